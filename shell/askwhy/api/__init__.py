@@ -1,0 +1,1 @@
+"""What programs call: knowledge bases, sessions, decisions and consultations."""

@@ -1,0 +1,1 @@
+"""From conditions to a join plan to Python source."""

@@ -1,0 +1,129 @@
+"""What a module gives and what it gets.
+
+A module is a Python module with functions marked `@function`. Each takes a `Context` and then annotated parameters,
+and returns an `Outcome`. It never prints, exits or keeps state.
+"""
+
+from __future__ import annotations
+
+import inspect
+import time
+from collections.abc import Callable, Collection, Hashable, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar, get_args
+
+from askwhy.errors import LimitError
+from askwhy.goals.node import Node
+from askwhy.model.values import Row, Value
+
+if TYPE_CHECKING:
+    from random import Random
+
+_Built = TypeVar("_Built")
+_Function = TypeVar("_Function", bound=Callable[..., "Outcome"])
+
+DEFAULT_SECONDS = 60.0
+
+
+class Relation(Protocol):
+    """A relation or a value of the base, as it stands during the call. A value's rows end with the value."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def arity(self) -> int: ...
+
+    @property
+    def listable(self) -> bool:
+        """Whether `rows` can list it. One that runs on demand only needs arguments."""
+
+    def rows(self) -> Collection[Row]: ...
+
+    def finder(self, *columns: int) -> Callable[[Row], Collection[Row]]:
+        """A function from a tuple of values for these columns to the rows that have them."""
+
+    def cached(self, key: Hashable, build: Callable[[], _Built]) -> _Built:
+        """What `build` makes of this relation, kept under `key` until the relation changes."""
+
+
+class Outcome(NamedTuple):
+    """A function's value (None for no value), and how to build its piece of the goal tree if somebody asks."""
+
+    value: Value
+    explain: Callable[[], Node]
+
+
+class OutOfBudget(LimitError):
+    """The function ran out of time before it knew the answer."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__("out-of-budget", message)
+
+
+class Context:
+    """A call's budget, its seeded randomness and its way to report progress."""
+
+    def __init__(
+        self, seconds: float = DEFAULT_SECONDS, seed: int = 0, progress: Callable[[str], None] | None = None
+    ) -> None:
+        self.seconds = seconds
+        self.seed = seed
+        self.progress = progress
+        self.deadline = time.monotonic() + seconds
+
+    @cached_property
+    def random(self) -> Random:
+        from random import Random
+
+        return Random(self.seed)
+
+    def check(self, doing: str) -> None:
+        """Report progress, and raise `OutOfBudget` once time is up. Call it every few milliseconds."""
+        if self.progress:
+            self.progress(doing)
+        if time.monotonic() > self.deadline:
+            raise OutOfBudget(f"out of time after {self.seconds:g} s while {doing}")
+
+
+class Parameter(NamedTuple):
+    name: str
+    annotation: Any
+    required: bool
+
+    @property
+    def takes_relation(self) -> bool:
+        return self.annotation is Relation or Relation in get_args(self.annotation)
+
+
+class ModuleFunction(NamedTuple):
+    name: str
+    call: Callable[..., Outcome]
+    parameters: tuple[Parameter, ...]
+    pure: bool
+    """Without side effects, and so allowed in a condition."""
+
+
+Modules = Callable[[], Mapping[str, Callable[[], Mapping[str, ModuleFunction]]]]
+"""Lists the modules by name, each as a function that imports it and gives its functions."""
+
+
+def function(*, pure: bool = True) -> Callable[[_Function], _Function]:
+    """Offer a function to rules. Its docstring is its help."""
+
+    def mark(call: _Function) -> _Function:
+        call.__dict__["askwhy_pure"] = pure
+        return call
+
+    return mark
+
+
+def functions_of(module: object) -> dict[str, ModuleFunction]:
+    """The functions that a Python module offers to rules."""
+    found = {}
+    for name, call in vars(module).items():
+        if inspect.isfunction(call) and "askwhy_pure" in vars(call):
+            _context, *declared = inspect.signature(call, eval_str=True).parameters.values()
+            parameters = tuple(Parameter(each.name, each.annotation, each.default is each.empty) for each in declared)
+            found[name] = ModuleFunction(name, call, parameters, vars(call)["askwhy_pure"])
+    return found

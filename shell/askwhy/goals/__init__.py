@@ -1,0 +1,1 @@
+"""The AND-OR goal tree that every solver fills, and its views."""

@@ -1,0 +1,1 @@
+"""Values, types, rules and programs as frozen data."""

@@ -1,0 +1,30 @@
+"""Every limit on size, nesting and work."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+MAX_NESTING = 100
+"""Levels of brackets or operators in a rule, and of lists or terms in a value."""
+
+MAX_DIGITS = 4_000
+"""Digits in a number, or in either part of a fraction."""
+
+MAX_LENGTH = 10_000_000
+"""Items in a computed list, and characters in a computed text."""
+
+
+class Limits(NamedTuple):
+    """How much work one call may do."""
+
+    depth: int = 500_000
+    """Steps in one chain of recursion that builds new data."""
+
+    facts: int = 5_000_000
+    """Facts that one such recursion may conclude."""
+
+    firings: int = 1_000_000
+    """Firings in one run, beyond ten for each fact that is there when it starts."""
+
+    seconds: float | None = None
+    """Time on the clock."""

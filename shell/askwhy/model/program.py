@@ -1,0 +1,171 @@
+"""A knowledge base's statements, checked and with its imports merged in."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from askwhy.errors import Source, Span
+from askwhy.model.syntax import Action, Condition, Expression, Node, Not, conjuncts, record
+from askwhy.model.types import ANY, Type
+from askwhy.model.values import Row, Value
+
+
+class Field(NamedTuple):
+    """A field of something that was never declared is named by its position, from "1"."""
+
+    name: str
+    type: Type = ANY
+
+
+@record
+class Declaration:
+    """What a name stands for. Relations and values that are only used get one too, with `written` false."""
+
+    kind: Literal["relation", "value", "question", "term", "function", "task"]
+    name: str
+    fields: tuple[Field, ...] = ()
+    type: Type | None = None
+    """Of a value, a function's result or an answer; None for a relation and a yes/no question."""
+    wording: str | None = None
+    """The sentence, phrase or question, with `{field}` placeholders."""
+    default: Expression | None = None
+    """It may use the fields as variables. That of a yes/no question is a boolean."""
+    first: bool = False
+    cost: Value = 1
+    help: str | None = None
+    written: bool = True
+    span: Span | None = None
+
+    @cached_property
+    def field_names(self) -> tuple[str, ...]:
+        return tuple(field.name for field in self.fields)
+
+
+class Fact(NamedTuple):
+    """A relation's row, a value, or an answer (`TRUE` or `FALSE` for a yes/no question)."""
+
+    name: str
+    args: Row
+    value: Value = None
+    span: Span | None = None
+
+
+@record
+class Conclusion(Node):
+    """`name(args)`, or `name(args) = value`."""
+
+    name: str
+    args: tuple[Expression, ...] = ()
+    value: Expression | None = None
+    span: Span | None = None
+
+
+@record
+class Rule:
+    """A deduction. One without a name in the text, and each row of a table, is given a name."""
+
+    name: str
+    condition: Condition
+    conclusions: tuple[Conclusion, ...]
+    unless: Condition | None = None
+    priority: Value = 0
+    source: str | None = None
+    table: str | None = None
+    """The decision table that it is a row of."""
+    row: int | None = None
+    span: Span | None = None
+
+    @cached_property
+    def body(self) -> tuple[Condition, ...]:
+        """All that must hold, as written, with `unless` as a last `not`."""
+        exception = () if self.unless is None else (Not(self.unless, self.unless.span),)
+        return conjuncts(self.condition) + exception
+
+
+@record
+class Reaction:
+    """`when condition do actions`."""
+
+    name: str
+    condition: Condition
+    actions: tuple[Action, ...]
+    priority: Value = 0
+    source: str | None = None
+    span: Span | None = None
+
+
+@record
+class Method:
+    """One way to carry out the task `name`."""
+
+    name: str
+    args: tuple[Expression, ...]
+    condition: Condition
+    actions: tuple[Action, ...]
+    span: Span | None = None
+
+
+class Goal(NamedTuple):
+    """A relation, a value or a question to settle. A relation with fields and no `args` stands for all its rows."""
+
+    name: str
+    args: Row = ()
+    span: Span | None = None
+
+
+class Expectation(NamedTuple):
+    """`expect A` is true, `expect not A` is true of a `Not`, and `expect unknown A` is unknown."""
+
+    condition: Condition
+    status: Literal["true", "unknown"] = "true"
+    span: Span | None = None
+
+
+@record
+class Test:
+    """`test "name": given facts do actions expect expectations`."""
+
+    name: str
+    given: tuple[Fact, ...]
+    actions: tuple[Action, ...]
+    expectations: tuple[Expectation, ...]
+    span: Span | None = None
+
+
+class Load(NamedTuple):
+    """`load name from "file"`, with the path resolved. `facts_before` places its rows among the written facts."""
+
+    name: str
+    path: str
+    facts_before: int = 0
+    span: Span | None = None
+
+
+@record
+class Program:
+    """Every sequence is in the order written."""
+
+    declarations: Mapping[str, Declaration]
+    facts: Sequence[Fact] = ()
+    rules: Sequence[Rule] = ()
+    reactions: Sequence[Reaction] = ()
+    methods: Sequence[Method] = ()
+    goals: Sequence[Goal] = ()
+    tests: Sequence[Test] = ()
+    loads: Sequence[Load] = ()
+    modules: Sequence[str] = ()
+    sources: Sequence[Source] = ()
+    """The main text first, then each import and each table's file."""
+    words: frozenset[str] = frozenset()
+    """The bare words known to be text."""
+
+    @cached_property
+    def concluding(self) -> Mapping[str, list[tuple[Rule, Conclusion]]]:
+        """For each name that rules conclude, those rules."""
+        found: dict[str, list[tuple[Rule, Conclusion]]] = {}
+        for rule in self.rules:
+            for conclusion in rule.conclusions:
+                found.setdefault(conclusion.name, []).append((rule, conclusion))
+        return found

@@ -1,0 +1,50 @@
+"""Values as text: as the rule language writes them, and as people read them."""
+
+from __future__ import annotations
+
+from decimal import Decimal
+from fractions import Fraction
+
+from askwhy.model.values import Row, Term, Value, to_hashable
+
+RESERVED = frozenset(
+    ["and", "or", "not", "if", "unless", "then", "when", "do", "in", "for", "as", "distinct", "true", "false"]
+)
+
+
+def quoted(text: str) -> str:
+    """Text as a string literal, whose escapes are JSON's."""
+    import json
+
+    return json.dumps(text, ensure_ascii=False)
+
+
+def literal(value: Value, *, bare_words: bool = True) -> str:
+    """A value in the rule language. Without `bare_words` it reads back the same whatever names a base defines."""
+    if isinstance(value, str):
+        is_word = value.isidentifier() and value not in RESERVED and not value.startswith("_")
+        return value if bare_words and is_word else quoted(value)
+    if isinstance(value, tuple):
+        return f"[{', '.join(literal(item, bare_words=bare_words) for item in value)}]"
+    if isinstance(value, Term):
+        return f"{value.name}({', '.join(literal(item, bare_words=bare_words) for item in value.args)})"
+    number = to_hashable(value) if isinstance(value, Fraction) else value
+    return f"{number:f}" if isinstance(number, Decimal) else str(number)
+
+
+def statement(name: str, args: Row) -> str:
+    """`name(a, b)`, or the name alone."""
+    return f"{name}({', '.join(map(literal, args))})" if args else name
+
+
+def plain(value: Value) -> str:
+    """A value inside printed text: like its literal, but text has no quotes."""
+    return value if isinstance(value, str) else literal(value)
+
+
+def readable(value: Value) -> str:
+    """A value inside a sentence: like `plain`, with the thousands of a number set apart."""
+    number = to_hashable(value) if isinstance(value, Fraction) else value
+    if isinstance(number, Decimal):
+        return f"{number:,f}"
+    return f"{number:,}" if type(number) is int else plain(value)

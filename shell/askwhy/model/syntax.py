@@ -1,0 +1,350 @@
+"""Expressions, conditions and actions, with every name resolved.
+
+Nodes are never changed once built. They compare by identity, so they can key a cache. Each one's last field is its span.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, TypeAlias, TypeVar, dataclass_transform
+
+from askwhy.errors import Span
+from askwhy.model.values import Value
+
+_Class = TypeVar("_Class", bound=type)
+
+
+@dataclass_transform(frozen_default=True, eq_default=False)
+def record(cls: _Class) -> _Class:
+    """A dataclass that mypy holds frozen. Freezing it at run time too would slow both start-up and loading."""
+    return dataclass(eq=False, repr=False)(cls)
+
+
+class Node:
+    """Any part of a rule."""
+
+    def __repr__(self) -> str:
+        parts = (repr(part) for name, part in vars(self).items() if name != "span")
+        return f"{type(self).__name__}({', '.join(parts)})"
+
+
+@record
+class Constant(Node):
+    """A value written out."""
+
+    value: Value
+    span: Span | None = None
+
+
+@record
+class Variable(Node):
+    """`?name`; the name is kept without its question mark."""
+
+    name: str
+    span: Span | None = None
+
+
+@record
+class Wildcard(Node):
+    """`_`, or a named field that was left out."""
+
+    span: Span | None = None
+
+
+@record
+class ListOf(Node):
+    """`[a, b]` or `[a, b | tail]`."""
+
+    items: tuple[Expression, ...]
+    tail: Expression | None = None
+    span: Span | None = None
+
+
+@record
+class Construct(Node):
+    """A term, built or matched. It has one argument for each of the constructor's fields."""
+
+    name: str
+    args: tuple[Expression, ...]
+    span: Span | None = None
+
+
+@record
+class Lookup(Node):
+    """A value, or a question that has a type."""
+
+    name: str
+    args: tuple[Expression, ...] = ()
+    span: Span | None = None
+
+
+@record
+class Operation(Node):
+    """Arithmetic on two numbers."""
+
+    operator: Literal["+", "-", "*", "/", "^"]
+    left: Expression
+    right: Expression
+    span: Span | None = None
+
+
+@record
+class Negative(Node):
+    """`-operand`."""
+
+    operand: Expression
+    span: Span | None = None
+
+
+@record
+class Call(Node):
+    """A built-in function."""
+
+    name: str
+    args: tuple[Expression, ...]
+    span: Span | None = None
+
+
+@record
+class HostCall(Node):
+    """A function that the embedding program supplies."""
+
+    name: str
+    args: tuple[Expression, ...]
+    span: Span | None = None
+
+
+@record
+class Reference(Node):
+    """A relation or a value handed whole to a module function."""
+
+    name: str
+    span: Span | None = None
+
+
+@record
+class ModuleCall(Node):
+    """`module.name(…)`. `parameters` names the parameter that each argument fills."""
+
+    module: str
+    name: str
+    parameters: tuple[str, ...]
+    args: tuple[Expression, ...]
+    span: Span | None = None
+
+
+@record
+class FieldOf(Node):
+    """`term.name`."""
+
+    term: Expression
+    name: str
+    span: Span | None = None
+
+
+@record
+class Aggregate(Node):
+    """`function(distinct term for over)`. `all` and `any` are conditions: see `Quantified`."""
+
+    function: Literal["sum", "count", "min", "max", "average", "list"]
+    term: Expression
+    over: Condition
+    distinct: bool = False
+    span: Span | None = None
+
+
+@record
+class Truth(Node):
+    """A condition where a value is wanted: `true` or `false`."""
+
+    condition: Condition
+    span: Span | None = None
+
+
+@record
+class Atom(Node):
+    """A relation or a yes/no question, with one argument for each field. `handle` is the variable after `as`."""
+
+    name: str
+    args: tuple[Expression, ...] = ()
+    handle: str | None = None
+    span: Span | None = None
+
+
+@record
+class Compare(Node):
+    """A comparison. With `=`, either side may be a pattern that binds."""
+
+    operator: Literal["=", "!=", "<", "<=", ">", ">="]
+    left: Expression
+    right: Expression
+    span: Span | None = None
+
+
+@record
+class Member(Node):
+    """`item in items`. `not in` is a `Not` around it."""
+
+    item: Expression
+    items: Expression
+    span: Span | None = None
+
+
+@record
+class Holds(Node):
+    """A boolean expression where a condition is wanted."""
+
+    expression: Expression
+    span: Span | None = None
+
+
+@record
+class Not(Node):
+    """`not condition`."""
+
+    condition: Condition
+    span: Span | None = None
+
+
+@record
+class And(Node):
+    """All of the parts; true if there are none."""
+
+    parts: tuple[Condition, ...]
+    span: Span | None = None
+
+
+@record
+class Or(Node):
+    """Any of the parts."""
+
+    parts: tuple[Condition, ...]
+    span: Span | None = None
+
+
+@record
+class Quantified(Node):
+    """`all(test for over)` or `any(test for over)`."""
+
+    function: Literal["all", "any"]
+    test: Condition
+    over: Condition
+    span: Span | None = None
+
+
+@record
+class Add(Node):
+    """`add name(args)`."""
+
+    name: str
+    args: tuple[Expression, ...]
+    span: Span | None = None
+
+
+@record
+class Remove(Node):
+    """`remove ?handle`, or without a handle `remove name(args)`, whose arguments may be `_`."""
+
+    name: str
+    handle: str | None
+    args: tuple[Expression, ...] = ()
+    span: Span | None = None
+
+
+@record
+class Change(Node):
+    """`change ?handle (field: value)`. `args` has a `Wildcard` for each field that stays."""
+
+    name: str
+    handle: str
+    args: tuple[Expression, ...]
+    span: Span | None = None
+
+
+@record
+class Print(Node):
+    """`print "…{?x}…"`, as the pieces to be joined."""
+
+    pieces: tuple[Expression, ...]
+    span: Span | None = None
+
+
+@record
+class Stop(Node):
+    """Ends the run after this firing."""
+
+    span: Span | None = None
+
+
+@record
+class Assign(Node):
+    """`?name = expression`, or without a name a call made for its effect."""
+
+    name: str | None
+    expression: Expression
+    span: Span | None = None
+
+
+@record
+class Task(Node):
+    """Something for methods to carry out."""
+
+    name: str
+    args: tuple[Expression, ...]
+    span: Span | None = None
+
+
+@record
+class Require(Node):
+    """A step of a method that tests."""
+
+    condition: Condition
+    span: Span | None = None
+
+
+Expression: TypeAlias = (
+    Constant
+    | Variable
+    | Wildcard
+    | ListOf
+    | Construct
+    | Lookup
+    | Operation
+    | Negative
+    | Call
+    | HostCall
+    | Reference
+    | ModuleCall
+    | FieldOf
+    | Aggregate
+    | Truth
+)
+Condition: TypeAlias = Atom | Compare | Member | Holds | Not | And | Or | Quantified
+Action: TypeAlias = Add | Remove | Change | Print | Stop | Assign | Task | Require
+"""`nothing` leaves no action behind."""
+
+
+def children(node: Node) -> Iterator[Node]:
+    """The nodes directly inside a node, as written."""
+    for part in vars(node).values():
+        if isinstance(part, Node):
+            yield part
+        elif type(part) is tuple and part and isinstance(part[0], Node):
+            yield from part
+
+
+def walk(*roots: Node) -> list[Node]:
+    """The given nodes and all those inside them, outermost first."""
+    found = list(roots)
+    for node in found:
+        if type(node) is not Variable and type(node) is not Constant:
+            found.extend(children(node))
+    return found
+
+
+def conjuncts(condition: Condition) -> tuple[Condition, ...]:
+    """The conditions that `and` joins, however they are bracketed."""
+    if isinstance(condition, And):
+        return tuple(inner for part in condition.parts for inner in conjuncts(part))
+    return (condition,)

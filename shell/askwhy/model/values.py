@@ -1,0 +1,205 @@
+"""The data that rules work on, and how it crosses to and from Python."""
+
+from __future__ import annotations
+
+import numbers
+from collections.abc import Iterable
+from datetime import date, datetime, time
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, NoReturn, TypeAlias
+
+from askwhy.errors import Error, InputError, LimitError
+from askwhy.model.limits import MAX_DIGITS, MAX_NESTING
+
+Value: TypeAlias = Any
+"""A str, int, Fraction, date, `Boolean`, `Term`, or a tuple of values (a list in the language)."""
+
+Row: TypeAlias = tuple[Value, ...]
+
+NUMBER_CEILING = 10**MAX_DIGITS
+
+
+class Boolean:
+    """`true` or `false`. Python's own would equal 1 and 0 in indexes and sets."""
+
+    __slots__ = ("truth",)
+
+    def __init__(self, truth: bool) -> None:
+        self.truth = truth
+
+    def __bool__(self) -> bool:
+        return self.truth
+
+    def __repr__(self) -> str:
+        return "true" if self.truth else "false"
+
+    def __reduce__(self) -> str:
+        return "TRUE" if self.truth else "FALSE"
+
+
+TRUE = Boolean(True)
+FALSE = Boolean(False)
+
+
+class UnknownType:
+    """The type of `UNKNOWN`, which is neither true nor false."""
+
+    __slots__ = ()
+
+    def __bool__(self) -> NoReturn:
+        raise Error("unknown-as-bool", "this result is unknown, so it is neither true nor false", None, _TEST_FIRST)
+
+    def __repr__(self) -> str:
+        return "unknown"
+
+    def __reduce__(self) -> str:
+        return "UNKNOWN"
+
+
+_TEST_FIRST = "Test for it first with `is askwhy.UNKNOWN`."
+UNKNOWN = UnknownType()
+
+
+class Term:
+    """Structured data: a constructor's name and its arguments. `term["x"]` reads a field."""
+
+    __slots__ = ("_hash", "args", "depth", "fields", "name")
+
+    def __init__(self, name: str, args: Iterable[Value], fields: tuple[str, ...] = ()) -> None:
+        self.name = name
+        self.args = tuple(args)
+        self.fields = fields
+        self.depth = nesting(self.args)
+        self._hash = hash((name, self.args))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        if type(other) is not Term:
+            return NotImplemented
+        return self._hash == other._hash and self.name == other.name and self.args == other.args
+
+    def __getitem__(self, field: str) -> Value:
+        return dict(zip(self.fields, self.args, strict=False))[field]
+
+    def __repr__(self) -> str:
+        return f"{self.name}({', '.join(map(repr, self.args))})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Term, (self.name, self.args, self.fields)
+
+
+def nesting(items: Row) -> int:
+    """How many levels of lists and terms a list has; an error past the limit."""
+    depth = 0
+    for item in items:
+        if type(item) is Term:
+            depth = max(depth, item.depth)
+        elif type(item) is tuple:
+            depth = max(depth, nesting(item))
+    if depth >= MAX_NESTING:
+        raise _too_deep()
+    return depth + 1
+
+
+def _too_deep() -> LimitError:
+    return LimitError("limit-nesting", f"lists and terms may be nested at most {MAX_NESTING} deep")
+
+
+def too_many_digits() -> LimitError:
+    return LimitError("limit-digits", f"a number may have at most {MAX_DIGITS:,} digits")
+
+
+def exact(number: int | Fraction | Decimal) -> int | Fraction:
+    """The number in its one form, an int if it is whole; an error past the limit on digits."""
+    if isinstance(number, Decimal):
+        if not number.is_finite():
+            raise InputError("not-a-number", f"{number} is not a number", None, "Use None for a missing answer.")
+        if number and abs(number.adjusted()) > MAX_DIGITS:
+            raise too_many_digits()
+        number = Fraction(number)
+    if abs(number.numerator) >= NUMBER_CEILING or number.denominator >= NUMBER_CEILING:
+        raise too_many_digits()
+    return number.numerator if number.denominator == 1 else number
+
+
+def from_python(item: object, depth: int = 0) -> Value:
+    """A copy of a Python object as a value."""
+    if depth > MAX_NESTING:
+        raise _too_deep()
+    match item:
+        case str():
+            return str.__str__(item)
+        case bool():
+            return TRUE if item else FALSE
+        case Boolean():
+            return item
+        case numbers.Integral():
+            return exact(int(item))
+        case Decimal() | Fraction():
+            return exact(item)
+        case numbers.Real():
+            return exact(Decimal(str(item)))
+        case datetime():
+            if item != item or item.time() != time():
+                raise InputError("bad-value", f"{item} is not a plain date", None, "Pass its .date().")
+            return item.date()
+        case date():
+            return item
+        case list() | tuple():
+            return tuple([from_python(part, depth + 1) for part in item])
+        case set() | frozenset():
+            return tuple(sorted((from_python(part, depth + 1) for part in item), key=sort_key))
+        case Term():
+            return Term(item.name, from_python(item.args, depth), item.fields)
+    if type(item).__module__ == "numpy" and hasattr(item, "tolist"):
+        return from_python(item.tolist(), depth + 1)
+    what = "a missing value" if item is None or item is UNKNOWN else f"a Python {type(item).__name__}"
+    raise InputError("bad-value", f"{what} cannot be used here", None, "Use text, numbers, booleans, dates or lists.")
+
+
+def to_python(value: Value) -> Any:
+    """A value as a program wants it. Lists leave as tuples inside rows and terms, so that those can be hashed."""
+    return [to_python(item) for item in value] if type(value) is tuple else to_hashable(value)
+
+
+def to_hashable(value: Value) -> Any:
+    kind = type(value)
+    if kind is Boolean:
+        return value.truth
+    if kind is Fraction:
+        return _plain_number(value)
+    if kind is tuple:
+        return tuple([to_hashable(item) for item in value])
+    if kind is Term:
+        return Term(value.name, to_hashable(value.args), value.fields)
+    return value
+
+
+def _plain_number(number: Fraction) -> int | Decimal | Fraction:
+    numerator, denominator = number.numerator, number.denominator
+    if denominator == 1:
+        return numerator
+    if 10 ** denominator.bit_length() % denominator:
+        return number
+    places = 1
+    while 10**places % denominator:
+        places += 1
+    sign, digits, _ = Decimal(numerator * 10**places // denominator).as_tuple()
+    return Decimal((sign, digits, -places))
+
+
+def sort_key(value: Value) -> tuple[Any, ...]:
+    """One total order over all values: booleans, numbers, dates, text, lists, terms."""
+    kind = type(value)
+    if kind is str:
+        return 3, value
+    if kind is Boolean:
+        return 0, value.truth
+    if kind is tuple:
+        return 4, [sort_key(item) for item in value]
+    if kind is Term:
+        return 5, value.name, [sort_key(item) for item in value.args]
+    return 2 if kind is date else 1, value

@@ -1,0 +1,1 @@
+"""Solvers that rules can call."""
