@@ -1,6 +1,6 @@
 """Expressions, conditions and actions, with every name resolved.
 
-Nodes are never changed once built. They compare by identity, so they can key a cache. Each one's last field is its span.
+Nodes are never changed once built. They compare by identity, so they can key a cache.
 """
 
 from __future__ import annotations
@@ -18,7 +18,8 @@ _Class = TypeVar("_Class", bound=type)
 @dataclass_transform(frozen_default=True, eq_default=False)
 def record(cls: _Class) -> _Class:
     """A dataclass that mypy holds frozen. Freezing it at run time too would slow both start-up and loading."""
-    return dataclass(eq=False, repr=False)(cls)
+    dataclass(eq=False, repr=False)(cls)
+    return cls
 
 
 class Node:

@@ -1,7 +1,7 @@
 """Unknown results that remember why they are unknown.
 
 Together they form the part of the rules that the answers so far leave open: a graph, cyclic under recursion, whose
-leaves are questions. Arithmetic and comparisons on an `Unknown` give another one, so compiled expressions need no tests.
+leaves are questions. Arithmetic and comparisons on an `Unknown` give another one, so compiled code need not test.
 """
 
 from __future__ import annotations
@@ -68,8 +68,8 @@ class Unknown:
         return "unknown"
 
     __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __floordiv__ = __neg__ = _arithmetic
-    __eq__ = _comparison("=")  # type: ignore[assignment]
-    __ne__ = _comparison("!=")  # type: ignore[assignment]
+    __eq__ = _comparison("=")
+    __ne__ = _comparison("!=")
     __lt__ = _comparison("<")
     __le__ = _comparison("<=")
     __gt__ = _comparison(">")
