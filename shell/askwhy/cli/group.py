@@ -1,0 +1,99 @@
+"""Finds the command that was asked for, and turns whatever ends it into a message and an exit status."""
+
+from __future__ import annotations
+
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from askwhy.cli import INTERRUPTED
+from askwhy.cli.table import COMMANDS
+from askwhy.errors import Error, did_you_mean, printable
+from askwhy.repl.screen import complain, warn
+
+CHECK_FAILED = 1
+BAD_INPUT = 2
+PIPE_CLOSED = 141
+
+_PLACES = {name: place for section in COMMANDS.values() for name, place in section.items()}
+_OWN_OPTIONS = ("-h", "--help", "--version")
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_PLACES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _PLACES:
+            return None
+        module, function = _PLACES[cmd_name].split(":")
+        command: click.Command = getattr(import_module(f"askwhy.cli.{module}"), function)
+        return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if ctx.resilient_parsing or (args and (args[0] in _PLACES or args[0] in _OWN_OPTIONS)):
+            return super().parse_args(ctx, args)
+        if args[:1] == ["help"]:
+            return super().parse_args(ctx, [*args[1:2], "--help"])
+        if args:
+            _refuse_stray_word(ctx, args[0])
+        return super().parse_args(ctx, ["shell", *args])
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, _PLACES))
+        for heading, section in COMMANDS.items():
+            commands = ((name, self.get_command(ctx, name)) for name in section)
+            if rows := [(name.ljust(width), each.get_short_help_str(200)) for name, each in commands if each]:
+                with formatter.section(heading):
+                    formatter.write_dl(rows)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            try:
+                return super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
+        except BrokenPipeError:
+            # Python flushes once more as it exits, and would report the closed pipe then.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(PIPE_CLOSED)
+        except (KeyboardInterrupt, click.Abort):
+            warn("\nStopped.")
+            ctx.exit(INTERRUPTED)
+        except (Error, OSError, MemoryError) as error:
+            complain(error)
+            ctx.exit(BAD_INPUT)
+
+
+def _refuse_stray_word(ctx: click.Context, word: str) -> None:
+    """A misspelt command must not be reported as a missing file."""
+    if not word.replace("-", "_").isidentifier() or word.startswith("-") or os.path.exists(word):
+        return
+    from askwhy import bundled
+
+    if word not in bundled():
+        hint = did_you_mean(word, [*_PLACES, *bundled()]) or "`askwhy bases` lists the bundled bases."
+        ctx.fail(f"{printable(word)} is not a command, a file or a bundled base. {hint}")
+
+
+@click.group(
+    cls=_Commands,
+    subcommand_metavar="[KB]... | COMMAND [ARGS]...",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    epilog="Exit status: 0 the command ran, whatever the answer; 1 a check or a test failed; 2 bad input.",
+)
+@click.version_option(package_name="askwhy", message="askwhy %(version)s")
+def askwhy() -> None:
+    """A rule-based expert system that explains how, why and why not.
+
+    KB is a .kb file or the name of a bundled base. Without a command, askwhy opens its interactive shell.
+
+    \b
+    Try:
+      askwhy consult zoo
+      askwhy query family "ancestor(?who, ann)"
+      askwhy snap
+    """

@@ -1,0 +1,130 @@
+"""The arguments and options that commands share."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, TextIO
+
+import click
+
+from askwhy.model.limits import Limits
+from askwhy.repl.progress import Progress
+
+if TYPE_CHECKING:
+    from askwhy import KnowledgeBase, Session
+
+Callback = Callable[..., None]
+
+_DEFAULTS = Limits()
+_COUNT = click.IntRange(min=1)
+
+
+def _table(ctx: click.Context, option: click.Parameter, texts: Sequence[str]) -> list[tuple[str, str]]:
+    parts = [text.partition("=") for text in texts]
+    if not all(name.strip().isidentifier() and path for name, _, path in parts):
+        raise click.BadParameter("write it as RELATION=FILE, such as parent=parents.csv")
+    return [(name.strip(), path) for name, _, path in parts]
+
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
+load_option = click.option(
+    "--load",
+    "tables",
+    multiple=True,
+    metavar="RELATION=FILE",
+    callback=_table,
+    help="Read a relation's facts from a table. May be repeated.",
+)
+_CASE_OPTIONS = [
+    click.option(
+        "--given",
+        multiple=True,
+        metavar="FACTS",
+        help='Facts and answers, as after `fact`: "age(ann) = 70, not disabled(ann)". May be repeated.',
+    ),
+    click.option(
+        "--case",
+        type=click.File(encoding="utf-8-sig", errors="strict", lazy=False),
+        metavar="FILE",
+        help='Answers and facts as a JSON object: {"age": {"ann": 70}}. With -, standard input.',
+    ),
+]
+_LIMIT_OPTIONS = [
+    click.option("--seconds", type=click.FloatRange(min=0, min_open=True), metavar="S", help="Stop after this long."),
+    *(
+        click.option(f"--max-{name}", type=_COUNT, metavar="N", default=getattr(_DEFAULTS, name), help=f"Limit on {of}.")
+        for name, of in [
+            ("depth", "steps in one chain of recursion"),
+            ("facts", "facts that one recursion builds"),
+            ("firings", "firings in one run"),
+        ]
+    ),
+]
+
+
+def _decorated(callback: Callback, decorators: Sequence[Callable[[Callback], Callback]]) -> Callback:
+    for decorator in reversed(decorators):
+        callback = decorator(callback)
+    return callback
+
+
+def open_base(names: Sequence[str], tables: Sequence[tuple[str, str]] = ()) -> KnowledgeBase:
+    """Load paths or bundled names as one base, with the tables of `--load`."""
+    from askwhy.repl.loading import load_base
+
+    with Progress("Loading"):
+        return load_base(names, tables)
+
+
+def with_base(callback: Callback) -> Callback:
+    """Add the argument KB and `--load`, and pass `kb`."""
+
+    @functools.wraps(callback)
+    def loading(kb: str, tables: Sequence[tuple[str, str]], **others: Any) -> None:
+        callback(kb=open_base([kb], tables), **others)
+
+    return _decorated(loading, [click.argument("kb"), load_option])
+
+
+def with_limits(callback: Callback) -> Callback:
+    """Add `--seconds` and the `--max-…` options, and pass `limits`."""
+
+    @functools.wraps(callback)
+    def limited(seconds: float | None, max_depth: int, max_facts: int, max_firings: int, **others: Any) -> None:
+        callback(limits=Limits(max_depth, max_facts, max_firings, seconds), **others)
+
+    return _decorated(limited, _LIMIT_OPTIONS)
+
+
+def with_case(callback: Callback) -> Callback:
+    """Add `--given` and `--case`, and pass them as `given` and `case` for `open_session`."""
+    return _decorated(callback, _CASE_OPTIONS)
+
+
+def with_session(callback: Callback) -> Callback:
+    """Add KB, `--load`, `--given`, `--case` and the limits, and pass `session`. No reaction has fired yet."""
+
+    @functools.wraps(callback)
+    def opening(kb: KnowledgeBase, given: Sequence[str], case: TextIO | None, limits: Limits, **others: Any) -> None:
+        callback(session=open_session(kb, given, case, limits), **others)
+
+    return with_base(with_case(with_limits(opening)))
+
+
+def open_session(kb: KnowledgeBase, given: Sequence[str], case: TextIO | None, limits: Limits) -> Session:
+    session = kb.session(limits=limits)
+    if case:
+        from askwhy.cli.cases import read_case
+
+        session.tell(read_case(case))
+    for facts in given:
+        session.state(facts)
+    return session
+
+
+def fire_reactions(session: Session) -> None:
+    """Let reactions act on the input, as every command does before it answers. What they print is dropped."""
+    if session.kb.program.reactions:
+        with Progress("Running", session=session):
+            session.run()

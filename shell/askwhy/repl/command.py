@@ -1,0 +1,68 @@
+"""What a command of the shell is."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+
+from askwhy.errors import Error
+from askwhy.repl.table import MODULES
+
+if TYPE_CHECKING:
+    from askwhy.repl.shell import Shell
+
+Completes: TypeAlias = Literal["names", "rules", "bases", "files", "nothing"] | Callable[["Shell"], Iterable[str]]
+
+
+class Command(NamedTuple):
+    name: str
+    """One or two words."""
+    usage: str
+    """What follows the name. If it is empty nothing may follow; unless it starts with `[`, something must."""
+    examples: Sequence[str]
+    completes: Completes
+    aliases: Sequence[str]
+    run: Callable[[Shell, str], None]
+
+    @property
+    def help(self) -> str:
+        return inspect.getdoc(self.run) or ""
+
+    @property
+    def summary(self) -> str:
+        return self.help.partition("\n")[0]
+
+
+def command(
+    name: str, usage: str = "", *, examples: Sequence[str], completes: Completes = "names", aliases: Sequence[str] = ()
+) -> Callable[[Callable[[Shell, str], None]], Command]:
+    """Make a command of a function that takes the shell and the rest of the line. Its docstring is its help."""
+    return lambda run: Command(name, usage, examples, completes if usage else "nothing", aliases, run)
+
+
+def mistake(message: str, hint: str | None = None) -> Error:
+    """The error for a command that cannot be carried out as it was typed."""
+    return Error("shell", message, None, hint)
+
+
+@cache
+def sections() -> dict[str, list[Command]]:
+    """The commands under each heading."""
+    return {
+        heading: [
+            each
+            for module in modules
+            for each in vars(import_module(f"askwhy.repl.commands.{module}")).values()
+            if isinstance(each, Command)
+        ]
+        for heading, modules in MODULES.items()
+    }
+
+
+@cache
+def commands() -> dict[str, Command]:
+    """Every command, by its name and by each alias."""
+    return {name: each for section in sections().values() for each in section for name in (each.name, *each.aliases)}

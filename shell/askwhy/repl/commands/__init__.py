@@ -1,0 +1,1 @@
+"""The commands of the shell. `askwhy.repl.table` lists these modules."""
