@@ -5,14 +5,15 @@ Nodes are never changed once built. They compare by identity, so they can key a 
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Literal, TypeAlias, TypeVar, dataclass_transform
+from typing import Any, Literal, TypeAlias, TypeVar, dataclass_transform
 
 from askwhy.errors import Span
 from askwhy.model.values import Value
 
 _Class = TypeVar("_Class", bound=type)
+_Node = TypeVar("_Node", bound="Node")
 
 
 @dataclass_transform(frozen_default=True, eq_default=False)
@@ -349,3 +350,15 @@ def conjuncts(condition: Condition) -> tuple[Condition, ...]:
     if isinstance(condition, And):
         return tuple(inner for part in condition.parts for inner in conjuncts(part))
     return (condition,)
+
+
+def rebuilt(node: _Node, change: Callable[[Any], Node]) -> _Node:
+    """A copy of a node, with each node directly inside it passed through `change`."""
+    parts = []
+    for part in vars(node).values():
+        if isinstance(part, Node):
+            part = change(part)
+        elif type(part) is tuple and part and isinstance(part[0], Node):
+            part = tuple(map(change, part))
+        parts.append(part)
+    return type(node)(*parts)

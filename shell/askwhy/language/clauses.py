@@ -1,0 +1,205 @@
+"""The normal form that is analysed and compiled.
+
+In it an atom's arguments are variables, constants or wildcards; `v(a) = E` is the atom `v(a, E)`; `all` and `any` are
+negations; and an aggregate's term is a variable. Explanations never see it: they follow the rules as written.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from itertools import count
+from typing import NamedTuple
+
+from askwhy.language.scopes import (
+    NO_NAMES,
+    Names,
+    level_nodes,
+    level_variables,
+    pattern_variables,
+    scope_of,
+)
+from askwhy.model.program import Conclusion, Declaration, Method, Reaction, Rule
+from askwhy.model.syntax import (
+    Aggregate,
+    And,
+    Atom,
+    Compare,
+    Condition,
+    Constant,
+    Construct,
+    Expression,
+    ListOf,
+    Lookup,
+    Member,
+    Not,
+    Or,
+    Quantified,
+    Truth,
+    Variable,
+    Wildcard,
+    conjuncts,
+    rebuilt,
+)
+
+STRICT = "#"
+"""Starts the name of a variable that stands for an argument. Having no value to give it is an error."""
+LENIENT = "%"
+"""Starts the name of a variable that stands for one side of `=`, which is false if there is no value."""
+
+
+class Clause(NamedTuple):
+    """One conclusion of one rule. For a value, `head` has the arguments and `value` the right side."""
+
+    name: str
+    head: tuple[Variable | Constant, ...]
+    body: tuple[Condition, ...]
+    value: Expression | None = None
+    rule: Rule | Reaction | Method | None = None
+
+    @property
+    def outer(self) -> Names:
+        """The variables that the conclusion uses."""
+        return level_variables(*self.head, *filter(None, [self.value]))
+
+    def supplied(self, columns: frozenset[int]) -> Names:
+        """The variables that a caller binds by giving these columns."""
+        return pattern_variables(*(self.head[column] for column in columns))
+
+
+class Normaliser:
+    """`listable` tells whether a value can bind its own arguments."""
+
+    def __init__(self, declarations: Mapping[str, Declaration], listable: Callable[[str], bool]) -> None:
+        self._declarations = declarations
+        self._listable = listable
+        self._numbers = count()
+
+    def fresh(self, prefix: str = STRICT) -> Variable:
+        return Variable(f"{prefix}{next(self._numbers)}")
+
+    def clause(self, rule: Rule, conclusion: Conclusion, *, keys_given: bool) -> Clause:
+        outer = level_variables(*rule.conclusions)
+        given = pattern_variables(*conclusion.args) if keys_given else NO_NAMES
+        body = list(self.conditions(rule.body, given, outer, users=rule.conclusions))
+        scope = scope_of(body, outer)
+        head: list[Variable | Constant] = []
+        for arg in conclusion.args:
+            flat = self._flat(arg, body, scope)
+            head.append(self.fresh() if isinstance(flat, Wildcard) else flat)
+        value = conclusion.value and self.expression(conclusion.value, scope)
+        return Clause(conclusion.name, tuple(head), tuple(body), value, rule)
+
+    def conditions(
+        self, written: Sequence[Condition], given: Names, outer: Names = NO_NAMES, users: Sequence[Conclusion] = ()
+    ) -> tuple[Condition, ...]:
+        """`given` are the variables that are bound from outside, and `outer` those that are wanted there."""
+        parts = [part for condition in written for part in conjuncts(condition)]
+        scope = scope_of(parts, given | outer)
+        elsewhere = given | self._bindable(parts) if scope - given else given
+        normal: list[Condition] = []
+        for part in (*parts, *users):
+            if scope - elsewhere and not isinstance(part, Or):
+                elsewhere = self._list_values(part, elsewhere, normal, scope)
+            if not isinstance(part, Conclusion):
+                self._condition(part, normal, scope, given | self._bindable_beside(part, parts))
+        return tuple(normal)
+
+    def _bindable_beside(self, part: Condition, parts: Sequence[Condition]) -> Names:
+        if not isinstance(part, Or) or not level_variables(part):
+            return NO_NAMES
+        return self._bindable([other for other in parts if other is not part])
+
+    def _bindable(self, parts: Sequence[Condition]) -> Names:
+        """The variables that something other than a value inside an expression could bind."""
+        patterns: list[Expression] = []
+        for node in level_nodes(*parts):
+            match node:
+                case Atom(name, args) if self._declarations[name].kind == "relation":
+                    patterns += args
+                case Compare("=", left, right):
+                    patterns += (left, right)
+                case Member(item):
+                    patterns.append(item)
+        return pattern_variables(*patterns)
+
+    def _list_values(self, part: Condition | Conclusion, bound: Names, normal: list[Condition], scope: Names) -> Names:
+        """Let a value bind arguments that nothing else does, as in `if income(?p) > 100 then rich(?p)`."""
+        sides = (part.left, part.right) if isinstance(part, Compare) and part.operator == "=" else ()
+        for node in reversed(level_nodes(part)):
+            if type(node) is Lookup and self._listable(node.name) and pattern_variables(*node.args) - bound:
+                bound |= pattern_variables(*node.args)
+                if node not in sides:
+                    self._atom(Atom(node.name, (*node.args, Wildcard()), None, node.span), normal, scope)
+        return bound
+
+    def _condition(self, part: Condition, normal: list[Condition], scope: Names, given: Names) -> None:
+        match part:
+            case Atom():
+                self._atom(part, normal, scope)
+            case Compare("=", Lookup() as value, other) if self._is_keyed_value(value):
+                self._value_atom(part, value, other, normal, scope)
+            case Compare("=", other, Lookup() as value) if self._is_keyed_value(value):
+                self._value_atom(part, value, other, normal, scope)
+            case Or(parts):
+                branches = [And(self.conditions([branch], given, scope), branch.span) for branch in parts]
+                normal.append(Or(tuple(branches), part.span))
+            case Not(inner):
+                normal.append(Not(self._enclosed([inner], scope), part.span))
+            case Quantified("all", test, over):
+                normal.append(Not(self._enclosed([over, Not(test, test.span)], scope), part.span))
+            case Quantified("any", test, over):
+                normal.append(Not(Not(self._enclosed([over, test], scope), part.span), part.span))
+            case _:
+                normal.append(rebuilt(part, lambda child: self.expression(child, scope)))
+
+    def _enclosed(self, written: Sequence[Condition], scope: Names) -> And:
+        return And(self.conditions(written, scope), written[0].span)
+
+    def _is_keyed_value(self, lookup: Lookup) -> bool:
+        return bool(lookup.args) and self._declarations[lookup.name].kind == "value"
+
+    def _value_atom(
+        self, whole: Condition, value: Lookup, other: Expression, normal: list[Condition], scope: Names
+    ) -> None:
+        result = other if isinstance(other, Variable | Constant | Wildcard) else self.fresh(LENIENT)
+        self._atom(Atom(value.name, (*value.args, result), None, whole.span), normal, scope)
+        if result is not other:
+            self._condition(Compare("=", result, other, whole.span), normal, scope, NO_NAMES)
+
+    def _atom(self, atom: Atom, normal: list[Condition], scope: Names) -> None:
+        args = [self._flat(arg, normal, scope) for arg in atom.args]
+        if atom.handle is None or atom.handle.startswith(STRICT):
+            normal.append(Atom(atom.name, tuple(args), atom.handle, atom.span))
+            return
+        named = tuple(self.fresh() if isinstance(arg, Wildcard) else arg for arg in args)
+        normal.append(Atom(atom.name, named, None, atom.span))
+        normal.append(Compare("=", Variable(atom.handle), Construct(atom.name, named), atom.span))
+
+    def _flat(self, arg: Expression, normal: list[Condition], scope: Names) -> Variable | Constant | Wildcard:
+        arg = self.expression(arg, scope)
+        if isinstance(arg, Variable | Constant | Wildcard):
+            return arg
+        variable = self.fresh()
+        normal.append(Compare("=", variable, arg, arg.span))
+        return variable
+
+    def expression(self, expression: Expression, scope: Names) -> Expression:
+        match expression:
+            case Constant() | Variable() | Wildcard() | Lookup(args=()):
+                return expression
+            case Aggregate(function, term, over, distinct, span):
+                result = self.fresh()
+                taken = Compare("=", result, Constant(1) if isinstance(term, Wildcard) else term, term.span)
+                if isinstance(term, Variable):
+                    result, taken = term, Compare("=", Wildcard(), term, term.span)
+                inner = self.conditions([over], scope, level_variables(term))
+                inner += (rebuilt(taken, lambda side: self.expression(side, scope_of(inner, scope))),)
+                return Aggregate(function, result, And(inner, over.span), distinct, span)
+            case Truth(condition, span):
+                return Truth(self._enclosed([condition], scope), span)
+        normal = rebuilt(expression, lambda child: self.expression(child, scope))
+        if isinstance(normal, ListOf) and normal.tail is None:
+            constants = [item.value for item in normal.items if isinstance(item, Constant)]
+            if len(constants) == len(normal.items):
+                return Constant(tuple(constants), normal.span)
+        return normal

@@ -1,0 +1,187 @@
+"""What rests on what, and the checks that need the whole picture."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+import networkx as nx
+
+from askwhy.errors import Error
+from askwhy.model.program import Program, Reaction
+from askwhy.model.syntax import (
+    Add,
+    Aggregate,
+    Atom,
+    Change,
+    Constant,
+    Lookup,
+    Node,
+    Not,
+    Quantified,
+    Reference,
+    Remove,
+    Task,
+    Truth,
+    Variable,
+    children,
+    walk,
+)
+
+Read = Atom | Lookup | Reference
+
+_WHOLE = {Not: "not", Aggregate: "an aggregate", Quantified: "an aggregate", Truth: "a condition used as a value"}
+
+
+def reads_in(*roots: Node) -> Iterator[tuple[Read, str | None]]:
+    """Each place that reads a name, with what makes it need all of that name at once, if anything does."""
+    pending: list[tuple[Node, str | None]] = [(root, None) for root in roots]
+    for node, through in pending:
+        kind = type(node)
+        if kind is Variable or kind is Constant:
+            continue
+        if isinstance(node, Read):
+            yield node, "a module's argument" if kind is Reference else through
+        through = through or _WHOLE.get(kind)
+        pending.extend([(child, through) for child in children(node)])
+
+
+class Dependencies:
+    """`components` are the groups of names that need each other, each after all that it needs."""
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.reads: dict[str, dict[str, None]] = {name: {} for name in program.declarations}
+        self._whole_reads: list[tuple[str, Read, str]] = []
+        for name, declaration in program.declarations.items():
+            if declaration.default:
+                self._note(name, declaration.default)
+        for rule in program.rules:
+            for conclusion in rule.conclusions:
+                self._note(conclusion.name, *rule.body, conclusion)
+        self.components = components_of(self.reads)
+
+    def _note(self, name: str, *roots: Node) -> None:
+        for read, through in reads_in(*roots):
+            self.reads[name][read.name] = None
+            if through:
+                self._whole_reads.append((name, read, through))
+
+    def is_cyclic(self, component: Sequence[str]) -> bool:
+        return len(component) > 1 or component[0] in self.reads[component[0]]
+
+    def resting_on(self, names: Iterable[str]) -> set[str]:
+        """These names and all that depend on them."""
+        found = set(names)
+        for component in self.components if found else ():
+            if any(name in found or not found.isdisjoint(self.reads[name]) for name in component):
+                found.update(component)
+        return found
+
+    def beneath(self, names: Iterable[str]) -> list[str]:
+        """These names and all that they depend on."""
+        found = list(dict.fromkeys(names))
+        seen = set(found)
+        for name in found:
+            fresh = [read for read in self.reads[name] if read not in seen]
+            seen.update(fresh)
+            found += fresh
+        return found
+
+    def cycle_errors(self) -> Iterator[Error]:
+        declarations = self.program.declarations
+        cycles = {name: component for component in self.components if self.is_cyclic(component) for name in component}
+        reported: set[str] = set()
+        for name, read, through in self._whole_reads:
+            component = cycles.get(name)
+            if component is None or cycles.get(read.name) is not component or component[0] in reported:
+                continue
+            if any(declarations[member].kind == "relation" for member in component):
+                reported.add(component[0])
+                message = f"{name} depends on itself through {through}: {self._cycle(name, read.name)}"
+                hint = "It would have to be settled before it is settled. Give the earlier stage a name of its own."
+                yield Error("negative-cycle", message, read.span, hint)
+        for component in self.components:
+            if component[0] in cycles and component[0] not in reported:
+                yield from self._mixed_cycle_errors(component)
+
+    def _mixed_cycle_errors(self, component: Sequence[str]) -> Iterator[Error]:
+        """A value is worked out one argument list at a time, so it cannot take part in a relation's recursion."""
+        declarations = self.program.declarations
+        relations = dict.fromkeys(name for name in component if declarations[name].kind == "relation")
+        if len(relations) in (0, len(component)):
+            return
+        among = {name: [read for read in self.reads[name] if read in relations] for name in relations}
+        for group in components_of(among):
+            if self.is_cyclic(group):
+                value = next(name for name in component if name not in relations)
+                message = f"the recursive relation {group[0]} and the value {value} depend on each other"
+                span = self.program.concluding[group[0]][0][0].span
+                yield Error("mixed-cycle", message, span, f"Make {value} a relation with its value as a last field.")
+                return
+
+    def _cycle(self, name: str, read: str) -> str:
+        path = nx.shortest_path(nx.from_dict_of_lists(self.reads, create_using=nx.DiGraph), read, name)
+        return " needs ".join([name, *path])
+
+    def reaction_parts(self, reaction: Reaction) -> list[Node]:
+        """Its condition and actions, and those of every method that it can come to."""
+        parts: list[Node] = [reaction.condition, *reaction.actions]
+        tasks: set[str] = set()
+        for part in parts:
+            if isinstance(part, Task) and part.name not in tasks:
+                tasks.add(part.name)
+                for method in self.program.methods:
+                    if method.name == part.name:
+                        parts += (method.condition, *method.actions)
+        return parts
+
+    def late_reactions(self, uncertain: set[str]) -> tuple[list[Reaction], dict[str, Reaction]]:
+        """The reactions that depend on questions, and for each relation that they change one that does."""
+        parts = {reaction: self.reaction_parts(reaction) for reaction in self.program.reactions}
+        late: dict[Reaction, None] = {}
+        changed: dict[str, Reaction] = {}
+        while True:
+            unsettled = uncertain | self.resting_on(changed)
+            found = [
+                reaction
+                for reaction, nodes in parts.items()
+                if unsettled and reaction not in late and any(read.name in unsettled for read, _ in reads_in(*nodes))
+            ]
+            if not found:
+                return list(late), changed
+            for reaction in found:
+                late[reaction] = None
+                for node in walk(*parts[reaction]):
+                    if isinstance(node, Add | Remove | Change):
+                        changed.setdefault(node.name, reaction)
+
+    def late_change_errors(self, changed: Mapping[str, Reaction]) -> Iterator[Error]:
+        """While a question is open such a reaction has not fired, and what it would add must not pass for false."""
+        if not changed:
+            return
+        unsettled = self.resting_on(changed)
+        uses = [(goal.name, "a goal", goal.span) for goal in self.program.goals]
+        uses += [(read.name, through, read.span) for _, read, through in self._whole_reads]
+        for reaction in self.program.reactions:
+            uses += [(read.name, through, read.span) for read, through in reads_in(reaction.condition) if through]
+        for name, use, span in uses:
+            if name in unsettled:
+                relation = next(below for below in self.beneath([name]) if below in changed)
+                message = (
+                    f"{use} cannot rest on {relation}: the reaction {changed[relation].name} changes it "
+                    "and depends on a question, so a missing answer would pass for no"
+                )
+                yield Error("rests-on-reaction", message, span, f"Conclude {relation} with `if … then …` instead.")
+
+
+def components_of(reads: Mapping[str, Iterable[str]]) -> list[list[str]]:
+    """The strongly connected components, each after all that it reads, in an order that hashing does not affect."""
+    names = list(reads)
+    numbers = {name: number for number, name in enumerate(names)}
+    graph: nx.DiGraph[int] = nx.DiGraph()
+    graph.add_nodes_from(range(len(names)))
+    graph.add_edges_from((numbers[name], numbers[read]) for name in names for read in reads[name])
+    components = list(nx.strongly_connected_components(graph))
+    condensed = nx.condensation(graph, components)
+    order = reversed(list(nx.topological_sort(condensed)))
+    return [[names[number] for number in sorted(components[index])] for index in order]

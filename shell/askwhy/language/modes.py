@@ -1,0 +1,107 @@
+"""What must be known before a condition can run, and what it then binds. The checks and the planner both ask here."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+from askwhy.language.scopes import Names, pattern_leaves, pattern_variables, scope_of, variables
+from askwhy.model.syntax import (
+    Aggregate,
+    Atom,
+    Compare,
+    Condition,
+    Constant,
+    Expression,
+    Member,
+    Node,
+    Not,
+    Or,
+    Truth,
+    Variable,
+    Wildcard,
+    children,
+    conjuncts,
+)
+
+Columns: TypeAlias = frozenset[int]
+
+FREE: tuple[Columns, ...] = (frozenset(),)
+"""The modes of something that can list itself."""
+
+
+def bound_columns(atom: Atom, bound: Names) -> Columns:
+    return frozenset(
+        column
+        for column, arg in enumerate(atom.args)
+        if type(arg) is Constant or (type(arg) is Variable and arg.name in bound)
+    )
+
+
+class Binder:
+    """Works on conditions in normal form. `modes` has, for each name, the least sets of columns it can run with."""
+
+    def __init__(self, modes: dict[str, tuple[Columns, ...]]) -> None:
+        self.modes = modes
+
+    def allows(self, name: str, columns: Columns) -> bool:
+        return any(mode <= columns for mode in self.modes.get(name, FREE))
+
+    def after(self, condition: Condition, bound: Names, scope: Names) -> Names | None:
+        """The variables that are bound once the condition has run, or None if it cannot run yet."""
+        match condition:
+            case Atom(name, args, handle):
+                if not self.allows(name, bound_columns(condition, bound)):
+                    return None
+                return bound | pattern_variables(*args) | ({handle} if handle else set())
+            case Compare("=", left, right):
+                matched = self._matched(left, right, bound, scope)
+                return self._matched(right, left, bound, scope) if matched is None else matched
+            case Member(item, items):
+                return self._matched(item, items, bound, scope)
+            case Or(parts):
+                shared = variables(condition) & scope
+                for part in parts:
+                    reached, stuck = self.closure(conjuncts(part), bound, shared)
+                    if stuck or not shared <= reached:
+                        return None
+                return bound | shared
+        return bound if self.evaluable(condition, bound, scope) else None
+
+    def _matched(self, pattern: Expression, source: Expression, bound: Names, scope: Names) -> Names | None:
+        if not self.evaluable(source, bound, scope):
+            return None
+        reached = bound | pattern_variables(pattern)
+        tests = (leaf for leaf in pattern_leaves(pattern) if type(leaf) is not Wildcard)
+        return reached if all(self.evaluable(leaf, reached, scope) for leaf in tests) else None
+
+    def evaluable(self, node: Node, bound: Names, scope: Names) -> bool:
+        match node:
+            case Constant():
+                return True
+            case Variable(name):
+                return name in bound
+            case Wildcard():
+                return False
+            case Not(inner) | Truth(inner) | Aggregate(over=inner):
+                if not variables(node) & scope <= bound:
+                    return False
+                return not self.closure(conjuncts(inner), bound, bound)[1]
+        return all(self.evaluable(child, bound, scope) for child in children(node))
+
+    def closure(self, conditions: Sequence[Condition], bound: Names, outer: Names) -> tuple[Names, list[Condition]]:
+        """All that the conditions can bind in any order, and those of them that can never run."""
+        scope = scope_of(conditions, outer | bound)
+        pending = list(conditions)
+        while pending:
+            stuck = []
+            for condition in pending:
+                reached = self.after(condition, bound, scope)
+                if reached is None:
+                    stuck.append(condition)
+                else:
+                    bound = reached
+            if len(stuck) == len(pending):
+                break
+            pending = stuck
+        return bound, pending

@@ -1,0 +1,75 @@
+"""Which variables a part of a rule shares with the rest, and which are its own."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import TypeAlias
+
+from askwhy.model.syntax import (
+    Aggregate,
+    Atom,
+    Condition,
+    Constant,
+    Construct,
+    Expression,
+    ListOf,
+    Node,
+    Not,
+    Or,
+    Quantified,
+    Truth,
+    Variable,
+    children,
+    walk,
+)
+
+Names: TypeAlias = frozenset[str]
+
+NO_NAMES: Names = frozenset()
+ENCLOSING = (Not, Aggregate, Quantified, Truth)
+"""The nodes that keep to themselves a variable that occurs nowhere outside them."""
+
+
+def _names(nodes: Sequence[Node]) -> Names:
+    named = [node.name for node in nodes if type(node) is Variable]
+    return frozenset(named + [node.handle for node in nodes if type(node) is Atom and node.handle])
+
+
+def variables(*roots: Node) -> Names:
+    return _names(walk(*roots))
+
+
+def level_nodes(*roots: Node) -> list[Node]:
+    """The nodes that no `not` or aggregate encloses."""
+    found = list(roots)
+    for node in found:
+        if not isinstance(node, (Variable, Constant, *ENCLOSING)):
+            found.extend(children(node))
+    return found
+
+
+def level_variables(*roots: Node) -> Names:
+    return _names(level_nodes(*roots))
+
+
+def scope_of(conditions: Sequence[Condition], outer: Names) -> Names:
+    """The variables that mean the same in all the conditions: `outer`, and those that they share."""
+    scope = outer | level_variables(*(part for part in conditions if type(part) is not Or))
+    alternatives = [part for part in conditions if type(part) is Or]
+    if alternatives and (loose := level_variables(*alternatives) - scope):
+        users = Counter(name for part in conditions for name in variables(part))
+        scope |= {name for name in loose if users[name] > 1}
+    return scope
+
+
+def pattern_leaves(pattern: Expression) -> list[Expression]:
+    """The variables, wildcards and plain expressions that matching a pattern comes down to."""
+    if isinstance(pattern, ListOf | Construct):
+        parts = pattern.args if isinstance(pattern, Construct) else (*pattern.items, *filter(None, [pattern.tail]))
+        return [leaf for part in parts for leaf in pattern_leaves(part)]
+    return [pattern]
+
+
+def pattern_variables(*patterns: Expression) -> Names:
+    return _names([leaf for pattern in patterns for leaf in pattern_leaves(pattern)])
