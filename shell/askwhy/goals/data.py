@@ -1,0 +1,83 @@
+"""A goal tree as data: JSON, and a networkx graph."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from datetime import date
+from decimal import Decimal
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+from askwhy.goals.node import Node
+from askwhy.goals.steps import Steps
+from askwhy.model.unknown import Unknown
+from askwhy.model.values import UNKNOWN, Boolean, Term, to_hashable
+
+if TYPE_CHECKING:
+    from networkx import DiGraph
+
+VERSION = 1
+
+
+def as_python(detail: Any) -> Any:
+    if type(detail) is Unknown:
+        return UNKNOWN
+    if type(detail) is dict:
+        return {key: as_python(item) for key, item in detail.items()}
+    if type(detail) in (tuple, list):
+        return type(detail)([as_python(item) for item in detail])
+    return to_hashable(detail)
+
+
+def as_json(detail: Any) -> Any:
+    """A number that a JSON reader would round is written as text."""
+    match detail:
+        case None | str() | int():
+            return detail
+        case float():
+            return detail if math.isfinite(detail) else str(detail)
+        case tuple() | list():
+            return [as_json(item) for item in detail]
+        case Mapping():
+            return {str(key): as_json(item) for key, item in detail.items()}
+        case Boolean():
+            return detail.truth
+        case Fraction() | Decimal():
+            number = to_hashable(detail)
+            if isinstance(number, Decimal):
+                return float(number) if Decimal(str(float(number))) == number else f"{number:f}"
+            return number if isinstance(number, int) else str(number)
+        case date():
+            return detail.isoformat()
+        case Term():
+            return {"term": detail.name, "args": as_json(detail.args)}
+    return {"unknown": True} if detail is UNKNOWN or type(detail) is Unknown else str(detail)
+
+
+def _attributes(node: Node, convert: Callable[[Any], Any]) -> dict[str, Any]:
+    attributes = {"kind": node.kind, "status": node.status, "text": node.text}
+    for key, detail in node.details.items():
+        attributes[key] = detail if type(detail) is str else convert(detail)
+    return attributes
+
+
+def document(steps: Steps) -> dict[str, Any]:
+    """The steps are a flat list, so that no reader has to recurse as deep as the proof."""
+    numbers = steps.numbers
+    listed = [
+        {**_attributes(node, as_json), "step": number, "children": [numbers[child] for child in node.children]}
+        for node, number in numbers.items()
+    ]
+    root = steps.nodes[0]
+    return {"version": VERSION, "status": root.status, "text": root.text, "steps": listed}
+
+
+def graph(steps: Steps) -> DiGraph[int]:
+    from networkx import DiGraph
+
+    numbers = steps.numbers
+    built: DiGraph[int] = DiGraph(root=1)
+    built.add_nodes_from((number, _attributes(node, as_python)) for node, number in numbers.items())
+    built.add_edges_from((number, numbers[child]) for node, number in numbers.items() for child in node.children)
+    return built

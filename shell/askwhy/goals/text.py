@@ -1,0 +1,179 @@
+"""A goal tree as lines of text: sentences, or the AND-OR tree drawn for a terminal."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from askwhy.errors import printable
+from askwhy.goals.node import Node
+from askwhy.goals.steps import ALL_OF, ANY_OF, SELF_EVIDENT, Choice, Steps, decisive
+
+MARKS = {"true": "✓", "false": "✗", "unknown": "?"}
+
+_DEEPEST = 20
+"""Past this depth a branch is continued further down from the margin, so that long proofs print in linear space."""
+
+_ROLES = {"true": "met: ", "false": "not met: ", "unknown": "open: "}
+_MOST_NAMED = 12
+_REASON_PARTS = 4
+
+
+class Line(NamedTuple):
+    node: Node
+    parent: Node | None
+    last: tuple[bool, ...]
+    """For each level down to this line, whether the branch is the last of its siblings."""
+    label: str
+    """The step's number, and where the rest of it is."""
+
+
+def lay_out(steps: Steps, start: Node, choose: Choice) -> Iterator[Line]:
+    """The lines of a view. A shared subproof is opened once."""
+    opened: set[Node] = set()
+    put_off: set[Node] = set()
+    sections = deque([(start, 0)])
+    while sections:
+        top, base = sections.popleft()
+        if top in opened:
+            continue
+        pending: list[tuple[Node, Node | None, tuple[bool, ...]]] = [(top, None, ())]
+        while pending:
+            node, parent, last = pending.pop()
+            label = str(steps.numbers[node])
+            if node in opened:
+                label = f"see {label}"
+            elif not (children := choose(node, base + len(last))):
+                label += ", more" if node.children else ""
+            elif len(last) >= _DEEPEST:
+                label += ", continued below"
+                if node not in put_off:
+                    put_off.add(node)
+                    sections.append((node, base + len(last)))
+            else:
+                opened.add(node)
+                label += ", continued" if parent is None and node is not start else ""
+                label += ", more" if len(children) < len(node.children) else ""
+                pending.append((children[-1], node, (*last, True)))
+                inner = (*last, False)
+                pending.extend((child, node, inner) for child in children[-2::-1])
+            yield Line(node, parent, last, label)
+
+
+def role(node: Node, parent: Node | None) -> str:
+    """How a condition stands, where its rule does not simply hold."""
+    if parent is None or parent.kind not in ALL_OF or parent.status == "true" or node.kind == "note":
+        return ""
+    return _ROLES[node.status]
+
+
+def sentences(steps: Steps, start: Node, choose: Choice) -> str:
+    lines = []
+    for node, parent, last, label in lay_out(steps, start, choose):
+        gap = "\n" if parent is None and node is not start else ""
+        lines.append(f"{gap}{'  ' * len(last)}{role(node, parent)}{printable(node.text)}  [{label}]")
+    return "\n".join(lines)
+
+
+def outline(steps: Steps, start: Node, choose: Choice, *, numbered: bool = True) -> str:
+    lines = []
+    for node, parent, last, label in lay_out(steps, start, choose):
+        trunk = "".join("   " if ended else "│  " for ended in last[:-1])
+        branch = ("└─ " if last[-1] else "├─ ") if last else "\n" * (node is not start)
+        mark = f"{MARKS[node.status]} " if node.status in MARKS else ""
+        if numbered:
+            ending = f"  [{label}]"
+        else:
+            ending = " (see above)" if label.startswith("see") else f" ({label.partition(', ')[2]})" * ("," in label)
+        lines.append(f"{trunk}{branch}{mark}{gate(node)}{printable(node.text)}{ending}")
+    return "\n".join(lines)
+
+
+def gate(node: Node) -> str:
+    if not node.children:
+        return ""
+    return "AND " if node.kind in ALL_OF else "OR " if node.kind in ANY_OF else ""
+
+
+def missing_line(node: Node) -> str:
+    """The questions that could settle an unknown result."""
+    questions: Sequence[str] = node.details.get("missing", ())
+    if not questions:
+        return ""
+    rest = f" and {len(questions) - _MOST_NAMED:,} more" if len(questions) > _MOST_NAMED else ""
+    return printable(f"missing: {', '.join(questions[:_MOST_NAMED])}{rest}")
+
+
+def reason(root: Node) -> str:
+    """One line: the rule that held and its conditions, the nearest miss, or what is missing."""
+    if root.status == "unknown":
+        return missing_line(root) or printable(root.text)
+    rule, causes = None, [root]
+    if root.status == "false":
+        rule, causes = _nearest_miss(root)
+    elif root.kind == "goal" and (ways := decisive(root)):
+        rule, causes = (ways[0], ways[0].children) if ways[0].kind in ("rule", "firing") else (None, ways[:1])
+    because = "; ".join(cause.text for cause in causes[:_REASON_PARTS])
+    because += f"; and {len(causes) - _REASON_PARTS:,} more" if len(causes) > _REASON_PARTS else ""
+    return printable(because if rule is None else f"{rule.text}: {because}" if because else rule.text)
+
+
+def _nearest_miss(root: Node) -> tuple[Node | None, list[Node]]:
+    """The first rule on the way down, and the failed tests below it."""
+    rule = None
+    causes: list[Node] = []
+    seen: set[Node] = set()
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        if node in seen:
+            continue
+        seen.add(node)
+        if rule is None and node.kind == "rule":
+            rule = node
+        failed = [child for child in node.children if child.status == "false" and child.kind != "note"]
+        if node.kind in SELF_EVIDENT or node.kind == "not" or not failed:
+            causes.append(node)
+        else:
+            pending.extend(reversed(failed) if node.kind in ALL_OF else failed[:1])
+    return rule, [cause for cause in causes if cause is not rule]
+
+
+def climb(steps: Steps, node: Node) -> Iterator[str]:
+    """Why a step is there: one paragraph for each rule above it, the nearest first."""
+    root = steps.nodes[0]
+    if node is root:
+        yield f"this is the goal itself: {printable(node.text)}  [1]"
+    while node is not root:
+        path = [node, steps.parents[node][0]]
+        while path[-1] is not root and path[-1].kind not in ("goal", "firing"):
+            path.append(steps.parents[path[-1]][0])
+        yield _paragraph(steps, path)
+        node = path[-1]
+
+
+def _paragraph(steps: Steps, path: list[Node]) -> str:
+    """`path` runs up from a step to the goal that it serves."""
+    step, goal = path[0], path[-1]
+    rule = next((node for node in path[1:] if node.kind == "rule" and "title" in node.details), None)
+    if rule is not None and "topic" in goal.details:
+        heading = f"{rule.details['title']} needs this, to settle {goal.details['topic']}"
+        top = rule
+    else:
+        heading, top = goal.text, goal
+    below = dict(zip(path[1:], path, strict=False))
+
+    def choose(node: Node, _depth: int) -> Sequence[Node]:
+        if node not in below:
+            return ()
+        return node.children if node.kind in ALL_OF and len(node.children) <= _MOST_NAMED else (below[node],)
+
+    lines = [f"{printable(heading)}  [{steps.numbers[top]}]"]
+    for node, parent, last, _label in lay_out(steps, top, choose):
+        if parent is not None:
+            pointer = "  <-- this" if node is step else ""
+            lines.append(
+                f"{'  ' * len(last)}{role(node, parent)}{printable(node.text)}  [{steps.numbers[node]}]{pointer}"
+            )
+    return "\n".join(lines)

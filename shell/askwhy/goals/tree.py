@@ -1,0 +1,175 @@
+"""The goal tree that users hold: an explanation to read, open, climb and export."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from askwhy.errors import InputError, did_you_mean
+from askwhy.goals import text
+from askwhy.goals.node import Node, Status
+from askwhy.goals.steps import Steps, deciding, down_to, essentials, nearest
+
+if TYPE_CHECKING:
+    from networkx import DiGraph
+
+FORMATS = ("text", "summary", "tree", "json", "dot", "svg", "html")
+
+_SUMMARY_LINES = 9
+_NEEDS_NO_SUMMARY = 25
+_MOST_DRAWN = 400
+
+
+class GoalTree:
+    """How something holds, why it does not, or what it is waiting for. Its steps are numbered from 1, the root."""
+
+    def __init__(self, root: Node) -> None:
+        self.root = root
+
+    @property
+    def status(self) -> Status:
+        return self.root.status
+
+    @cached_property
+    def _steps(self) -> Steps:
+        return Steps(self.root)
+
+    @cached_property
+    def graph(self) -> DiGraph[int]:
+        """Nodes are step numbers; edges run from a goal to what supports it."""
+        from askwhy.goals.data import graph
+
+        return graph(self._steps)
+
+    def __len__(self) -> int:
+        return len(self._steps.nodes)
+
+    def step(self, number: int) -> Node:
+        return self._steps[number]
+
+    def parents(self, step: int) -> list[int]:
+        """The steps that rest directly on this one."""
+        steps = self._steps
+        return [steps.numbers[parent] for parent in steps.parents[steps[step]]]
+
+    @property
+    def missing(self) -> list[str]:
+        """The questions that could settle an unknown result, written as `age(ann)`."""
+        return list(self.root.details.get("missing", ()))
+
+    def rules(self) -> list[str]:
+        """The names of the rules that hold and that the result rests on, from the top down."""
+        held = (node for node in deciding(self.root) if node.status == "true")
+        return list(dict.fromkeys(node.details["rule"] for node in held if "rule" in node.details))
+
+    def reason(self) -> str:
+        """One line: the rule that held, the nearest miss, or what is missing."""
+        return text.reason(self.root)
+
+    def summary(self, step: int = 1, lines: int = _SUMMARY_LINES) -> str:
+        """The few lines that matter most."""
+        node = self._steps[step]
+        return _joined(text.sentences(self._steps, node, essentials(node, lines)), text.missing_line(node))
+
+    def how(self, step: int = 1, depth: int | None = None) -> str:
+        """A step and what is below it as sentences: all of it, or so many levels."""
+        node = self._steps[step]
+        return _joined(text.sentences(self._steps, node, down_to(depth)), text.missing_line(node))
+
+    def why(self, step: int | None = None) -> Iterator[str]:
+        """Climb from a step, or from the question being asked: one paragraph for each rule up to the goal."""
+        steps = self._steps
+        if step is None:
+            return text.climb(steps, next((node for node in steps.nodes if node.details.get("asked")), self.root))
+        return text.climb(steps, steps[step])
+
+    def outline(self, step: int = 1, depth: int | None = None) -> str:
+        """The AND-OR tree, drawn for a terminal."""
+        return text.outline(self._steps, self._steps[step], down_to(depth))
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `to_json` writes."""
+        from askwhy.goals.data import document
+
+        return document(self._steps)
+
+    def to_json(self) -> str:
+        import json
+
+        return json.dumps(self.to_dict())
+
+    def to_dot(self, step: int = 1, depth: int | None = None) -> str:
+        from askwhy.goals.picture import dot
+
+        return dot(self._steps, self._steps[step], down_to(depth))
+
+    def to_svg(self, step: int = 1, depth: int | None = None, limit: int = _MOST_DRAWN) -> str:
+        """A picture, by Graphviz, of at most `limit` steps. Those with more below them say so."""
+        from askwhy.goals.picture import dot, svg
+
+        start = self._steps[step]
+        kept, shallow = nearest(start, limit), down_to(depth)
+        return svg(dot(self._steps, start, lambda node, level: shallow(node, level) and kept(node, level)))
+
+    def to_html(self) -> str:
+        """One page that needs no other file."""
+        from askwhy.goals.page import page
+
+        return page(self._steps, essentials(self.root, _SUMMARY_LINES))
+
+    def render(self, format: str = "text", step: int = 1, depth: int | None = None) -> str:
+        """The tree in one of `FORMATS`. JSON and HTML always hold all of it."""
+        match format:
+            case "text":
+                return str(self) if step == 1 and depth is None else self.how(step, depth)
+            case "summary":
+                return self.summary(step)
+            case "tree":
+                return self.outline(step, depth)
+            case "json":
+                return self.to_json()
+            case "dot":
+                return self.to_dot(step, depth)
+            case "svg":
+                return self.to_svg(step, depth)
+            case "html":
+                return self.to_html()
+        raise unknown_format(format, FORMATS)
+
+    def __str__(self) -> str:
+        if len(self) <= _NEEDS_NO_SUMMARY:
+            return self.how()
+        return f"{self.summary()}\n\nIn full:\n{self.how()}"
+
+    def __repr__(self) -> str:
+        return f"<GoalTree of {len(self):,} steps, {self.status}: {self.root.text!r}>"
+
+    def _repr_html_(self) -> str:
+        from askwhy.goals.page import framed
+
+        return framed(self.to_html())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        numbers = self._steps.numbers
+        flat = [
+            (node.kind, node.status, node.text, node.details, [numbers[child] for child in node.children])
+            for node in numbers
+        ]
+        return _unflatten, (flat,)
+
+
+def unknown_format(format: str, formats: tuple[str, ...]) -> InputError:
+    hint = did_you_mean(format, formats) or f"The formats are {', '.join(formats)}."
+    return InputError("unknown-format", f"there is no format {format}", None, hint)
+
+
+def _joined(*parts: str) -> str:
+    return "\n".join(filter(None, parts))
+
+
+def _unflatten(flat: list[tuple[str, Status, str, dict[str, Any], list[int]]]) -> GoalTree:
+    nodes = [Node(kind, status, sentence, **details) for kind, status, sentence, details, _ in flat]
+    for node, (*_, children) in zip(nodes, flat, strict=True):
+        node.children = [nodes[number - 1] for number in children]
+    return GoalTree(nodes[0])
