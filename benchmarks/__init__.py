@@ -1,0 +1,6 @@
+"""askwhy beside its peers: `python -m benchmarks --help`."""
+
+# Each of these files has a list named BENCHMARKS.
+FILES = [
+    "deduction",
+]
