@@ -1,0 +1,121 @@
+"""CSV and TSV."""
+
+from __future__ import annotations
+
+import csv
+import os
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TextIO
+
+from askwhy.model.limits import MAX_LENGTH
+from askwhy.tables.notation import Style
+from askwhy.tables.sheet import HEAD_ROWS, Block, Columns, Fault, Origin, Rows, Shape, Sheet, none_blank
+
+BLOCK_CHARACTERS = 1 << 16
+_OPEN_QUOTE = Fault("a quote is opened and not closed", 'Close it. Inside quotes, write a quote as "".')
+
+
+class Unquoted(NamedTuple):
+    """Whole lines without a quote in them, which need no parser."""
+
+    text: str
+    first_line: int
+    separator: str
+
+    def columns(self, shape: Shape) -> Columns:
+        separator, step = self.separator, shape.width + 1
+        count = self.text.count("\n")
+        lines = range(self.first_line, self.first_line + count)
+        # Each line end becomes a cell of its own; if they all fall into one column, every row has the right width.
+        cells = self.text.replace("\n", f"{separator}\n{separator}").split(separator)
+        if len(cells) == count * step + 1 and cells[shape.width :: step].count("\n") == count:
+            columns = [cells[position:-1:step] for position in range(shape.width)]
+            if none_blank(columns):
+                return Columns(columns, lines, {}, True)
+        return Rows(lines, [line.split(separator) for line in self.text.split("\n")[:-1]], True).columns(shape)
+
+
+def sheets(file: TextIO, name: str, separators: str) -> list[Sheet]:
+    """The file as each separator would split it. Only one of them can be read on."""
+    origin = Origin(name)
+    top: list[str] = []
+    while len(top) < HEAD_ROWS and (line := _to_line_end(file, origin)):
+        top.append(line)
+    size = os.fstat(file.fileno()).st_size if file.seekable() else 0
+
+    def sheet(separator: str) -> Sheet:
+        head, _ = _parse(top, 1, separator, final=True)
+
+        def after(header: int) -> Iterator[Block]:
+            first = next((line for line in head.lines if line > header), len(top) + 1)
+            return _blocks(file, origin, "".join(top[first - 1 :]), first, separator)
+
+        # Semicolons are what spreadsheets save where the comma is the decimal mark.
+        style = Style(point=None if separator == ";" else ".")
+        lines = list(zip(head.lines, head.rows, strict=True))
+        return Sheet(origin, None, lines, after, style, separator, lambda: file.buffer.tell() / size if size else None)
+
+    return [sheet(separator) for separator in separators]
+
+
+def _to_line_end(file: TextIO, origin: Origin) -> str:
+    text = file.readline(MAX_LENGTH)
+    if len(text) == MAX_LENGTH:
+        raise origin.error("limit-size", f"a line may have at most {MAX_LENGTH:,} characters")
+    return text if not text or text.endswith("\n") else text + "\n"
+
+
+def _blocks(file: TextIO, origin: Origin, pending: str, line: int, separator: str) -> Iterator[Block]:
+    while True:
+        fresh = file.read(BLOCK_CHARACTERS)
+        text = pending + fresh + (_to_line_end(file, origin) or "\n" * bool(fresh))
+        if not text:
+            return
+        if '"' in text:
+            lines = [piece + "\n" for piece in text.split("\n")[:-1]]
+            rows, used = _parse(lines, line, separator, final=not fresh)
+            pending = "".join(lines[used:])
+            yield rows
+        else:
+            pending, used = "", text.count("\n")
+            yield Unquoted(text, line, separator)
+        line += used
+
+
+def _parse(lines: Sequence[str], first: int, separator: str, *, final: bool) -> tuple[Rows, int]:
+    """The rows, and how many lines they take. Unless `final`, a last row whose quote is still open is left over."""
+    try:
+        whole = list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+        if len(whole) == len(lines):
+            return Rows(range(first, first + len(lines)), whole, True), len(lines)
+    except csv.Error:
+        pass
+    numbers: list[int] = []
+    rows: list[Sequence[str] | Fault] = []
+    used = 0
+    while used < len(lines):
+        start = used
+        rest = map(lines.__getitem__, range(start, len(lines)))
+        reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
+        try:
+            for row in reader:
+                numbers.append(first + used)
+                rows.append(row)
+                used = start + reader.line_num
+        except csv.Error as error:
+            if not final and "unexpected end" in str(error):
+                break
+            # Only the line where the trouble starts is given up, so that a stray quote cannot swallow the next rows.
+            numbers.append(first + used)
+            rows.append(_leniently(lines[used], separator))
+            used += 1
+    return Rows(numbers, rows, True), used
+
+
+def _leniently(line: str, separator: str) -> Sequence[str] | Fault:
+    if line.count('"') % 2:
+        return _OPEN_QUOTE
+    try:
+        return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    except csv.Error:
+        return Fault(f"a cell may have at most {csv.field_size_limit():,} characters")

@@ -1,0 +1,57 @@
+"""Data frames: pandas, Polars and Arrow."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from askwhy.errors import InputError, LimitError
+from askwhy.model.program import Declaration
+from askwhy.model.types import Type
+from askwhy.model.values import Row, Value, from_python
+from askwhy.tables.cells import CellReader
+from askwhy.tables.facts import fields_of, positions_in
+from askwhy.tables.notation import PLAIN
+
+_CELLS = CellReader(PLAIN, {})
+
+
+def rows_from_frame(frame: Any, declaration: Declaration) -> list[Row]:
+    """Checked rows, as `rows_from_file` gives them. Text is taken as it is, unless its field has another type."""
+    labels = list(getattr(frame, "column_names", None) or frame.columns)
+    fields = fields_of(declaration)
+    columns = []
+    for field, position in zip(fields, positions_in([str(label) for label in labels], declaration), strict=True):
+        may_be_missing = declaration.kind == "question" and field is fields[-1]
+        columns.append(_values(_items(frame[labels[position]]), field.type, str(labels[position]), may_be_missing))
+    rows = list(zip(*columns, strict=True))
+    return [row for row in rows if row[-1] is not None] if declaration.kind == "question" else rows
+
+
+def _items(column: Any) -> list[Any]:
+    """Python objects, with None for each library's own kind of missing value."""
+    items: list[Any] = column.to_pylist() if hasattr(column, "to_pylist") else column.to_list()
+    if str(getattr(column, "dtype", None) or column.type).lower() in ("float32", "float"):
+        # Widened to 64 bits, 0.1 would print as 0.10000000149011612.
+        items = list(column.to_numpy())
+    if hasattr(column, "isna") and column.hasnans:
+        return [None if missing else item for item, missing in zip(items, column.isna(), strict=True)]
+    return items
+
+
+def _values(items: list[Any], type: Type, label: str, may_be_missing: bool) -> list[Value]:
+    classes = {item.__class__ for item in items}
+    if classes == {str} and type.kind in ("text", "any"):
+        return items
+    if classes == {int} and type.kind != "one of" and type.allows(min(items)) and type.allows(max(items)):
+        return items
+    values: list[Value] = []
+    try:
+        for item in items:
+            if item is None and not may_be_missing:
+                raise InputError("empty-cell", "the value is missing", None, "Fill it in, or drop the row.")
+            value = None if item is None else from_python(item)
+            values.append(value if value is None or type.allows(value) else _CELLS.read(value, type))
+    except (InputError, LimitError) as error:
+        message = f"row {len(values)} of the data frame (from 0), column {label}: {error.message}"
+        raise InputError(error.code, message, None, error.hint) from None
+    return values

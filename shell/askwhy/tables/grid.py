@@ -1,0 +1,102 @@
+"""A decision table's cells, as text in the rule language."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from askwhy.errors import InputError
+from askwhy.model.spelling import literal
+from askwhy.model.types import ANY
+from askwhy.tables.cells import Cell, cell_text, tidy
+from askwhy.tables.columns import take_in
+from askwhy.tables.notation import Style, Survey, ambiguous, read_date, read_number
+from askwhy.tables.table import open_table
+
+MAX_ROWS = 100_000
+_THEN = r"(?i)^then[\s_]+(?=\S)"
+
+
+class GridRow(NamedTuple):
+    line: int
+    """Its line or row in the file, from 1."""
+    cells: list[str]
+    columns: list[int]
+    """Each cell's column in the file, from 1."""
+
+
+def read_grid(path: str | os.PathLike[str], name: str = "") -> list[GridRow]:
+    """The header, which is the first row with a `then` column, and the rows below it, all of one width.
+
+    Numbers and dates are spelled as the language spells them, so that 31/01/2027 is not a division. In a workbook,
+    the sheet called `name` is preferred.
+    """
+    if os.fspath(path) == "-" or (os.path.exists(path) and not os.path.isfile(path)):
+        raise InputError("unreadable-file", f"cannot read {path}: it is not an ordinary file")
+    with open_table(path, _fit, name) as table:
+        origin = table.sheet.origin
+        if not _fit(table.header):
+            hint = 'Put "then" before the name of each column that the table decides.'
+            raise table.error("missing-column", "the header has no column that starts with then", hint)
+        rows: list[tuple[int, Sequence[Cell]]] = []
+        for block in table.blocks():
+            columns = block.columns(table.shape)
+            for index, fault in columns.faults.items():
+                line = columns.lines[index]
+                raise origin.error("bad-row", f"{origin.place(line)}: {fault.message}", fault.hint, line)
+            rows += zip(columns.lines, zip(*columns.cells, strict=True), strict=True)
+            if len(rows) > MAX_ROWS:
+                raise origin.error("limit-size", f"a decision table may have at most {MAX_ROWS:,} rows", "Use load.")
+    named = [position for position, heading in enumerate(table.header) if heading]
+    concluded = {position for position in named if re.match(_THEN, table.header[position])}
+    survey = Survey()
+    for position in named:
+        # In a condition, 1,2 may be two alternatives, so it is no sign of a decimal comma.
+        cells = [row[position] for _, row in rows if position in concluded or "," not in cell_text(row[position])]
+        take_in(survey, ANY, [part for cell in cells if isinstance(cell, str) for part in _parts(cell)[::2]])
+    style = survey.style(table.sheet.style)
+
+    def text(cell: Cell, line: int, position: int) -> str:
+        try:
+            return _respelled(cell, style, position in concluded)
+        except InputError as error:
+            message = f"{origin.place(line, table.header[position])}: {error.message}"
+            raise origin.error(error.code, message, error.hint, line, position) from None
+
+    numbers = [position + 1 for position in named]
+    header = [re.sub(_THEN, "then ", table.header[position]) for position in named]
+    body = [GridRow(line, [text(row[position], line, position) for position in named], numbers) for line, row in rows]
+    return [GridRow(table.header_line, header, numbers), *body]
+
+
+def _fit(row: Sequence[str]) -> int:
+    """A header that a separator splits is better than the same header in one piece."""
+    return 0 if not any(re.match(_THEN, cell) for cell in row) else min(len(row), 2)
+
+
+def _parts(text: str) -> list[str]:
+    """Operands at the even positions, and between them what a comparison, a range or a list is made with."""
+    return re.split(r"(^\s*[<>!=≤≥≠]+\s*|\s+to\s+|,\s+(?!\d{4}$))", tidy(text))
+
+
+def _respelled(cell: Cell, style: Style, concluded: bool) -> str:
+    if not isinstance(cell, str) or '"' in cell:
+        return tidy(cell_text(cell))
+    parts = _parts(cell)
+    parts[::2] = [_operand(part, style, concluded) for part in parts[::2]]
+    return "".join(parts)
+
+
+def _operand(text: str, style: Style, concluded: bool) -> str:
+    if day := read_date(text, style):
+        return literal(day)
+    if not concluded and re.fullmatch(r"\d+,(\d\d?|\d{4,})", text):
+        if style.point == ".":
+            return text
+        raise ambiguous(text, "one number or two", f"Write {text.replace(',', '.')} or {text.replace(',', ', ')}.")
+    if re.fullmatch(r"0\d+", text):
+        return text
+    number = read_number(text, style)
+    return text if number is None else literal(number)

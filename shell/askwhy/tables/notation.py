@@ -1,0 +1,167 @@
+"""Numbers and dates as people write them, and the signs by which a file shows its own way of writing them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from datetime import date
+from decimal import Decimal
+from fractions import Fraction
+from typing import NamedTuple
+from unicodedata import normalize
+
+from askwhy.errors import InputError
+from askwhy.model.spelling import quoted
+from askwhy.model.values import Value, exact
+
+
+class Style(NamedTuple):
+    """How to read what can be read in two ways. What can be read in only one way does not depend on it."""
+
+    point: str | None = "."
+    """The decimal mark that `1.234` is read by; None if that is ambiguous."""
+    comma: str | None = None
+    """The decimal mark that `1,234` is read by."""
+    day_first: bool | None = None
+    typed: bool = False
+    """Whether the format keeps numbers apart from text, so that "12" in a field without a type is text."""
+
+
+PLAIN = Style()
+
+# Patterns are compiled on first use, by `re`'s own cache: most programs never read a number from text.
+_PLAIN_NUMBER = r"-?[0-9]{1,99}(?:\.[0-9]{1,99})?"
+_SCIENTIFIC = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,9})?"
+_DRESSED = r"([-+]?) ?([$£€¥]?) ?([-+]?)([\d.,][\d.,'’ ]*?(?:[eE][-+]?\d+)?) ?([$£€¥]?)(-?)"
+_TWO_READINGS = r"[1-9]\d{0,2}([.,])\d{3}"
+_GROUPED = r"[1-9]\d{0,2}([.,'’ ])(?:\d{3}\1|\d\d,)*\d{3}(?:(?!\1)[.,](\d+))?"
+_MIDNIGHT = r"(?:[T ]0?0:00(?::00(?:\.0+)?)?Z?| 12:00(?::00)? AM)$"
+_YEAR_FIRST = r"(\d{4})([-/.])(\d\d?)\2(\d\d?)"
+_YEAR_LAST = r"(\d\d?)([-/.])(\d\d?)\2(\d{4})"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
+_MONTH = r"(?P<month>[a-z]{3,9})\.?"
+_MONTHS = "january february march april may june july august september october november december"
+_DATE_HINT = "Write it as year-month-day, like 2027-03-04."
+
+
+def shown(text: str) -> str:
+    """A cell inside a message."""
+    return quoted(text if len(text) <= 60 else text[:57] + "...")
+
+
+def ambiguous(text: str, readings: str, hint: str) -> InputError:
+    return InputError("ambiguous-value", f"{shown(text)} is ambiguous: it could be {readings}", None, hint)
+
+
+def _typed_plainly(text: str) -> str:
+    """Full-width digits, no-break spaces and typographic minus signs as a keyboard has them."""
+    if text.isascii() or any(letter.isnumeric() and not letter.isdecimal() for letter in text):
+        return text  # NFKC would make 102 of 10²
+    return normalize("NFKC", text).replace("−", "-").replace("–", "-")
+
+
+def read_number(text: str, style: Style = PLAIN) -> Value | None:
+    """The number that a text spells, exactly; None if it spells none."""
+    whole, _, decimals = text.partition(".")
+    if re.fullmatch(_PLAIN_NUMBER, text) and (len(decimals) != 3 or style.point == "."):
+        digits, scale = int(whole + decimals), 10 ** len(decimals)
+        return Fraction(digits, scale) if digits % scale else digits // scale
+    if len(text) > 10_000:
+        return None
+    text = _typed_plainly(text)
+    if ratio := re.fullmatch(r"(-?\d{1,4000})/([1-9]\d{0,3999})", text):
+        return exact(Fraction(int(ratio[1]), int(ratio[2])))
+    if text.endswith("%") and read_number(share := text.rstrip("% "), style) is not None:
+        raise ambiguous(text, f"{share} or a hundredth of that", "Write the number without its % sign.")
+    bracketed = text.startswith("(") and text.endswith(")")
+    parts = re.fullmatch(_DRESSED, text[1:-1].strip() if bracketed else text)
+    if not parts or len(signs := parts[1] + parts[3] + parts[6] + "-" * bracketed) > 1:
+        return None
+    if parts[2] in ("$", "£") and style.comma is None:
+        style = style._replace(comma=".")
+    spelling = _with_decimal_point(parts[4], style)
+    if not re.fullmatch(_SCIENTIFIC, spelling):
+        return None
+    return exact(Decimal(signs + spelling))
+
+
+def _with_decimal_point(digits: str, style: Style) -> str:
+    if doubt := re.fullmatch(_TWO_READINGS, digits):
+        mark = doubt[1]
+        decimal_mark = style.point if mark == "." else style.comma
+        large, small = digits.replace(mark, ""), digits.replace(mark, ".")
+        if decimal_mark is None:
+            raise ambiguous(digits, f"{large} or {small}", f"Write {large}, or {small}0 if the decimal is meant.")
+        return small if mark == decimal_mark else large
+    if grouped := re.fullmatch(_GROUPED, digits):
+        return digits.replace(grouped[1], "").replace(",", ".")
+    return digits.replace(",", ".")
+
+
+def read_date(text: str, style: Style = PLAIN) -> date | None:
+    """The date that a text spells; None if it has not the shape of one."""
+    day = re.sub(_MIDNIGHT, "", _typed_plainly(text))
+    if parts := re.fullmatch(_YEAR_FIRST, day):
+        return _date(text, int(parts[1]), int(parts[3]), int(parts[4]))
+    if parts := re.fullmatch(_YEAR_LAST, day):
+        first, second, year = int(parts[1]), int(parts[3]), int(parts[4])
+        day_first = first > 12 if max(first, second) > 12 or first == second else style.day_first
+        if day_first is None:
+            raise ambiguous(
+                text, f"{_date(text, year, second, first)} or {_date(text, year, first, second)}", _DATE_HINT
+            )
+        return _date(text, year, second, first) if day_first else _date(text, year, first, second)
+    for order in (f"{_DAY}[- /]{_MONTH}", f"{_MONTH}[- /]{_DAY}"):
+        if parts := re.fullmatch(order + r",?[- /](?P<year>\d{4})", day.lower()):
+            for month, name in enumerate(_MONTHS.split(), 1):
+                if name.startswith(parts["month"]):
+                    return _date(text, int(parts["year"]), month, int(parts["day"]))
+    return None
+
+
+def _date(text: str, year: int, month: int, day: int) -> date:
+    try:
+        return date(year, month, day)
+    except ValueError:
+        raise InputError("wrong-type", f"{shown(text)} is not a day of the calendar", None, _DATE_HINT) from None
+
+
+def date_hint(text: str) -> str:
+    """What to do about a text that is no date."""
+    if re.fullmatch(r"\d{5}(\.0+)?", text):
+        return "It looks like a spreadsheet's serial number. Format the column as dates and save the file again."
+    if re.search(r"\d:\d\d", text):
+        return "A date has no time of day. " + _DATE_HINT
+    return _DATE_HINT
+
+
+class Survey:
+    """Collects the cells that can be read in one way only, to learn how a file means the others."""
+
+    def __init__(self) -> None:
+        self.decimal_marks: set[str] = set()
+        self.days_first: set[bool] = set()
+
+    def numbers(self, cells: Iterable[str]) -> None:
+        shapes = {re.sub(r"[^\d.,]", "", cell) for cell in cells if "." in cell or "," in cell}
+        for digits in shapes:
+            if re.fullmatch(_TWO_READINGS, digits):
+                continue
+            if grouped := re.fullmatch(_GROUPED, digits):
+                self.decimal_marks.add("," if grouped[1] == "." else ".")
+            elif fraction := re.fullmatch(r"\d+([.,])\d+", digits):
+                self.decimal_marks.add(fraction[1])
+
+    def dates(self, cells: Iterable[str]) -> None:
+        for cell in cells:
+            if parts := re.match(_YEAR_LAST, cell.strip()):
+                first, second = int(parts[1]), int(parts[3])
+                if (first > 12) != (second > 12):
+                    self.days_first.add(first > 12)
+
+    def style(self, assumed: Style) -> Style:
+        """A file that shows both ways of writing settles nothing."""
+        if self.decimal_marks:
+            mark = next(iter(self.decimal_marks)) if len(self.decimal_marks) == 1 else None
+            assumed = assumed._replace(point=mark, comma=mark)
+        return assumed._replace(day_first=next(iter(self.days_first)) if len(self.days_first) == 1 else None)

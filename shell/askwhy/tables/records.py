@@ -1,0 +1,117 @@
+"""JSON and JSON Lines."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from decimal import Decimal
+from functools import lru_cache, partial
+from typing import Any, TextIO
+
+from askwhy.model.limits import MAX_LENGTH
+from askwhy.tables.cells import name_key, shown
+from askwhy.tables.notation import Style
+from askwhy.tables.sheet import MAX_COLUMNS, MAX_WHOLE_BYTES, Fault, Line, Origin, Sheet, sheet_of
+
+_TYPED = Style(typed=True)
+_key = lru_cache(MAX_COLUMNS)(name_key)
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    record = dict(pairs)
+    if len(record) < len(pairs):
+        raise ValueError("an object has the same key twice")
+    return record
+
+
+_DECODER = json.JSONDecoder(parse_float=Decimal, parse_constant=Decimal, object_pairs_hook=_object)
+
+
+def document_sheets(file: TextIO, name: str) -> list[Sheet]:
+    """A list of records, or an object that holds such lists under names."""
+    origin = Origin(name, "record")
+    text = file.read(MAX_WHOLE_BYTES + 1)
+    if len(text) > MAX_WHOLE_BYTES:
+        message = f"a JSON file may have at most {MAX_WHOLE_BYTES:,} characters"
+        raise origin.error("limit-size", message, "JSON Lines has no such limit.")
+    try:
+        document = _DECODER.decode(text)
+    except json.JSONDecodeError as error:
+        message = f"this is not JSON at {shown(text[error.pos : error.pos + 20])}: {error.msg}"
+        hint = "Name the file .jsonl if it has one record a line." if error.msg == "Extra data" else _NOT_JSON
+        raise Origin(name).error("bad-file", message, hint, error.lineno, error.colno - 1) from None
+    except (ValueError, ArithmeticError, RecursionError) as error:
+        raise origin.error("bad-file", _why_not(error)) from None
+    if isinstance(document, list):
+        return [_sheet(origin, None, partial(enumerate, document, 1))]
+    if not isinstance(document, dict):
+        raise origin.error("bad-file", "the file holds no records", 'Write a list of objects: [{"name": "ann"}].')
+    lists = [
+        _sheet(origin._replace(sheet=key), key, partial(enumerate, part, 1))
+        for key, part in document.items()
+        if isinstance(part, list) and all(isinstance(record, dict) for record in part)
+    ]
+    return [*lists, _sheet(origin, None, partial(enumerate, [document], 1))]
+
+
+_NOT_JSON = "JSON has no comments, no code fence and no comma after a last item."
+
+
+def _why_not(error: Exception) -> str:
+    if isinstance(error, json.JSONDecodeError):
+        return f"this is not JSON at {shown(error.doc[error.pos : error.pos + 20].strip())}: {error.msg}"
+    if isinstance(error, RecursionError):
+        return "the JSON is nested too deeply"
+    return str(error) if "twice" in str(error) else "a number in the JSON has too many digits"
+
+
+def line_sheets(file: TextIO, name: str) -> list[Sheet]:
+    origin = Origin(name)
+
+    def records() -> Iterator[tuple[int, object]]:
+        file.seek(0)
+        for number, line in enumerate(iter(partial(file.readline, MAX_LENGTH), ""), 1):
+            if len(line) == MAX_LENGTH:
+                raise origin.error("limit-size", f"a line may have at most {MAX_LENGTH:,} characters", None, number)
+            if line.strip():
+                try:
+                    record = _DECODER.decode(line)
+                except (ValueError, ArithmeticError, RecursionError) as error:
+                    record = Fault(_why_not(error), "JSON Lines has one whole object a line. " + _NOT_JSON)
+                if number == 1 and isinstance(record, list) and record and isinstance(record[0], dict):
+                    raise origin.error("bad-file", "this is one JSON list, not a record a line", "Name the file .json.")
+                yield number, record
+
+    return [_sheet(origin, None, records)]
+
+
+def _sheet(origin: Origin, name: str | None, records: Callable[[], Iterable[tuple[int, object]]]) -> Sheet:
+    """Any record may bring a new key, so the records are gone through once for the header."""
+    header: dict[str, str] = {}
+    for number, record in records():
+        if isinstance(record, list) and not header:
+            return sheet_of(origin, name, ((number, _cells(record)) for number, record in records()), _TYPED)
+        if isinstance(record, dict):
+            for key in record:
+                header.setdefault(_key(key), key)
+            if len(header) > MAX_COLUMNS:
+                raise origin.error("limit-size", f"a table may have at most {MAX_COLUMNS:,} columns", None, number)
+
+    def lines() -> Iterator[Line]:
+        if header:
+            yield 0, list(header.values())
+        for number, record in records():
+            if isinstance(record, dict):
+                by_key = {_key(key): cell for key, cell in record.items()}
+                twice = len(by_key) < len(record)
+                yield number, Fault("two keys name the same column") if twice else _cells([*map(by_key.get, header)])
+            else:
+                yield number, record if isinstance(record, Fault) else Fault("this record is not an object")
+
+    return sheet_of(origin, name, lines(), _TYPED)
+
+
+def _cells(record: object) -> list[Any] | Fault:
+    if isinstance(record, list):
+        return ["" if cell is None else cell for cell in record]
+    return record if isinstance(record, Fault) else Fault("this record is not a list, as the first one is")

@@ -1,0 +1,143 @@
+"""What every format is read into: sheets of rows, which come in blocks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple, Protocol, TypeAlias
+
+from askwhy.errors import InputError, Source, Span
+from askwhy.tables.cells import Cell
+from askwhy.tables.notation import PLAIN, Style
+
+HEAD_ROWS = 100
+"""The header must be among this many rows at the top."""
+
+BLOCK_ROWS = 1_000
+MAX_COLUMNS = 16_384
+MAX_WHOLE_BYTES = 1 << 30
+"""A JSON document, or the unpacked parts of a workbook."""
+
+
+class Fault(NamedTuple):
+    """In place of a row that could not be read."""
+
+    message: str
+    hint: str | None = None
+
+
+Line: TypeAlias = tuple[int, Sequence[Cell] | Fault]
+"""A row, after its number in the file."""
+
+
+class Shape(NamedTuple):
+    """How wide the rows of a table are."""
+
+    width: int
+    """Up to the last column that has a name."""
+    widths: frozenset[int] | None
+    """The numbers of cells that a row may have, where a wrong number means that cells have slipped sideways."""
+
+
+class Columns(NamedTuple):
+    """The rows of a block that are not blank, column by column."""
+
+    cells: Sequence[Sequence[Cell]]
+    lines: Sequence[int]
+    faults: dict[int, Fault]
+    only_text: bool
+
+
+class Block(Protocol):
+    """A stretch of a table. It can be pickled, so that another process may do the work of reading it."""
+
+    def columns(self, shape: Shape) -> Columns: ...
+
+
+class Rows(NamedTuple):
+    """A block whose rows are already apart."""
+
+    lines: Sequence[int]
+    rows: Sequence[Sequence[Cell] | Fault]
+    only_text: bool = False
+
+    def columns(self, shape: Shape) -> Columns:
+        if self.only_text and set(map(len, self.rows)) == {shape.width} and Fault not in set(map(type, self.rows)):
+            cells = list(zip(*self.rows, strict=True))
+            if none_blank(cells):
+                return Columns(cells, self.lines, {}, True)
+        lines: list[int] = []
+        rows, faults = [], {}
+        for line, row in zip(self.lines, self.rows, strict=True):
+            if isinstance(row, Fault):
+                faults[len(lines)], row = row, ()
+            elif is_blank(row):
+                continue
+            elif fault := _misshapen(row, shape):
+                faults[len(lines)] = fault
+            lines.append(line)
+            rows.append((*row[: shape.width], *[""] * (shape.width - len(row))))
+        return Columns(list(zip(*rows, strict=True)) or [()] * shape.width, lines, faults, self.only_text)
+
+
+def is_blank(row: Sequence[Cell]) -> bool:
+    return all(isinstance(cell, str) and not cell.strip() for cell in row)
+
+
+def none_blank(columns: Sequence[Sequence[str]]) -> bool:
+    """Whether a column has something in every row, so that no row is blank."""
+    return any(all(map(str.strip, column)) for column in columns)
+
+
+def _misshapen(row: Sequence[Cell], shape: Shape) -> Fault | None:
+    if shape.widths is None or len(row) == shape.width or (len(row) in shape.widths and is_blank(row[shape.width :])):
+        return None
+    hint = "Put quotes around a cell that holds the separator." if len(row) > shape.width else None
+    return Fault(f"the row has {len(row)} cell{'s' * (len(row) != 1)}, but the header has {shape.width}", hint)
+
+
+def in_blocks(lines: Iterator[Line]) -> Iterator[Block]:
+    while block := list(islice(lines, BLOCK_ROWS)):
+        yield Rows([line for line, _ in block], [row for _, row in block])
+
+
+class Origin(NamedTuple):
+    """Where rows come from, for messages."""
+
+    file: str
+    unit: str = "line"
+    """What the rows' numbers count: "line", "row" or "record"."""
+    sheet: str | None = None
+
+    def place(self, line: int, column: str | None = None) -> str:
+        parts = (self.sheet, f"{self.unit} {line}", column and f"column {column}")
+        return ", ".join(filter(None, parts))
+
+    def error(self, code: str, message: str, hint: str | None = None, line: int = 1, column: int = 0) -> InputError:
+        return InputError(
+            code, message, Span(Source(self.file), 1 if self.unit == "record" else line, column + 1), hint
+        )
+
+
+class Sheet(NamedTuple):
+    """One way to read a file as a table: a worksheet, a database's table, or text split at one separator."""
+
+    origin: Origin
+    name: str | None
+    head: Sequence[Line]
+    """The first rows."""
+    after: Callable[[int], Iterable[Block]]
+    """The rows that follow the one with this number. It is called once."""
+    style: Style = PLAIN
+    separator: str | None = None
+    share_read: Callable[[], float | None] = lambda: None
+
+
+def sheet_of(origin: Origin, name: str | None, lines: Iterator[Line], style: Style = PLAIN) -> Sheet:
+    head = list(islice(lines, HEAD_ROWS))
+
+    def after(header: int) -> Iterator[Block]:
+        yield from in_blocks(line for line in head if line[0] > header)
+        yield from in_blocks(lines)
+
+    return Sheet(origin, name, head, after, style)

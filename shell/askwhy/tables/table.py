@@ -1,0 +1,146 @@
+"""Finds the table in a file: its format, its sheet or separator, and its header."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import NamedTuple, TextIO
+
+from askwhy.errors import InputError, did_you_mean
+from askwhy.tables.cells import cell_text, name_key, tidy
+from askwhy.tables.sheet import MAX_COLUMNS, Block, Fault, Origin, Shape, Sheet, is_blank
+
+_UNREAD_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".parquet", ".zip", ".gz", ".pdf")
+
+
+class Table(NamedTuple):
+    sheet: Sheet
+    header: Sequence[str]
+    """The columns' names; none if the file is an empty list of records."""
+    header_line: int
+    shape: Shape
+
+    def blocks(self) -> Iterable[Block]:
+        return self.sheet.after(self.header_line)
+
+    def error(self, code: str, message: str, hint: str | None = None, column: int = 0) -> InputError:
+        """An error about the header."""
+        origin = self.sheet.origin
+        message = f"{origin.sheet}: {message}" if origin.sheet else message
+        return origin.error(code, message, hint, max(self.header_line, 1), column)
+
+
+@contextmanager
+def open_table(path: str | os.PathLike[str], fit: Callable[[Sequence[str]], int], name: str = "") -> Iterator[Table]:
+    """The table whose header has the best `fit`; among equals, the one called `name`.
+
+    `book.xlsx#Prices` picks a sheet, and `-` is standard input.
+    """
+    file, part = _file_and_part(os.fspath(path))
+    with ExitStack() as stack:
+        with _reported(file):
+            sheets = _sheets(file, stack)
+        if part is not None:
+            sheets = _named(sheets, part, file)
+        table = _best([_with_header(sheet, fit) for sheet in sheets], name, file)
+
+        def after(header: int) -> Iterator[Block]:
+            with _reported(file):
+                yield from table.sheet.after(header)
+
+        yield table._replace(sheet=table.sheet._replace(after=after))
+
+
+def _file_and_part(path: str) -> tuple[str, str | None]:
+    file, mark, part = path.rpartition("#")
+    return (file, part) if mark and not os.path.exists(path) and os.path.isfile(file) else (path, None)
+
+
+@contextmanager
+def _reported(file: str) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeDecodeError:
+        raise Origin(file).error("bad-encoding", "the file is not UTF-8 text", 'Save it as "CSV UTF-8".') from None
+    except OSError as error:
+        raise InputError("unreadable-file", f"cannot read {file}: {error.strerror or error}") from None
+
+
+def _sheets(file: str, stack: ExitStack) -> list[Sheet]:
+    from askwhy.tables import delimited, records
+
+    def text() -> TextIO:
+        source = sys.stdin.fileno() if file == "-" else file
+        return stack.enter_context(open(source, encoding="utf-8-sig", closefd=file != "-"))
+
+    extension = os.path.splitext(file)[1].lower()
+    if extension in (".xlsx", ".xlsm"):
+        from askwhy.tables import workbook
+
+        return workbook.sheets(file, stack)
+    if extension in (".sqlite", ".sqlite3", ".db"):
+        from askwhy.tables import database
+
+        os.stat(file)
+        return database.sheets(file, stack)
+    if extension == ".json":
+        return records.document_sheets(text(), file)
+    if extension in (".jsonl", ".ndjson"):
+        return records.line_sheets(text(), file)
+    if extension in _UNREAD_FORMATS:
+        raise Origin(file).error("bad-file", f"{extension} files cannot be read", "Save the table as xlsx or CSV.")
+    name = "standard input" if file == "-" else file
+    return delimited.sheets(text(), name, "\t,;|" if extension in (".tsv", ".tab") else ",;\t|")
+
+
+def _named(sheets: list[Sheet], part: str, file: str) -> list[Sheet]:
+    found = [sheet for sheet in sheets if sheet.name == part]
+    found = found or [sheet for sheet in sheets if sheet.name and name_key(sheet.name) == name_key(part)]
+    if not found:
+        hint = did_you_mean(part, [sheet.name for sheet in sheets if sheet.name])
+        raise Origin(file).error("missing-table", f"the file has no sheet or table called {part}", hint)
+    return found
+
+
+def _with_header(sheet: Sheet, fit: Callable[[Sequence[str]], int]) -> tuple[int, Table]:
+    """The header is the first row that fits best. Whatever stands above it is a title."""
+    rows = [(line, row) for line, row in sheet.head if not isinstance(row, Fault) and not is_blank(row)]
+    if not rows:
+        return -1, Table(sheet, (), 0, Shape(0, None))
+    if max(len(row) for _, row in rows) > MAX_COLUMNS:
+        raise sheet.origin.error("limit-size", f"a table may have at most {MAX_COLUMNS:,} columns")
+    candidates = rows[:1] if rows[0][0] == 0 else rows
+    names = [[tidy(cell_text(cell)) for cell in row] for _, row in candidates]
+    fits = [fit(row) for row in names]
+    index = fits.index(max(fits))
+    header = names[index]
+    usual = Counter(len(row) for _, row in rows[index + 1 :]).most_common(1)
+    widths = {len(header), *(width for width, _ in usual if width > len(header))}
+    while header and not header[-1]:
+        header.pop()
+    shape = Shape(len(header), frozenset(widths) if sheet.separator else None)
+    return fits[index], Table(sheet, header, rows[index][0], shape)
+
+
+def _best(tables: list[tuple[int, Table]], name: str, file: str) -> Table:
+    named = [pair for pair in tables if pair[1].sheet.name and name_key(pair[1].sheet.name) == name_key(name)]
+    tables = named or tables
+    most = max((fit for fit, _ in tables), default=-1)
+    best = [table for fit, table in tables if fit == most]
+    if most < 0:
+        sheet = best[0].sheet if best else None
+        for line, row in sheet.head if sheet else ():
+            if sheet and isinstance(row, Fault):
+                raise sheet.origin.error("bad-row", f"{sheet.origin.place(line)}: {row.message}", row.hint, line)
+        if not (sheet and sheet.origin.unit == "record"):
+            raise Origin(file).error("empty-file", "the file is empty", "A table with no rows still needs its header.")
+    if best[0].sheet.separator:
+        return best[0] if most else max(best, key=lambda table: table.shape.width)
+    rivals = [table.sheet.name for table in best if table.sheet.name]
+    if len(rivals) > 1 and most > 0:
+        message = f"the rows could be those of {' or '.join(rivals)}"
+        raise Origin(file).error("ambiguous-table", message, f'Name one: "{os.path.basename(file)}#{rivals[0]}".')
+    return best[0]
