@@ -1,1 +1,177 @@
-"""Find paths."""
+"""Find a path through a relation of edges, or through successors that rules compute on demand.
+
+Edges are (from, to), (from, to, cost) or (from, to, cost, move). A heuristic is (node, estimate) or
+(node, goal, estimate). A search gives route(path, cost, moves, extended, enqueued, tree), or no value if there is no
+path. Instead of a goal, `until` may name a relation that holds of the nodes to stop at. `both_ways` lets each edge be
+followed backwards too, `limit` bounds the paths enqueued, and `tree: true` fills in the search tree.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from askwhy.contract import Context, Outcome, Relation, function
+from askwhy.model.values import Term, Value, from_python
+from askwhy.modules.algorithms.pace import collector_paused
+from askwhy.modules.algorithms.search import DEFAULT_LIMIT
+from askwhy.modules.options import options_of
+from askwhy.modules.relations import check_fields
+from askwhy.modules.search.finding import check_heuristic, find_path
+from askwhy.modules.search.heuristics import HeuristicCheck
+from askwhy.modules.search.route import Route
+
+__all__ = ["HeuristicCheck", "Route", "check_heuristic", "find_path"]
+
+_ROUTE_FIELDS = ("path", "cost", "moves", "extended", "enqueued", "tree")
+
+
+def _search(
+    context: Context,
+    method: str,
+    ends: tuple[Relation, Value, Value],
+    *,
+    until: Relation | None = None,
+    both_ways: bool = False,
+    limit: int = DEFAULT_LIMIT,
+    tree: bool = False,
+    **options: Any,
+) -> Outcome:
+    if until is not None:
+        check_fields(until, ["node"])
+        find = until.finder(0)
+        options["until"] = lambda node: find((node,))
+    with collector_paused():
+        route = find_path(*ends, method=method, both_ways=bool(both_ways), limit=limit, context=context, **options)
+        branches = route.branches() if tree and route else ()
+        route.forget_tree()
+    fields = route.path, route.cost, route.moves, route.extended, route.enqueued, branches
+    return Outcome(Term("route", from_python(fields), _ROUTE_FIELDS) if route else None, route.node)
+
+
+@function()
+@options_of(_search)
+def british_museum(context: Context, edges: Relation, start: Value, goal: Value = None, **options: Any) -> Outcome:
+    """Look at every path without a loop, and give the cheapest."""
+    return _search(context, "british_museum", (edges, start, goal), **options)
+
+
+@function()
+@options_of(_search)
+def depth_first(
+    context: Context, edges: Relation, start: Value, goal: Value = None, *, extended_set: bool = True, **options: Any
+) -> Outcome:
+    """Go as deep as possible, taking successors in sorted order, and back up at a dead end."""
+    return _search(context, "depth_first", (edges, start, goal), extended_set=extended_set, **options)
+
+
+@function()
+@options_of(_search)
+def breadth_first(
+    context: Context, edges: Relation, start: Value, goal: Value = None, *, extended_set: bool = True, **options: Any
+) -> Outcome:
+    """Go level by level, and give a path with the fewest steps."""
+    return _search(context, "breadth_first", (edges, start, goal), extended_set=extended_set, **options)
+
+
+@function()
+@options_of(_search)
+def hill_climbing(
+    context: Context,
+    edges: Relation,
+    start: Value,
+    goal: Value = None,
+    heuristic: Relation | None = None,
+    *,
+    extended_set: bool = True,
+    **options: Any,
+) -> Outcome:
+    """Go depth first, taking the successor with the lowest estimate first, and back up at a dead end."""
+    options.update(heuristic=heuristic, extended_set=extended_set)
+    return _search(context, "hill_climbing", (edges, start, goal), **options)
+
+
+@function()
+@options_of(_search)
+def beam(
+    context: Context,
+    edges: Relation,
+    start: Value,
+    goal: Value = None,
+    heuristic: Relation | None = None,
+    *,
+    width: int = 2,
+    extended_set: bool = True,
+    **options: Any,
+) -> Outcome:
+    """Go level by level, keeping the `width` paths with the lowest estimates.
+
+    If it drops paths and then finds none, that is out of budget: there may be a path.
+    """
+    options.update(heuristic=heuristic, width=width, extended_set=extended_set)
+    return _search(context, "beam", (edges, start, goal), **options)
+
+
+@function()
+@options_of(_search)
+def best_first(
+    context: Context,
+    edges: Relation,
+    start: Value,
+    goal: Value = None,
+    heuristic: Relation | None = None,
+    *,
+    extended_set: bool = True,
+    **options: Any,
+) -> Outcome:
+    """Always extend the path whose end has the lowest estimate."""
+    options.update(heuristic=heuristic, extended_set=extended_set)
+    return _search(context, "best_first", (edges, start, goal), **options)
+
+
+@function()
+@options_of(_search)
+def branch_and_bound(
+    context: Context,
+    edges: Relation,
+    start: Value,
+    goal: Value = None,
+    heuristic: Relation | None = None,
+    *,
+    extended_set: bool = True,
+    **options: Any,
+) -> Outcome:
+    """Always extend the cheapest path, counting the estimate if there is a heuristic, and give the cheapest."""
+    options.update(heuristic=heuristic, extended_set=extended_set)
+    return _search(context, "branch_and_bound", (edges, start, goal), **options)
+
+
+@function()
+@options_of(_search)
+def astar(
+    context: Context,
+    edges: Relation,
+    start: Value,
+    goal: Value = None,
+    heuristic: Relation | None = None,
+    *,
+    landmarks: int = 0,
+    **options: Any,
+) -> Outcome:
+    """A*: give the cheapest path, provided that no estimate is too high. The heuristic need not be consistent.
+
+    With `landmarks: 4` it measures the distances to and from four outlying nodes, once until the edges change, and
+    derives estimates from them. That pays when one large graph is searched many times.
+    """
+    return _search(context, "astar", (edges, start, goal), heuristic=heuristic, landmarks=landmarks, **options)
+
+
+@function()
+def check(context: Context, edges: Relation, goal: Value, heuristic: Relation, both_ways: bool = False) -> Outcome:
+    """Find where a heuristic is not admissible or not consistent.
+
+    Gives check(admissible, consistent, too_high, too_steep). `too_high` lists [node, estimate, true cost], and
+    `too_steep` lists [from, to, cost, fall of the estimate].
+    """
+    found = check_heuristic(edges, goal, heuristic, both_ways=bool(both_ways), context=context)
+    fields = ("admissible", "consistent", "too_high", "too_steep")
+    return Outcome(Term("check", from_python([getattr(found, name) for name in fields]), fields), found.node)

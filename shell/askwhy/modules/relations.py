@@ -1,0 +1,103 @@
+"""What modules need of the relations that they are handed, and a relation made of plain rows."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from operator import itemgetter
+from typing import Any, TypeVar
+
+from askwhy.contract import Relation
+from askwhy.errors import RuleError, did_you_mean
+from askwhy.model.spelling import literal
+from askwhy.model.values import Row, Value, from_python, sort_key
+
+_Built = TypeVar("_Built")
+
+
+class Rows:
+    """A `Relation` of a program's own rows. Keep it, and whatever a module builds from it is built only once."""
+
+    listable = True
+
+    def __init__(self, rows: Iterable[Iterable[Any]], name: str = "the rows") -> None:
+        self.name = name
+        given = list(map(tuple, rows))
+        lengths = set(map(len, given))
+        if len(lengths) > 1:
+            raise bad_argument(f"{name} must all be equally long, but have {min(lengths)} to {max(lengths)} fields")
+        self.arity = max(lengths, default=0)
+        is_plain = all(set(map(type, column(given, index))) <= {str, int} for index in range(self.arity))
+        self._rows: Collection[Row] = dict.fromkeys(given if is_plain else map(from_python, given))
+        self._built: dict[Hashable, Any] = {}
+
+    def rows(self) -> Collection[Row]:
+        return self._rows
+
+    def finder(self, *columns: int) -> Callable[[Row], Collection[Row]]:
+        def build() -> Callable[[Row], Collection[Row]]:
+            index: dict[Row, list[Row]] = {}
+            for row in self._rows:
+                index.setdefault(tuple([row[each] for each in columns]), []).append(row)
+            return lambda key: index.get(key, ())
+
+        return self.cached(("finder", columns), build)
+
+    def cached(self, key: Hashable, build: Callable[[], _Built]) -> _Built:
+        if key not in self._built:
+            self._built[key] = build()
+        built: _Built = self._built[key]
+        return built
+
+
+def as_relation(rows: Any, name: str) -> Relation:
+    relation: Relation = rows if hasattr(rows, "finder") else Rows(rows, name)
+    return relation
+
+
+def bad_argument(message: str, hint: str | None = None) -> RuleError:
+    return RuleError("bad-argument", message, None, hint)
+
+
+def check_fields(relation: Relation, *shapes: Sequence[str]) -> None:
+    """Make sure that a relation has one of these lists of fields. Plain rows, when there are none, fit any."""
+    if relation.arity not in map(len, shapes) and (relation.arity or relation.rows()):
+        wanted = " or ".join(f"({', '.join(shape)})" for shape in shapes)
+        raise bad_argument(f"{relation.name} must have the fields {wanted}, but has {relation.arity}")
+
+
+def check_choice(parameter: str, word: str, choices: Collection[str]) -> None:
+    if word not in choices:
+        message = f"{parameter} must be one of {', '.join(choices)}, not {literal(word)}"
+        raise bad_argument(message, did_you_mean(str(word), choices))
+
+
+def check_at_least(parameter: str, number: int | None, least: int) -> None:
+    if number is not None and number < least:
+        raise bad_argument(f"{parameter} must be at least {least}, not {number}")
+
+
+def column(rows: Iterable[Row], index: int) -> list[Value]:
+    return list(map(itemgetter(index), rows))
+
+
+def in_order(values: Collection[Value]) -> list[Value]:
+    """Sorted, so that no result depends on the order of facts. Python's order agrees with ours wherever it has one."""
+    try:
+        return sorted(values)
+    except TypeError:
+        return sorted(values, key=sort_key)
+
+
+def lookup(relation: Relation, what: str, code: str) -> Callable[[Row], Value]:
+    """A function from all of a row's fields but the last to the last. None, or several, is an error."""
+    find = relation.finder(*range(max(relation.arity - 1, 1)))
+
+    def look_up(key: Row) -> Value:
+        rows = find(key)
+        if len(rows) == 1:
+            (row,) = rows
+            return row[-1]
+        amount = f"{len(rows)} different values as the" if rows else "no"
+        raise RuleError(code, f"{relation.name} gives {amount} {what} for {', '.join(map(literal, key))}")
+
+    return look_up
