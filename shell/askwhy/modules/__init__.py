@@ -12,6 +12,7 @@ from askwhy.errors import Error
 ENTRY_POINT_GROUP = "askwhy.modules"
 
 BUILT_IN = {
+    "games": "askwhy.modules.games",
     "search": "askwhy.modules.search",
 }
 """The name that follows `use`, and the Python module that holds the functions."""

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from decimal import Decimal
+from fractions import Fraction
 from operator import itemgetter
 from typing import Any, TypeVar
 
@@ -12,6 +14,9 @@ from askwhy.model.spelling import literal
 from askwhy.model.values import Row, Value, from_python, sort_key
 
 _Built = TypeVar("_Built")
+
+NUMBERS = frozenset([int, Fraction, float, Decimal])
+"""The last two come only from a program's own functions."""
 
 
 class Rows:

@@ -15,12 +15,11 @@ from askwhy.errors import RuleError
 from askwhy.model.spelling import literal
 from askwhy.model.values import Row, Value, exact
 from askwhy.modules.algorithms.search import COST, STATE, Meeting, Policy, search
-from askwhy.modules.relations import check_fields, column, in_order
+from askwhy.modules.relations import NUMBERS, check_fields, column, in_order
 
 Step = tuple[Any, Any, Any]
 """(label, next state, cost)."""
 
-NUMBERS = frozenset([int, Fraction, float, Decimal])
 _LARGEST_SCALE = 10**60
 _EXACT_IN_A_FLOAT = 2**53
 
