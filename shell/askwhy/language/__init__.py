@@ -1,1 +1,6 @@
-"""From text to a checked program, and back."""
+"""Text to a checked program."""
+
+from askwhy.language.reading import read, read_actions, read_facts, read_query
+from askwhy.language.sources import Text, read_file
+
+__all__ = ["Text", "read", "read_actions", "read_facts", "read_file", "read_query"]

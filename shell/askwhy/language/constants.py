@@ -1,0 +1,133 @@
+"""Literals, and expressions over nothing but literals, as values."""
+
+from __future__ import annotations
+
+import operator
+import re
+from collections.abc import Callable, Mapping
+from datetime import date
+from decimal import Decimal
+
+from askwhy.errors import Error
+from askwhy.language.forms import Form, Page
+from askwhy.model.builtins import BUILTINS, divide, make_list, power
+from askwhy.model.limits import MAX_DIGITS
+from askwhy.model.program import Declaration
+from askwhy.model.syntax import (
+    Call,
+    Constant,
+    Construct,
+    Expression,
+    ListOf,
+    Lookup,
+    Negative,
+    Operation,
+    Truth,
+    Variable,
+)
+from askwhy.model.types import NUMBER
+from askwhy.model.values import Term, Value, exact, too_many_digits
+
+_ARITHMETIC: dict[str, Callable[[Value, Value], Value]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": divide,
+    "^": power,
+}
+
+
+def string(form: Form, page: Page) -> str:
+    return unescaped(form.text[1:-1], form, page)
+
+
+def unescaped(text: str, form: Form, page: Page) -> str:
+    """The inside of a string, whose escapes are JSON's."""
+    if "\\" not in text:
+        return text
+    import json
+
+    try:
+        decoded: str = json.loads(f'"{text}"', strict=False)
+        decoded.encode()
+    except ValueError:
+        hint = r"Type \\ for a backslash. The other escapes are \" \n \t and \u with four hex digits."
+        raise page.error(form, "bad-escape", "this text has a backslash that starts no escape", hint) from None
+    return decoded
+
+
+def number(form: Form, page: Page) -> Value:
+    text = form.text
+    if text[0] == "0" and text[1:2].isdigit():
+        if page.text[form.start - 1 : form.start] == ",":
+            hint = "Write thousands without a comma: 1000 or 1_000."
+        else:
+            hint = f'Drop the zero, or write "{text[:20]}" in quotes if it is a code.'
+        raise page.error(form, "leading-zero", "a number cannot start with 0", hint)
+    if len(text) < 19 and text.isdigit():
+        return int(text)
+    try:
+        if len(text) > 2 * MAX_DIGITS:
+            raise too_many_digits()
+        return exact(Decimal(text))
+    except (Error, ArithmeticError):
+        raise page.error(form, "limit-digits", too_many_digits().message) from None
+
+
+def day(form: Form, page: Page) -> date:
+    try:
+        return date.fromisoformat(form.text)
+    except ValueError:
+        hint = "Write the year, month and day as in 2027-01-02; to subtract, put spaces around the minus."
+        raise page.error(form, "bad-date", f"{form.text} is not a date", hint) from None
+
+
+def refuse_slashed_date(form: Form, page: Page) -> None:
+    """`03/04/2027` would otherwise be two divisions."""
+    if 8 <= form.end - form.start <= 10:
+        text = page.text[form.start : form.end]
+        if re.fullmatch(r"\d\d?/\d\d?/(19|20)\d\d|(19|20)\d\d/\d\d?/\d\d?", text):
+            hint = "Write the year, month and day as in 2027-01-02; to divide, put spaces around the slashes."
+            raise page.error(form, "bad-date", f"{text} is not how dates are written", hint)
+
+
+def evaluate(expression: Expression, declarations: Mapping[str, Declaration]) -> Value:
+    """The value of an expression that reads nothing; a located error for any other."""
+    if type(expression) is Constant:
+        return expression.value
+    try:
+        return _compute(expression, declarations)
+    except ZeroDivisionError:
+        raise Error("division-by-zero", "this divides by zero", expression.span) from None
+    except TypeError:
+        raise Error("type-clash", "these values cannot be compared", expression.span) from None
+    except Error as error:
+        raise Error(error.code, error.message, error.span or expression.span, error.hint) from None
+
+
+def _compute(expression: Expression, declarations: Mapping[str, Declaration]) -> Value:
+    def values(*parts: Expression) -> tuple[Value, ...]:
+        return tuple([evaluate(part, declarations) for part in parts])
+
+    match expression:
+        case Negative(operand):
+            return -NUMBER.check(evaluate(operand, declarations), "what follows a minus")
+        case Operation(sign, left, right):
+            operands = [NUMBER.check(value, f"each side of {sign}") for value in values(left, right)]
+            return exact(_ARITHMETIC[sign](*operands))
+        case ListOf(items, tail):
+            return make_list(values(*items), *(values(tail) if tail else ()))
+        case Construct(name, args):
+            term, row = declarations[name], values(*args)
+            for field, value in zip(term.fields, row, strict=True):
+                field.type.check(value, f"{field.name} of {name}")
+            return Term(name, row, term.field_names)
+        case Call(name, args):
+            return BUILTINS[name].checked(*values(*args))
+    written = expression.span.text[:60] if expression.span else "this"
+    hint = "Only a rule can work one thing out from another."
+    if isinstance(expression, Lookup | Truth) and written.isidentifier():
+        hint = f'{written} is a name in this base. For the text, write "{written}" in quotes.'
+    elif isinstance(expression, Variable):
+        hint = "Variables belong in rules. Write the value itself here."
+    raise Error("not-constant", f"a constant is needed here, and {written} is not one", expression.span, hint)

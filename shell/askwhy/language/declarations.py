@@ -1,0 +1,207 @@
+"""What each name stands for: from its declaration, or else from the first statement that defines it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from askwhy.errors import Error, Span
+from askwhy.language.constants import string
+from askwhy.language.expressions import TAKE_OPERANDS, Resolver
+from askwhy.language.forms import Form, Page, descendants
+from askwhy.language.sources import Statement
+from askwhy.language.vocabulary import noun
+from askwhy.model.program import Declaration, Field
+from askwhy.model.spelling import literal
+from askwhy.model.syntax import Constant
+from askwhy.model.types import ANY, BOOLEAN, DATE, INTEGER, LIST, NUMBER, TEXT, Type
+from askwhy.model.values import FALSE, TRUE, Value
+
+DECLARING: dict[str, Any] = {
+    "relation": "relation",
+    "value": "value",
+    "ask": "question",
+    "term": "term",
+    "function": "function",
+}
+_TYPES = {str(each): each for each in (TEXT, INTEGER, NUMBER, BOOLEAN, DATE, LIST, ANY)}
+_TYPES_ELSEWHERE = {
+    "string": "text",
+    "str": "text",
+    "symbol": "text",
+    "int": "integer",
+    "bool": "boolean",
+} | dict.fromkeys(("float", "real", "decimal", "double", "money"), "number")
+
+
+def outline(statements: Sequence[Statement], errors: list[Error]) -> dict[str, Declaration]:
+    """The declared names with their kinds and fields, which is all that resolving their details needs."""
+    found: dict[str, Declaration] = {}
+    for form, page, _ in statements:
+        if kind := DECLARING.get(form.type):
+            name = form.children[1]
+            if earlier := found.get(name.text):
+                message = f"{name.text} is already declared, as {noun(earlier)}"
+                errors.append(page.error(name, "duplicate-name", message, f"The first is at {earlier.span}."))
+                continue
+            listed = form.part("fields")
+            fields = tuple(Field(field.children[0].text) for field in listed.items) if listed else ()
+            has_value = form.part("typed") or kind in ("value", "function")
+            found[name.text] = Declaration(kind, name.text, fields, ANY if has_value else None, span=page.span(form))
+    return found
+
+
+def implied(kind: Any, name: str, arity: int, span: Span) -> Declaration:
+    fields = tuple(Field(str(position + 1)) for position in range(arity))
+    return Declaration(kind, name, fields, ANY if kind == "value" else None, written=False, span=span)
+
+
+def add_implied(declarations: dict[str, Declaration], statements: Sequence[Statement]) -> None:
+    """Declare whatever a `fact`, `then`, `add` or `method` defines."""
+    for form, page, _ in statements:
+        for kind, head in _defined_by(form):
+            if (name := head.name.text) not in declarations:
+                declarations[name] = implied(kind, name, len(head.arguments), page.span(head))
+
+
+def _defined_by(form: Form) -> Iterator[tuple[str, Form]]:
+    kind = form.type
+    if kind in ("facts", "rule"):
+        last = form.children[-1].children
+        for stated in last[::2] if kind == "facts" else last[1::2]:
+            if stated.type != "denial":
+                yield "value" if len(stated.children) == 3 else "relation", stated.children[0]
+    elif kind in ("reaction", "method"):
+        if kind == "method":
+            yield "task", form.children[1]
+        for action in form.children[-1].children[1].children:
+            if action.type == "add":
+                yield "relation", action.children[1]
+
+
+def collect_words(root: Form, words: set[str]) -> None:
+    """Add the words that occur as arguments, as list items or as stated values: those are known to be text."""
+    for form in descendants(root):
+        kind = form.type
+        if kind == "list":
+            places = form.items
+        elif kind in ("call", "module_call", "change"):
+            places = [] if form.children[0].text in TAKE_OPERANDS else form.arguments
+        elif kind in ("named", "fact"):
+            places = form.children[2:]
+        else:
+            continue
+        for place in places:
+            if place.type == "NAME":
+                words.add(place.text)
+            elif place.type == "STRING" and (text := place.text[1:-1]).isidentifier():
+                words.add(text)
+
+
+def detailed(resolver: Resolver, form: Form, outlined: Declaration) -> Declaration:
+    """A declaration with its types, wording and options."""
+    page = resolver.page
+    _refuse_repeats(form, page)
+    listed, typed = form.part("fields"), form.clause("typed")
+    fields = tuple(
+        Field(field.children[0].text, _type(resolver, given) if (given := field.clause("typed")) else ANY)
+        for field in (listed.items if listed else ())
+    )
+    wording, help_text, cost, default = map(form.clause, ("wording", "help", "cost", "default"))
+    declaration = replace(
+        outlined,
+        fields=fields,
+        type=_type(resolver, typed) if typed else outlined.type,
+        wording=wording and _wording(resolver, wording, outlined),
+        help=help_text and _wording(resolver, help_text, outlined),
+        first=form.part("first") is not None,
+        cost=_cost(resolver, cost) if cost else 1,
+    )
+    if default is None:
+        return declaration
+    if declaration.type is None and default.text in ("yes", "no"):
+        return replace(declaration, default=Constant(TRUE if default.text == "yes" else FALSE, page.span(default)))
+    return replace(declaration, default=resolver.expression(default))
+
+
+def _refuse_repeats(form: Form, page: Page) -> None:
+    refuse_repeated_options(form, page)
+    names: set[str] = set()
+    for field in listed.items if (listed := form.part("fields")) else ():
+        if (name := field.children[0].text) in names:
+            raise page.error(field, "repeated-field", f"there are two fields named {name}")
+        names.add(name)
+
+
+def refuse_repeated_options(form: Form, page: Page) -> None:
+    seen = set()
+    for option in form.children:
+        if option.type in seen and option.children:
+            hint = "Put `help` before a longer explanation." if option.type == "wording" else None
+            raise page.error(option, "repeated-option", f"the {option.type} is given twice", hint)
+        seen.add(option.type)
+
+
+def _cost(resolver: Resolver, form: Form) -> Value:
+    cost = resolver.constant(form)
+    if not NUMBER.allows(cost) or cost < 0:
+        raise resolver.error(form, "wrong-type", "a cost must be a number from 0")
+    return cost
+
+
+def _wording(resolver: Resolver, form: Form, declaration: Declaration) -> str:
+    names = declaration.field_names
+    for match in re.finditer(r"\{\{|\{([^{}]*)\}", form.text):
+        if match[1] is not None and match[1] not in names:
+            listed = ", ".join(f"{{{name}}}" for name in names) or "none"
+            hint = resolver.vocabulary.suggest(match[1], names) or f"Its fields are: {listed}."
+            span = resolver.page.between(form.start + match.start(), form.start + match.end())
+            raise Error("bad-placeholder", f"{declaration.name} has no field {match[1]}", span, hint)
+    return string(form, resolver.page)
+
+
+def _type(resolver: Resolver, form: Form) -> Type:
+    if form.type == "list_type":
+        return Type("list", item=_type(resolver, form.children[2])) if len(form.children) > 1 else LIST
+    if form.type == "choice_type":
+        return Type("one of", choices=_choices(resolver, form.children[2]))
+    name = form.children[0]
+    terms = (
+        [each.name for each in resolver.declarations.values() if each.kind == "term"] if name.text not in _TYPES else []
+    )
+    if name.text not in _TYPES and name.text not in terms:
+        meant = _TYPES_ELSEWHERE.get(name.text.lower())
+        hint = f"Did you mean {meant}?" if meant else resolver.vocabulary.suggest(name.text, _TYPES, terms)
+        hint = hint or "The types are text, integer, number, boolean, date, one of [...], list of ... and terms."
+        raise resolver.error(name, "unknown-type", f"there is no type {name.text}", hint)
+    plain = _TYPES.get(name.text) or Type("term", term=name.text)
+    low, high = (bound and _bound(resolver, bound, plain) for bound in map(form.clause, ("low", "high")))
+    if low is not None and high is not None and low > high:
+        raise resolver.error(form, "empty-range", f"nothing is from {literal(low)} to {literal(high)}")
+    return plain._replace(low=low, high=high)
+
+
+def _bound(resolver: Resolver, form: Form, bounded: Type) -> Value:
+    if bounded not in (INTEGER, NUMBER, DATE):
+        raise resolver.error(form, "wrong-type", f"only numbers and dates have bounds, not {bounded}")
+    value = resolver.constant(form)
+    if not bounded.allows(value):
+        raise resolver.error(form, "wrong-type", f"this bound must be of the type {bounded}")
+    return value
+
+
+def _choices(resolver: Resolver, listed: Form) -> tuple[Value, ...]:
+    choices: dict[Value, None] = {}
+    for member in listed.items:
+        if member.type == "NAME" and resolver.vocabulary.stands_alone(member.text):
+            message = f"{member.text} is both a choice and {noun(resolver.declarations[member.text])}"
+            hint = f'Rename one of them, or write the choice as "{member.text}", in quotes, wherever it is meant.'
+            raise resolver.error(member, "ambiguous-word", message, hint)
+        if (choice := resolver.constant(member)) in choices:
+            raise resolver.error(member, "repeated-item", f"{literal(choice)} is listed twice")
+        choices[choice] = None
+    if not choices or listed.part("tail"):
+        raise resolver.error(listed, "empty-range", "`one of` needs its choices, as in one of [rent, own]")
+    return tuple(choices)

@@ -1,0 +1,400 @@
+"""Forms to expressions and conditions, with every name resolved."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar
+
+from askwhy.errors import Error
+from askwhy.language import constants
+from askwhy.language.forms import Form, Page
+from askwhy.language.vocabulary import AlreadyReported, Vocabulary, counted, is_statement, noun
+from askwhy.model.builtins import BUILTINS
+from askwhy.model.program import Declaration
+from askwhy.model.syntax import (
+    Aggregate,
+    And,
+    Atom,
+    Call,
+    Compare,
+    Condition,
+    Constant,
+    Construct,
+    Expression,
+    FieldOf,
+    Holds,
+    HostCall,
+    ListOf,
+    Lookup,
+    Member,
+    ModuleCall,
+    Negative,
+    Not,
+    Operation,
+    Or,
+    Quantified,
+    Reference,
+    Truth,
+    Variable,
+    Wildcard,
+)
+from askwhy.model.values import FALSE, TRUE, Value
+
+AGGREGATES = ("sum", "count", "min", "max", "average", "list", "all", "any")
+_CONDITIONS = frozenset(["and", "or", "not", "compare", "member", "handle"])
+TAKE_OPERANDS = ("length", "min", "max")
+"""A misspelt name would pass as text in these, so their arguments are held to the rule for operands."""
+_MEANT = {
+    "yes": "Type true, or write the condition by itself.",
+    "no": "Type false, or put `not` before the condition.",
+    "True": "Type true, in lower case.",
+    "False": "Type false, in lower case.",
+    "today": "There is no clock. Ask for it: ask today: date",
+    "unknown": "Rules cannot test for unknown. Give the question a `default`; in a test, write `expect unknown ...`.",
+}
+_OTHER_NAMES = {"avg": "average", "mean": "average", "len": "length", "ceil": "ceiling", "exists": "any", "ln": "log"}
+
+
+class Resolver:
+    """An error is recorded and a blank stands in for the faulty part, so that the rest is still checked."""
+
+    def __init__(self, vocabulary: Vocabulary, page: Page) -> None:
+        self.vocabulary = vocabulary
+        self.declarations = vocabulary.declarations
+        self.errors = vocabulary.errors
+        self.page = page
+        self.span = page.span
+        self.error = page.error
+        self.handles: dict[str, str] = {}
+        """The relation behind each `as ?x` of the rule in hand."""
+        self.faulty_handles: set[str] = set()
+        self.in_action = False
+
+    # Names and arguments
+
+    def declaration(self, name: Form, advice: str | None = None) -> Declaration:
+        if found := self.declarations.get(name.text):
+            return found
+        raise self.undefined(name, advice)
+
+    def undefined(self, name: Form, advice: str | None = None, *others: Sequence[str]) -> Error:
+        if self.vocabulary.in_doubt(name.text):
+            return AlreadyReported()
+        hint = self.vocabulary.suggest(name.text, self.declarations, *others) or advice
+        return self.error(name, "undefined-name", f"nothing defines {name.text}", hint)
+
+    def placed(self, form: Form, name: str, fields: Sequence[str], given: list[Form]) -> list[Form | None]:
+        """Each field's argument; None for one that is left out, as it may be once any is given by name."""
+        slots: list[Form | None] = [each for each in given if each.type != "named"]
+        if len(slots) > len(fields) or (len(slots) == len(given) and len(slots) != len(fields)):
+            raise self.wrong_count(form, name, fields, len(given))
+        if len(slots) == len(given):
+            return slots
+        positional = len(slots)
+        slots += [None] * (len(fields) - positional)
+        for argument in given[positional:]:
+            if argument.type != "named":
+                raise self.error(argument, "argument-order", "arguments without names must come before named ones")
+            label, _, value = argument.children
+            position = self.position(label, label.text, name, fields)
+            if slots[position] is not None:
+                raise self.error(label, "repeated-field", f"{label.text} is given twice")
+            slots[position] = value
+        return slots
+
+    def position(self, form: Form, field: str, name: str, fields: Sequence[str]) -> int:
+        if field in fields:
+            return fields.index(field)
+        if fields and fields[0] == "1":
+            hint = f"Declare {name} to give its fields names: relation {name}({field}, ...)"
+        else:
+            hint = self.vocabulary.suggest(field, fields) or f"It has: {', '.join(fields) or 'none'}."
+        raise self.error(form, "unknown-field", f"{name} has no field {field}", hint)
+
+    def wrong_count(self, form: Form, name: str, fields: Sequence[str], given: int) -> Error:
+        found = self.declarations.get(name)
+        hint = f"Write {name}({', '.join(fields)})." if fields else f"Write {name} by itself."
+        if found and not found.written and found.span:
+            hint = f"That is how it is first used, at {found.span}."
+        message = f"{name} takes {counted(len(fields), 'argument')}, but has {given or 'none'} here"
+        return self.error(form, "wrong-arity", message, hint)
+
+    def arguments(
+        self, form: Form, declaration: Declaration, *, pattern: bool, complete: bool = False
+    ) -> tuple[Expression, ...]:
+        slots = self.placed(form, declaration.name, declaration.field_names, form.arguments)
+        if (complete or not pattern) and None in slots:
+            missing = [name for name, slot in zip(declaration.field_names, slots, strict=True) if slot is None]
+            message = f"{declaration.name} needs {', '.join(missing)} here too"
+            raise self.error(form, "missing-field", message, "Only a condition may leave fields out.")
+        return tuple([self.argument(slot, pattern) if slot else Wildcard() for slot in slots])
+
+    def argument(self, form: Form, pattern: bool = False) -> Expression:
+        """Like `expression`, but any bare word can be text."""
+        if form.type == "NAME" and not self.vocabulary.stands_alone(form.text):
+            return Constant(form.text, self.span(form))
+        return self.expression(form, pattern)
+
+    def constant(self, form: Form) -> Value:
+        before = len(self.errors)
+        expression = self.argument(form)
+        if len(self.errors) > before:
+            raise AlreadyReported
+        return constants.evaluate(expression, self.declarations)
+
+    # Expressions
+
+    def expression(self, form: Form, pattern: bool = False) -> Expression:
+        """`pattern` says that `_` may stand here."""
+        try:
+            if form.type in _CONDITIONS:
+                return Truth(self.condition(form), self.span(form))
+            return self._EXPRESSIONS[form.type](self, form, pattern)
+        except Error as error:
+            self.errors.append(error)
+            return Wildcard()
+
+    def _variable(self, form: Form, _pattern: bool) -> Expression:
+        return Variable(form.text[1:], self.span(form))
+
+    def _number(self, form: Form, _pattern: bool) -> Expression:
+        return Constant(constants.number(form, self.page), self.span(form))
+
+    def _string(self, form: Form, _pattern: bool) -> Expression:
+        return Constant(constants.string(form, self.page), self.span(form))
+
+    def _date(self, form: Form, _pattern: bool) -> Expression:
+        return Constant(constants.day(form, self.page), self.span(form))
+
+    def _boolean(self, form: Form, _pattern: bool) -> Expression:
+        return Constant(TRUE if form.text == "true" else FALSE, self.span(form))
+
+    def _wildcard(self, form: Form, pattern: bool) -> Expression:
+        if not pattern:
+            hint = "Write a value, or a variable such as ?x that a condition binds."
+            raise self.error(form, "misplaced-wildcard", "`_` matches anything, but a value is needed here", hint)
+        return Wildcard(self.span(form))
+
+    def _word(self, form: Form, pattern: bool) -> Expression:
+        word, vocabulary = form.text, self.vocabulary
+        if not vocabulary.stands_alone(word) and any(word in words for words in vocabulary.words):
+            return Constant(word, self.span(form))
+        if word in self.declarations:
+            return self._call(form, pattern)
+        if vocabulary.in_doubt(word):
+            raise AlreadyReported
+        hint = _MEANT.get(word) or vocabulary.suggest(word, self.declarations, *vocabulary.words)
+        advice = f'For text, write "{word}" in quotes; for a variable, ?{word}.'
+        raise self.error(form, "undefined-name", f"nothing defines {word}", f"{hint} {advice}" if hint else advice)
+
+    def _call(self, form: Form, pattern: bool) -> Expression:
+        name = form.name.text
+        found = self.declarations.get(name)
+        if found is None:
+            return self._builtin(form)
+        span = self.span(form)
+        if is_statement(found):
+            return Truth(Atom(name, self.arguments(form, found, pattern=True), None, span), span)
+        if found.kind == "term":
+            return Construct(name, self.arguments(form, found, pattern=pattern), span)
+        if found.kind == "function":
+            return HostCall(name, self.arguments(form, found, pattern=False), span)
+        if found.kind == "task":
+            raise self.error(form, "wrong-kind", f"{name} is a task, so it can only follow `do`")
+        return Lookup(name, self.arguments(form, found, pattern=True), span)
+
+    def _builtin(self, form: Form) -> Expression:
+        name, given = form.name.text, form.arguments
+        builtin = BUILTINS.get(name)
+        if builtin is None:
+            if name in AGGREGATES:
+                hint = f"Say what it goes over, as in {name}(?x for ?x in items) or {name}(?x for pay(_, ?x))."
+                raise self.error(form, "missing-for", f"{name} needs `for`", hint)
+            advice = f"Declare it with `relation`, `value`, `ask`, `term` or `function`, or state a fact of {name}."
+            advice = f"Did you mean {_OTHER_NAMES[name]}?" if name in _OTHER_NAMES else advice
+            raise self.undefined(form.name, advice, list(BUILTINS))
+        if self.vocabulary.in_doubt(name) and not self.vocabulary.incomplete:
+            raise AlreadyReported
+        most = len(builtin.parameters)
+        least = most - builtin.optional
+        if len(given) < least or (len(given) > most and not builtin.repeats):
+            wanted = f"at least {counted(least, 'argument')}" if builtin.repeats else counted(most, "argument")
+            wanted = f"{least} or {wanted}" if builtin.optional else wanted
+            message = f"{name} takes {wanted}, but has {len(given) or 'none'} here"
+            raise self.error(form, "wrong-arity", message, f"It gives {builtin.summary}.")
+        read = self.expression if name in TAKE_OPERANDS else self.argument
+        return Call(name, tuple([read(each) for each in given]), self.span(form))
+
+    def _named(self, form: Form, _pattern: bool) -> Expression:
+        raise self.error(form, "unknown-field", "built-in functions take their arguments in order, without names")
+
+    def _module_call(self, form: Form, _pattern: bool) -> Expression:
+        module, name = form.children[0].text, form.children[1].text[1:]
+        if module not in self.vocabulary.used:
+            if self.vocabulary.in_doubt(module):
+                raise AlreadyReported
+            known = self.vocabulary.modules()
+            hint = f"Add the line: use {module}" if module in known else self.vocabulary.suggest(module, known)
+            raise self.error(form.children[0], "unknown-module", f"this base uses no module {module}", hint)
+        functions = self.vocabulary.functions_of(module)
+        if name not in functions:
+            hint = self.vocabulary.suggest(name, functions) or f"It has: {', '.join(functions)}."
+            raise self.error(form.children[1], "undefined-name", f"{module} has no function {name}", hint)
+        function, given = functions[name], form.arguments
+        if not function.pure and not self.in_action:
+            message = f"{module}.{name} has side effects, so it can only follow `do`"
+            raise self.error(form, "impure-call", message)
+        names = [parameter.name for parameter in function.parameters]
+        offered = names if any(each.type == "named" for each in given) else names[: len(given)]
+        slots = dict(zip(offered, self.placed(form, f"{module}.{name}", offered, given), strict=True))
+        args: dict[str, Expression] = {}
+        for parameter in function.parameters:
+            if slot := slots.get(parameter.name):
+                args[parameter.name] = self._reference(slot) if parameter.takes_relation else self.argument(slot)
+            elif parameter.required:
+                hint = f"Its parameters are: {', '.join(names)}."
+                raise self.error(form, "wrong-arity", f"{module}.{name} needs {parameter.name}", hint)
+        return ModuleCall(module, name, tuple(args), tuple(args.values()), self.span(form))
+
+    def _reference(self, form: Form) -> Expression:
+        if form.type != "NAME" or self.declaration(form).kind not in ("relation", "value", "question"):
+            hint = "Write its name alone, without brackets or quotes."
+            raise self.error(form, "wrong-kind", "the name of a relation or a value is needed here", hint)
+        return Reference(form.text, self.span(form))
+
+    def _access(self, form: Form, _pattern: bool) -> Expression:
+        whole, field = form.children
+        if whole.type == "NAME" and whole.text in self.vocabulary.used and whole.text not in self.declarations:
+            raise self.error(form, "wrong-arity", "a module's function needs its arguments in brackets")
+        if whole.type == "VARIABLE" and (relation := self.handles.get(whole.text[1:])):
+            self.position(field, field.text[1:], relation, self.declarations[relation].field_names)
+        return FieldOf(self.expression(whole), field.text[1:], self.span(form))
+
+    def _operation(self, form: Form, _pattern: bool) -> Expression:
+        left, sign, right = form.children
+        operator: Any = sign.text
+        if operator == "/":
+            constants.refuse_slashed_date(form, self.page)
+        return Operation(operator, self.expression(left), self.expression(right), self.span(form))
+
+    def _negative(self, form: Form, _pattern: bool) -> Expression:
+        operand = form.children[1]
+        if operand.type == "NUMBER":
+            return Constant(-constants.number(operand, self.page), self.span(form))
+        return Negative(self.expression(operand), self.span(form))
+
+    def _group(self, form: Form, pattern: bool) -> Expression:
+        return self.expression(form.children[1], pattern)
+
+    def _list(self, form: Form, pattern: bool) -> Expression:
+        tail = form.clause("tail")
+        items = tuple([self.argument(item, pattern) for item in form.items])
+        if tail is None and len(known := [item.value for item in items if type(item) is Constant]) == len(items):
+            return Constant(tuple(known), self.span(form))
+        return ListOf(items, tail and self.expression(tail, pattern), self.span(form))
+
+    def _aggregate(self, form: Form, _pattern: bool) -> Expression:
+        name, *_, term, _, over, _ = form.children
+        function: Any = name.text
+        span = self.span(form)
+        if function not in AGGREGATES:
+            meant = _OTHER_NAMES.get(function, function)
+            hint = f"Did you mean {meant}?" if meant in AGGREGATES else self.vocabulary.suggest(function, AGGREGATES)
+            hint = hint or f"They are: {', '.join(AGGREGATES)}."
+            raise self.error(name, "undefined-name", f"{function} is not an aggregate", hint)
+        if function in ("all", "any"):
+            return Truth(Quantified(function, self.condition(term), self.condition(over), span), span)
+        distinct = form.part("DISTINCT") is not None
+        if function == "count" and term.text == "_" and not distinct:
+            return Aggregate(function, Constant(1), self.condition(over), False, span)
+        return Aggregate(function, self.expression(term), self.condition(over), distinct, span)
+
+    _EXPRESSIONS: ClassVar[dict[str, Callable[[Any, Form, bool], Expression]]] = {
+        "VARIABLE": _variable,
+        "NUMBER": _number,
+        "STRING": _string,
+        "DATE": _date,
+        "TRUE": _boolean,
+        "FALSE": _boolean,
+        "UNDERSCORE": _wildcard,
+        "NAME": _word,
+        "call": _call,
+        "named": _named,
+        "module_call": _module_call,
+        "access": _access,
+        "operation": _operation,
+        "negative": _negative,
+        "group": _group,
+        "list": _list,
+        "aggregate": _aggregate,
+    }
+
+    # Conditions
+
+    def condition(self, form: Form, *, top: bool = False) -> Condition:
+        """`top` says that it must hold for a reaction or a method to apply, so that it can name a fact with `as`."""
+        try:
+            return self._condition(form, top)
+        except Error as error:
+            self.errors.append(error)
+            return And(())
+
+    def _condition(self, form: Form, top: bool) -> Condition:
+        kind, parts = form.type, form.children
+        if kind == "group":
+            return self._condition(parts[1], top)
+        if kind == "compare":
+            return self._comparison(form)
+        if kind == "and":
+            inner = [self.condition(part, top=top) for part in parts[::2]]
+            flat = [each for part in inner for each in (part.parts if type(part) is And else (part,))]
+            return And(tuple(flat), self.span(form))
+        if kind == "or":
+            inner = [self.condition(part) for part in parts[::2]]
+            flat = [each for part in inner for each in (part.parts if type(part) is Or else (part,))]
+            return Or(tuple(flat), self.span(form))
+        if kind == "not":
+            return Not(self.condition(parts[1]), self.span(form))
+        if kind == "member":
+            negated = len(parts) == 4
+            member = Member(self.expression(parts[0], True), self.expression(parts[-1]), self.span(form))
+            return Not(member, member.span) if negated else member
+        if kind == "handle":
+            return self._handle(form, top)
+        if kind == "NAME":
+            self.declaration(form, f'Conclude it in a rule, or ask for it: ask {form.text} "...?"')
+            return as_condition(self._call(form, False))
+        return as_condition(self.expression(form))
+
+    def _comparison(self, form: Form) -> Condition:
+        sides = form.children[::2]
+        signs: list[Any] = [sign.text for sign in form.children[1::2]]
+        if len(signs) > 1 and {sign[0] for sign in signs} not in ({"<"}, {">"}):
+            hint = "Join them with `and`, or put brackets around one."
+            raise self.error(form, "mixed-chain", "comparisons can be chained only as in 1 <= ?x < 5", hint)
+        links = []
+        for sign, left, right in zip(signs, sides, sides[1:], strict=False):
+            span = self.page.between(left.start, right.end)
+            links.append(Compare(sign, self.expression(left, sign == "="), self.expression(right, sign == "="), span))
+        return links[0] if len(links) == 1 else And(tuple(links), self.span(form))
+
+    def _handle(self, form: Form, top: bool) -> Condition:
+        matched, _, variable = form.children
+        self.faulty_handles.add(variable.text[1:])
+        if not top:
+            hint = "It cannot be inside `or`, `not`, `unless` or an aggregate."
+            raise self.error(variable, "misplaced-handle", "`as` needs a fact that every match has", hint)
+        if matched.type not in ("NAME", "call"):
+            raise self.error(matched, "misplaced-handle", "`as` must follow a relation's fact, as in item(?n) as ?i")
+        found = self.declaration(matched.name)
+        if found.kind != "relation":
+            raise self.error(matched, "misplaced-handle", f"`as` needs a relation, but {found.name} is {noun(found)}")
+        if (handle := variable.text[1:]) in self.handles:
+            raise self.error(variable, "repeated-handle", f"?{handle} already names another fact")
+        self.handles[handle] = found.name
+        self.faulty_handles.remove(handle)
+        return Atom(found.name, self.arguments(matched, found, pattern=True), handle, self.span(form))
+
+
+def as_condition(expression: Expression) -> Condition:
+    return expression.condition if type(expression) is Truth else Holds(expression, expression.span)

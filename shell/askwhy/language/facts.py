@@ -1,0 +1,93 @@
+"""Stated facts, values and answers, evaluated and checked against their types."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from askwhy.errors import Error
+from askwhy.language.expressions import Resolver
+from askwhy.language.forms import Form
+from askwhy.language.vocabulary import is_statement, noun
+from askwhy.model.program import Declaration, Fact, Field
+from askwhy.model.spelling import literal, statement
+from askwhy.model.types import ANY, BOOLEAN
+from askwhy.model.values import FALSE, TRUE, Row, Value
+
+
+def facts(resolver: Resolver, fact_list: Form) -> list[Fact]:
+    found = []
+    for form in fact_list.children[::2]:
+        try:
+            found.append(_fact(resolver, form))
+        except Error as error:
+            resolver.errors.append(error)
+    return found
+
+
+def _fact(resolver: Resolver, form: Form) -> Fact:
+    denied = form.type == "denial"
+    head = form.children[denied]
+    given = form.children[2] if len(form.children) == 3 else None
+    found = resolver.declaration(head.name, "Declare it with `relation`, `value` or `ask`.")
+    if found.kind not in ("relation", "value", "question"):
+        raise resolver.error(head, "wrong-kind", f"{found.name} is {noun(found)}, so it cannot be stated")
+    args, span = row(resolver, head, found), resolver.span(form)
+    if found.kind == "relation":
+        if denied:
+            hint = "Leave it out: what is not stated and cannot be deduced is false."
+            raise resolver.error(form, "wrong-kind", "`not` can only answer a yes/no question", hint)
+        if given:
+            raise takes_no_value(resolver, form, found)
+        return Fact(found.name, args, None, span)
+    if given is None:
+        if not is_statement(found) and found.type != BOOLEAN:
+            raise needs_value(resolver, head, found)
+        return Fact(found.name, args, FALSE if denied else TRUE, span)
+    expected, what = found.type or BOOLEAN, statement(found.name, args)
+    if expected == BOOLEAN and given.text in ("yes", "no"):
+        return Fact(found.name, args, TRUE if given.text == "yes" else FALSE, span)
+    value = resolver.constant(given)
+    try:
+        (expected.check_answer if found.kind == "question" else expected.check)(value, what)
+    except Error as error:
+        raise resolver.error(given, error.code, error.message, error.hint) from None
+    return Fact(found.name, args, value, span)
+
+
+def row(resolver: Resolver, head: Form, declaration: Declaration) -> Row:
+    """The constant arguments of `name(arguments)`."""
+    slots = resolver.placed(head, declaration.name, declaration.field_names, head.arguments)
+    values = []
+    for field, slot in zip(declaration.fields, slots, strict=True):
+        if slot is None:
+            raise resolver.error(head, "missing-field", f"{declaration.name} needs {field.name} here too")
+        values.append(_checked(resolver, slot, field, declaration.name))
+    return tuple(values)
+
+
+def _checked(resolver: Resolver, form: Form, field: Field, name: str) -> Value:
+    value = resolver.constant(form)
+    try:
+        return value if field.type is ANY else field.type.check(value, f"{field.name} of {name}")
+    except Error as error:
+        raise resolver.error(form, error.code, error.message, error.hint) from None
+
+
+def takes_no_value(resolver: Resolver, form: Form, found: Declaration) -> Error:
+    hint = f"It is made one at {found.span}. Leave out the `=`, or make it a value everywhere."
+    return resolver.error(form, "wrong-kind", f"{found.name} is a relation, so it has no value", hint)
+
+
+def needs_value(resolver: Resolver, head: Form, found: Declaration) -> Error:
+    hint = f"Type: {resolver.page.written(head)} = ..."
+    return resolver.error(head, "wrong-kind", f"{found.name} is {noun(found)}, so it needs `=` and a value", hint)
+
+
+def conflicts(stated: Iterable[Fact]) -> Iterator[Error]:
+    """Values and answers that are stated twice, differently."""
+    seen: dict[tuple[str, Row], Fact] = {}
+    for fact in stated:
+        if fact.value is not None and (earlier := seen.setdefault(fact[:2], fact)).value != fact.value:
+            values = f"{literal(earlier.value)[:100]} and as {literal(fact.value)[:100]}"
+            message = f"{statement(fact.name, fact.args)} is stated both as {values}"
+            yield Error("conflicting-values", message, fact.span, f"The first is at {earlier.span}.")

@@ -1,0 +1,127 @@
+"""The syntax tree as written, before any name is resolved."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from itertools import accumulate
+from typing import Any
+
+from askwhy.errors import Error, Source, Span
+from askwhy.model.limits import MAX_NESTING
+
+_new_tuple = tuple.__new__
+_NESTS = frozenset(
+    ["or", "and", "not", "operation", "negative", "call", "module_call", "list", "aggregate", "group", "access"]
+) | {"list_type"}
+
+
+class TooDeep(Exception):
+    """Raised from inside the parser, which knows the place."""
+
+
+class Form:
+    """A token, or a rule of the grammar with all its parts, punctuation included. Lark names `type` and `children`."""
+
+    __slots__ = ("children", "depth", "end", "start", "text", "type")
+
+    type: str
+    children: list[Form]
+    text: str
+    """Of a token."""
+    start: int
+    end: int
+    depth: int
+
+    def part(self, kind: str) -> Form | None:
+        """The first part of that kind."""
+        for child in self.children:
+            if child.type == kind:
+                return child
+        return None
+
+    def clause(self, kind: str) -> Form | None:
+        """What follows the keyword in the part of that kind."""
+        part = self.part(kind)
+        return part and part.children[-1]
+
+    @property
+    def items(self) -> list[Form]:
+        """What is listed between its brackets."""
+        return self.children[1:-1:2]
+
+    @property
+    def name(self) -> Form:
+        """The name in `name` or `name(arguments)`."""
+        return self if self.type == "NAME" else self.children[0]
+
+    @property
+    def arguments(self) -> list[Form]:
+        """The arguments in `name` or `name(arguments)`."""
+        return self.children[-1].children[1:-1:2] if self.children else []
+
+
+_NO_CHILDREN: list[Form] = []
+
+
+def token(kind: str, text: str, start: int, end: int) -> Form:
+    form = Form()
+    form.type = kind
+    form.text = text
+    form.children = _NO_CHILDREN
+    form.start = start
+    form.end = end
+    form.depth = 0
+    return form
+
+
+def branch(kind: str, children: list[Form], _meta: Any = None) -> Form:
+    form = Form()
+    form.type = kind
+    form.children = children
+    # Lark splices repetitions, whose names start with `_`, into their parent. Measuring them would be quadratic.
+    if kind[0] != "_":
+        form.text = ""
+        form.start = children[0].start
+        form.end = children[-1].end
+        depth = 0
+        for child in children:
+            if child.depth > depth:
+                depth = child.depth
+        if kind in _NESTS:
+            depth += 1
+            if depth > MAX_NESTING:
+                raise TooDeep
+        form.depth = depth
+    return form
+
+
+def descendants(root: Form) -> list[Form]:
+    """A form and all those inside it, outermost first."""
+    found = [root]
+    for form in found:
+        found += form.children
+    return found
+
+
+class Page:
+    """A source, and the way from its offsets to lines and columns."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.text = source.text
+        self._line_starts = list(accumulate([len(line) + 1 for line in self.text.split("\n")], initial=0))
+
+    def between(self, start: int, end: int) -> Span:
+        line = bisect_right(self._line_starts, start)
+        return _new_tuple(Span, (self.source, line, start - self._line_starts[line - 1] + 1, start, end))
+
+    def span(self, form: Form) -> Span:
+        return self.between(form.start, form.end)
+
+    def written(self, form: Form) -> str:
+        """A form's text on one line, cut short enough for a message."""
+        text = " ".join(self.text[form.start : min(form.end, form.start + 400)].split())
+        return text if len(text) <= 60 else f"{text[:57]}..."
+
+    def error(self, form: Form, code: str, message: str, hint: str | None = None) -> Error:
+        return Error(code, message, self.span(form), hint)

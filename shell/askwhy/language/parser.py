@@ -1,0 +1,195 @@
+"""Text to forms, by lark's LALR parser over grammar/rules.lark.
+
+Tokens are fed to lark from here. Its own contextual lexer would read `order` as `or der` where no name can follow, and
+compiles a pattern for each parser state at every start.
+"""
+
+from __future__ import annotations
+
+import re
+import sys
+import unicodedata
+import zlib
+from contextlib import suppress
+from functools import cache
+from pkgutil import get_data
+from typing import Any
+
+import lark
+from platformdirs import user_cache_path
+
+from askwhy.errors import Error
+from askwhy.language.forms import Form, Page, TooDeep, branch, token
+from askwhy.model.limits import MAX_NESTING
+from askwhy.model.spelling import RESERVED
+
+STATEMENT_KEYWORDS = frozenset(
+    ["fact", "relation", "value", "ask", "goal", "rule", "method", "table", "term", "function", "load", "import"]
+) | {"use", "test"}
+_STARTS = ["statement", "expression", "fact_list", "action_list", "header", "cell"]
+_PATTERNS = ("NAME", "VARIABLE", "DATE", "NUMBER", "STRING", "COMPARATOR", "FIELD")
+_GAP = r"(?:\s+|#[^\n]*)*+"
+_ONLY_AFTER_A_NAME = re.compile(r"[(.]|\s*(?:[:,)=<>!]|$)")
+
+
+class Stuck(Exception):
+    """The parser cannot go on at `found`, whose type is `$END` if the text ran out."""
+
+    def __init__(self, before: list[Form], found: Form, expected: frozenset[str]) -> None:
+        self.before = before
+        self.found = found
+        self.expected = expected
+        """Keywords and punctuation as they are typed; other tokens by their names in the grammar."""
+
+
+class _Builder:
+    """Lark's inline transformer: every rule becomes a `Form`."""
+
+    __default__ = staticmethod(branch)
+
+
+class Parser:
+    """Holds no state of any one parse, so threads share it."""
+
+    def __init__(self) -> None:
+        grammar = get_data("askwhy.grammar", "rules.lark") or b""
+        self._lark = lark.Lark(
+            grammar.decode(),
+            parser="lalr",
+            lexer="basic",
+            start=_STARTS,
+            keep_all_tokens=True,
+            maybe_placeholders=False,
+            transformer=_Builder(),
+            cache=_cache_file(grammar),
+        )
+        terminals = {str(terminal.name): terminal.pattern for terminal in self._lark.terminals}
+        self.patterns = {name: pattern.value for name, pattern in terminals.items() if pattern.type == "re"}
+        self._literals = {pattern.value: name for name, pattern in terminals.items() if pattern.type == "str"}
+        choices = "|".join(f"(?P<{name}>{self.patterns[name]})" for name in _PATTERNS)
+        self._scan = re.compile(rf"{_GAP}(?:{choices}|(?P<OTHER>.))", re.DOTALL).match
+        self._row = re.compile(self.patterns["ROW"]).match
+        self._gap = re.compile(_GAP).match
+
+    def skip_gap(self, text: str, position: int) -> int:
+        """The place of the next token."""
+        gap = self._gap(text, position)
+        return gap.end() if gap else position
+
+    def parse(self, goal: str, page: Page, position: int, end: int) -> Form:
+        """One `goal` of the grammar. A statement stops where the next one starts."""
+        session = self._lark.parse_interactive("", goal)
+        state: Any = session.parser_state
+        feed, stack, choices = state.feed_token, state.state_stack, state.parse_conf.states
+        text, scan, literals = page.text, self._scan, self._literals
+        seen: list[Form] = []
+        try:
+            while match := scan(text, position, end):
+                kind: str = match.lastgroup  # type: ignore[assignment]
+                word = match[kind]
+                position = match.end()
+                start = position - len(word)
+                if word in literals:
+                    accepted = choices[stack[-1]]
+                    if word == "|" and "ROW" in accepted and (row := self._row(text, start, end)):
+                        kind, word, position = "ROW", row[0], row.end()
+                    elif kind == "OTHER" or word in RESERVED or word == "_":
+                        kind = literals[word]
+                    elif literals[word] in accepted:
+                        if "NAME" not in accepted or not _ONLY_AFTER_A_NAME.match(text, position, end):
+                            kind = literals[word]
+                    elif word in STATEMENT_KEYWORDS and "$END" in accepted and goal == "statement":
+                        break
+                elif not word.isascii() and kind != "STRING":
+                    word = unicodedata.normalize("NFC", word)
+                found = token(kind, word, start, position)
+                feed(found)
+                seen.append(found)
+            last = seen[-1].end if seen else position
+            found = token("$END", "", last, last)
+            form: Form = feed(found, True)
+        except lark.UnexpectedToken:
+            raise Stuck(seen, found, self._expected(goal, seen)) from None
+        except TooDeep:
+            message = f"brackets and operators may be nested at most {MAX_NESTING} deep"
+            hint = "Give a part of it a name of its own, or add up a list with sum(?x for ?x in [...])."
+            raise Error("limit-nesting", message, page.span(seen[-1]), hint) from None
+        return form
+
+    def _expected(self, goal: str, seen: list[Form]) -> frozenset[str]:
+        """What could really have come next. LALR's tables alone list more, and reduce before they notice an error."""
+        state: Any = self._lark.parse_interactive("", goal).parser_state
+        for each in seen:
+            state.feed_token(each)
+        table, spelling = state.parse_conf.states, {name: text for text, name in self._literals.items()}
+        names = (str(name) for name in table[state.position] if name.isupper())
+        return frozenset(spelling.get(name, name) for name in names if _shifts(state, name))
+
+
+def _shifts(state: Any, terminal: str) -> bool:
+    stack, table = list(state.state_stack), state.parse_conf.states
+    while terminal in table[stack[-1]]:
+        _, rule = table[stack[-1]][terminal]
+        if isinstance(rule, int):
+            return True
+        del stack[len(stack) - len(rule.expansion) :]
+        stack.append(table[stack[-1]][rule.origin.name][1])
+        if terminal == "$END" and stack[-1] == state.parse_conf.end_state:
+            return True
+    return False
+
+
+def _cache_file(grammar: bytes) -> str | bool:
+    """The tables are a pickle, so they are kept where only this user can write, or not at all."""
+    with suppress(OSError, RuntimeError):
+        folder = user_cache_path("askwhy", appauthor=False)
+        if folder.is_absolute():
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            return str(folder / f"rules-{zlib.crc32(grammar):x}-{lark.__version__}-{sys.implementation.cache_tag}")
+    return False
+
+
+@cache
+def parser() -> Parser:
+    return Parser()
+
+
+def parse_part(goal: str, page: Page, start: int = 0, end: int | None = None) -> Form:
+    """A stretch of text that is one `goal` of the grammar; an `Error` if it is not."""
+    try:
+        return parser().parse(goal, page, start, len(page.text) if end is None else end)
+    except Stuck as stuck:
+        from askwhy.language.slips import diagnose
+
+        raise diagnose(stuck, page) from None
+
+
+MAX_SYNTAX_ERRORS = 100
+_STATEMENT_LINE = (
+    rf"^[ \t]*(?:(?i:{'|'.join(sorted(STATEMENT_KEYWORDS))})[ \t]+(?!(?:and|or|in|as|then|do|unless|for)\b)[\w\"]"
+    r"|rule[ \t]*:)"
+)
+
+
+def parse_statements(page: Page, errors: list[Error], skipped: list[str]) -> list[Form]:
+    """Every statement that parses. One that does not adds an error, and its text goes to `skipped`."""
+    text, reader = page.text, parser()
+    forms: list[Form] = []
+    position, allowed = reader.skip_gap(text, 0), len(errors) + MAX_SYNTAX_ERRORS
+    while position < len(text):
+        try:
+            forms.append(reader.parse("statement", page, position, len(text)))
+            end = forms[-1].end
+        except (Stuck, Error):
+            # Reading it again, only as far as the next line that looks like a statement, keeps the blame inside it.
+            following = re.compile(_STATEMENT_LINE, re.MULTILINE).search(text, position + 1)
+            end = following.start() if following else len(text)
+            try:
+                forms.append(parse_part("statement", page, position, end))
+                end = forms[-1].end
+            except Error as error:
+                errors.append(error)
+                end = end if len(errors) < allowed else len(text)
+                skipped.append(text[position:end])
+        position = reader.skip_gap(text, end)
+    return forms

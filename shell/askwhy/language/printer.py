@@ -1,0 +1,172 @@
+"""Any part of a program, on one line, in the rule language."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from askwhy.model import syntax as s
+from askwhy.model.program import Conclusion, Declaration, Fact, Method, Reaction, Rule
+from askwhy.model.spelling import literal, quoted
+from askwhy.model.values import FALSE, TRUE
+
+Printable = s.Node | Rule | Reaction | Method | Declaration | Fact
+
+OR, AND, NOT, COMPARISON, SUM, PRODUCT, FACTOR, OPERAND = range(8)
+_LEVELS = {"+": SUM, "-": SUM, "*": PRODUCT, "/": PRODUCT, "^": FACTOR}
+
+
+def show(node: Printable, *, bare_words: bool = True) -> str:
+    """Text keeps the quotes that it was written with. A `Fact` has none to keep, so it follows `bare_words`."""
+    match node:
+        case Fact(name, args, value):
+            head = _applied(name, [literal(arg, bare_words=bare_words) for arg in args])
+            return head if value is None else f"{head} = {literal(value, bare_words=bare_words)}"
+        case Rule():
+            unless = f"unless {show(node.unless)} " if node.unless else ""
+            conclusions = " and ".join(map(show, node.conclusions))
+            return f"{_heading(node)} {_if(node.condition)}{unless}then {conclusions}"
+        case Reaction():
+            return f"{_heading(node)} when {show(node.condition)} do {_actions(node.actions)}"
+        case Method():
+            return f"method {_call(node.name, node.args)}: {_if(node.condition)}do {_actions(node.actions)}"
+        case Declaration():
+            return _declaration(node)
+    return _node(node)[0]
+
+
+def _heading(rule: Rule | Reaction) -> str:
+    priority = f" priority {literal(rule.priority)}" if rule.priority else ""
+    source = "" if rule.source is None else f" source {quoted(rule.source)}"
+    return f"rule {rule.name}{priority}{source}:"
+
+
+def _if(condition: s.Condition) -> str:
+    return f"if {show(condition)} " if s.conjuncts(condition) else ""
+
+
+def _actions(actions: Iterable[s.Action]) -> str:
+    return ", ".join(map(show, actions)) or "nothing"
+
+
+def _declaration(declared: Declaration) -> str:
+    fields = [
+        (f"field_{name}" if name.isdigit() else name) + ("" if kind.kind == "any" else f": {kind}")
+        for name, kind in declared.fields
+    ]
+    keyword = "ask" if declared.kind == "question" else declared.kind
+    untyped = declared.type is None or (declared.type.kind == "any" and declared.kind != "question")
+    parts = [
+        f"{keyword} {_applied(declared.name, fields)}{'' if untyped else f': {declared.type}'}",
+        declared.wording is not None and quoted(declared.wording),
+        declared.first and "first",
+        declared.cost != 1 and f"cost {literal(declared.cost)}",
+        declared.help is not None and f"help {quoted(declared.help)}",
+        declared.default is not None and f"default {show(declared.default)}",
+    ]
+    return " ".join(part for part in parts if part)
+
+
+def _applied(name: str, args: list[str]) -> str:
+    return f"{name}({', '.join(args)})" if args else name
+
+
+def _call(name: str, args: Iterable[s.Node]) -> str:
+    return _applied(name, [show(arg) for arg in args])
+
+
+def _at(level: int, node: s.Node) -> str:
+    """A node where only what binds at least as tightly as `level` can stand without brackets."""
+    text, own = _node(node)
+    return text if own >= level else f"({text})"
+
+
+def _node(node: s.Node) -> tuple[str, int]:
+    match node:
+        case s.Constant(value, span):
+            text = literal(value, bare_words=span is not None and '"' not in span.text)
+            is_number = text[0] in "-0123456789"
+            return text, PRODUCT if is_number and "/" in text else FACTOR if text[0] == "-" else OPERAND
+        case s.Operation("^", left, right):
+            return f"{_at(OPERAND, left)} ^ {_at(FACTOR, right)}", FACTOR
+        case s.Operation(sign, left, right):
+            return f"{_at(_LEVELS[sign], left)} {sign} {_at(_LEVELS[sign] + 1, right)}", _LEVELS[sign]
+        case s.Negative(operand):
+            return f"-{_at(FACTOR, operand)}", FACTOR
+        case s.Truth(inner) | s.Holds(inner):
+            return _node(inner)
+        case s.Atom(name, args, handle) if handle:
+            return f"{_call(name, args)} as ?{handle}", COMPARISON
+        case s.Compare(sign, left, right):
+            return f"{_at(SUM, left)} {sign} {_at(SUM, right)}", COMPARISON
+        case s.Member(item, items):
+            return f"{_at(SUM, item)} in {_at(SUM, items)}", COMPARISON
+        case s.Not(s.Member(item, items)):
+            return f"{_at(SUM, item)} not in {_at(SUM, items)}", COMPARISON
+        case s.Not(condition):
+            return f"not {_at(NOT, condition)}", NOT
+        case s.And((only,)) | s.Or((only,)):
+            return _node(only)
+        case s.And(parts):
+            return " and ".join(_at(AND, part) for part in parts) or literal(TRUE), AND
+        case s.Or(parts):
+            return " or ".join(_at(NOT, part) for part in parts) or literal(FALSE), OR
+        case Conclusion(name, args, value):
+            return _call(name, args) + (f" = {_at(SUM, value)}" if value else ""), OR
+    return _operand(node), OPERAND
+
+
+def _operand(node: s.Node) -> str:
+    match node:
+        case s.Variable(name):
+            return f"?{name}"
+        case s.Wildcard():
+            return "_"
+        case s.ListOf(items, tail):
+            return f"[{', '.join(map(show, items))}{f' | {show(tail)}' if tail else ''}]"
+        case s.Atom(name, args) | s.Lookup(name, args) | s.Task(name, args):
+            return _call(name, args)
+        case s.Construct(name, args) | s.Call(name, args) | s.HostCall(name, args):
+            return f"{name}({', '.join(map(show, args))})"
+        case s.Reference(name):
+            return name
+        case s.ModuleCall(module, name, parameters, args):
+            named = (f"{parameter}: {show(arg)}" for parameter, arg in zip(parameters, args, strict=True))
+            return f"{module}.{name}({', '.join(named)})"
+        case s.FieldOf(term, name):
+            return f"{show(term)}.{name}"
+        case s.Aggregate(function, term, over, distinct):
+            return f"{function}({'distinct ' * distinct}{show(term)} for {show(over)})"
+        case s.Quantified(function, test, over):
+            return f"{function}({show(test)} for {show(over)})"
+    return _action(node)
+
+
+def _action(node: s.Node) -> str:
+    match node:
+        case s.Add(name, args):
+            return f"add {_call(name, args)}"
+        case s.Remove(name, handle, args):
+            return f"remove ?{handle}" if handle else f"remove {_call(name, args)}"
+        case s.Change(_, handle, args):
+            return f"change ?{handle} ({', '.join(map(show, args))})"
+        case s.Print((only,)) if not _is_text(only):
+            return f"print {_at(SUM, only)}"
+        case s.Print(pieces):
+            return f"print {quoted(''.join(map(_piece, pieces)))}"
+        case s.Assign(name, expression):
+            return f"?{name} = {_at(NOT, expression)}" if name else show(expression)
+        case s.Require(condition):
+            return f"require {show(condition)}"
+        case s.Stop():
+            return "stop"
+    raise TypeError(f"cannot show {node!r}")
+
+
+def _is_text(piece: s.Expression) -> bool:
+    return isinstance(piece, s.Constant) and isinstance(piece.value, str)
+
+
+def _piece(piece: s.Expression) -> str:
+    if isinstance(piece, s.Constant) and _is_text(piece):
+        return str(piece.value).replace("{", "{{").replace("}", "}}")
+    return f"{{{show(piece)}}}"

@@ -1,0 +1,85 @@
+"""Whole texts, and the queries, facts and actions that are typed against a program."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from askwhy.contract import Modules
+from askwhy.errors import Error, LoadError, Source
+from askwhy.language.actions import actions
+from askwhy.language.analysis import Analysis
+from askwhy.language.declarations import collect_words
+from askwhy.language.expressions import Resolver
+from askwhy.language.facts import conflicts, facts
+from askwhy.language.forms import Form
+from askwhy.language.parser import parse_part
+from askwhy.language.sources import Gathering, Text, page_of
+from askwhy.language.statements import Assembly
+from askwhy.language.vocabulary import AlreadyReported, Vocabulary
+from askwhy.model.program import Fact, Program
+from askwhy.model.syntax import Action, Condition
+
+_Result = TypeVar("_Result")
+
+
+def read(texts: Sequence[Text], modules: Modules, edited: Mapping[Path, str] | None = None) -> Analysis:
+    """The texts as one program; a `LoadError` with everything that is wrong.
+
+    `edited` gives the text to read in place of what some files hold.
+    """
+    errors: list[Error] = []
+    program = Assembly(Gathering(texts, edited or {}, errors), modules, errors).program()
+    analysis = Analysis(program)
+    _refuse([*errors, *analysis.errors], program.sources)
+    return analysis
+
+
+def read_query(text: str, program: Program, modules: Modules) -> Condition:
+    return _read_part(
+        "expression", Source("<query>", text), program, modules, lambda r, form: r.condition(form, top=True)
+    )
+
+
+def read_facts(text: str, program: Program) -> list[Fact]:
+    """What follows `fact`."""
+    stated = _read_part("fact_list", Source("<facts>", text), program, dict, facts)
+    _refuse(list(conflicts(stated)), ())
+    return stated
+
+
+def read_actions(text: str, program: Program, modules: Modules) -> tuple[Action, ...]:
+    """What follows `do`."""
+    source = Source("<actions>", text)
+    return _read_part("action_list", source, program, modules, lambda r, form: actions(r, form, in_method=True))
+
+
+def _read_part(
+    goal: str, source: Source, program: Program, modules: Modules, resolve: Callable[[Resolver, Form], _Result]
+) -> _Result:
+    page = page_of(source)
+    try:
+        form = parse_part(goal, page)
+    except Error as error:
+        raise LoadError([error]) from None
+    errors: list[Error] = []
+    own: set[str] = set()
+    collect_words(form, own)
+    vocabulary = Vocabulary(program.declarations, (program.words, own), modules, program.modules, errors)
+    result = resolve(Resolver(vocabulary, page), form)
+    _refuse(errors, ())
+    return result
+
+
+def _refuse(errors: list[Error], sources: Sequence[Source]) -> None:
+    """Raise the errors, each once, in the order of the text."""
+    if errors:
+        rank = {source: position for position, source in enumerate(sources)}
+        shown = {(error.span, error.message): error for error in errors if not isinstance(error, AlreadyReported)}
+
+        def place(error: Error) -> tuple[int, int, int]:
+            span = error.span
+            return (rank.get(span.source, len(rank)), span.line, span.column) if span else (len(rank), 0, 0)
+
+        raise LoadError(sorted(shown.values(), key=place))

@@ -1,0 +1,124 @@
+"""Texts and the files that they import, as one sequence of statements."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from askwhy.errors import Error, LoadError, Source, Span, did_you_mean
+from askwhy.language.constants import string
+from askwhy.language.forms import Form, Page
+from askwhy.language.parser import parse_statements
+from askwhy.model.limits import MAX_NESTING
+
+
+class Text(NamedTuple):
+    """With no folder, the text may read no files."""
+
+    source: Source
+    folder: Path | None = None
+
+
+class Statement(NamedTuple):
+    form: Form
+    page: Page
+    folder: Path | None
+
+    def path(self, literal: Form, *, has_parts: bool = False) -> Path:
+        """The file that a string in this statement names. One that `has_parts` may be followed by `#sheet`."""
+        name = string(literal, self.page)
+        if self.folder is None:
+            hint = "Load the rules from a file, or give parse() a folder."
+            raise self.page.error(literal, "no-files", "this text may not read files", hint)
+        path = self.folder / name
+        if not os.path.isfile(path) and not (has_parts and os.path.isfile(str(path).rpartition("#")[0])):
+            beside = os.listdir(path.parent) if os.path.isdir(path.parent) and os.access(path.parent, os.R_OK) else []
+            hint = did_you_mean(path.name, beside) or "Paths are relative to the file that names them."
+            raise self.page.error(literal, "no-such-file", f"there is no file {name}", hint)
+        return path
+
+
+def read_file(path: Path) -> Text:
+    """A `.kb` file; a `LoadError` if it cannot be read."""
+    try:
+        return Text(Source(str(path), path.read_text(encoding="utf-8-sig")), path.parent)
+    except UnicodeDecodeError as error:
+        span = Span(Source(str(path)), error.object.count(b"\n", 0, error.start) + 1)
+        problem = Error("not-utf-8", "this file is not UTF-8 text", span, "Save it again with the encoding UTF-8.")
+    except OSError as error:
+        problem = Error("unreadable-file", f"cannot read {path}: {error.strerror}")
+    raise LoadError([problem])
+
+
+def page_of(source: Source) -> Page:
+    """A text reads the same with or without a byte order mark, and with any system's line ends."""
+    text = source.text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return Page(source if text == source.text else Source(source.name, text))
+
+
+def _bundled(name: str) -> Path | None:
+    import askwhy.kb
+
+    return next(Path(askwhy.kb.__file__).parent.rglob(f"{name}.kb"), None) if name.isidentifier() else None
+
+
+class Gathering:
+    """Each import is replaced by its statements, the first time that the file is named."""
+
+    def __init__(self, texts: Sequence[Text], edited: Mapping[Path, str], errors: list[Error]) -> None:
+        self.statements: list[Statement] = []
+        self.sources: list[Source] = []
+        self.skipped: list[str] = []
+        """The text of statements that did not parse."""
+        self.incomplete = False
+        """Whether an import failed, so that any name might have been defined."""
+        self._errors = errors
+        self._edited = {os.path.realpath(path): text for path, text in edited.items()}
+        self._read: set[str] = set()
+        self._open: dict[str, str] = {}
+        for text in texts:
+            self._add(text)
+
+    def _add(self, text: Text) -> None:
+        key = _file_behind(text) or str(id(text))
+        if key in self._read:
+            return
+        self._read.add(key)
+        self._open[key] = Path(text.source.name).name
+        page = page_of(Source(text.source.name, self._edited[key]) if key in self._edited else text.source)
+        self.sources.append(page.source)
+        for form in parse_statements(page, self._errors, self.skipped):
+            statement = Statement(form, page, text.folder)
+            if form.type != "import":
+                self.statements.append(statement)
+                continue
+            try:
+                self._add(self._imported(statement))
+            except Error as error:
+                error.span = error.span or page.span(form)
+                self._errors.append(error)
+                self.incomplete = self.incomplete or error.code != "import-cycle"
+        del self._open[key]
+
+    def _imported(self, statement: Statement) -> Text:
+        literal, page = statement.form.children[1], statement.page
+        try:
+            path = statement.path(literal)
+        except Error:
+            if not (bundled := _bundled(string(literal, page))):
+                raise
+            path = bundled
+        if (key := os.path.realpath(path)) in self._open:
+            circle = [*list(self._open.values())[list(self._open).index(key) :], path.name]
+            hint = "Move what they share to a file of its own."
+            raise page.error(literal, "import-cycle", f"these files import each other: {' -> '.join(circle)}", hint)
+        if len(self._open) >= MAX_NESTING:
+            raise page.error(literal, "limit-nesting", f"imports may be nested at most {MAX_NESTING} deep")
+        return read_file(path)
+
+
+def _file_behind(text: Text) -> str | None:
+    path = text.folder and text.folder / Path(text.source.name).name
+    return os.path.realpath(path) if path and os.path.isfile(path) else None

@@ -1,0 +1,299 @@
+"""Statements to a `Program`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from askwhy.contract import Modules
+from askwhy.errors import Error, Span
+from askwhy.language import decision_tables
+from askwhy.language.actions import actions
+from askwhy.language.constants import string
+from askwhy.language.declarations import (
+    DECLARING,
+    add_implied,
+    collect_words,
+    detailed,
+    outline,
+    refuse_repeated_options,
+)
+from askwhy.language.expressions import Resolver
+from askwhy.language.facts import conflicts, facts, needs_value, row, takes_no_value
+from askwhy.language.forms import Form
+from askwhy.language.sources import Gathering, Statement
+from askwhy.language.vocabulary import Vocabulary, noun
+from askwhy.model.program import Conclusion, Expectation, Fact, Goal, Load, Method, Program, Reaction, Rule, Test
+from askwhy.model.syntax import And, Condition, Not, Truth, conjuncts
+from askwhy.model.types import NUMBER
+from askwhy.model.values import Value
+
+
+class Assembly:
+    """Names first, so that the order of statements does not matter; then each statement, unless it has an error."""
+
+    def __init__(self, gathering: Gathering, modules: Modules, errors: list[Error]) -> None:
+        self._errors = errors
+        self._gathering = gathering
+        self._declarations = outline(gathering.statements, errors)
+        self._words: set[str] = set()
+        self.vocabulary = Vocabulary(self._declarations, [self._words], modules, (), errors)
+        self.vocabulary.incomplete = gathering.incomplete
+        self.vocabulary.doubtful.update(word for text in gathering.skipped for word in re.findall(r"\w+", text))
+        self._tables: dict[Form, decision_tables.Table] = {}
+        self._rule_names: dict[str, Span] = {}
+        self._facts: list[Fact] = []
+        self._parts: dict[type, list[Any]] = {kind: [] for kind in (Rule, Reaction, Method, Goal, Test, Load)}
+
+    def program(self) -> Program:
+        statements = self._gathering.statements
+        add_implied(self._declarations, statements)
+        for statement in statements:
+            collect_words(statement.form, self._words)
+        self._each({"use": self._use, "table": self._parse_table, "rule": self._claim, "reaction": self._claim})
+        self._each(dict.fromkeys(DECLARING, self._declare))
+        self._each(
+            {
+                "facts": self._state,
+                "rule": self._rule,
+                "reaction": self._reaction,
+                "method": self._method,
+                "table": self._table,
+                "goals": self._goals,
+                "test": self._test,
+                "load": self._load,
+            }
+        )
+        self._errors += conflicts(self._facts)
+        parts = self._parts
+        return Program(
+            self._declarations,
+            self._facts,
+            parts[Rule],
+            parts[Reaction],
+            parts[Method],
+            list({goal[:2]: goal for goal in parts[Goal]}.values()),
+            parts[Test],
+            parts[Load],
+            self.vocabulary.used,
+            self._gathering.sources,
+            frozenset(word for word in self._words if not self.vocabulary.stands_alone(word)),
+        )
+
+    def _each(self, readers: dict[str, Callable[[Resolver, Statement], object]]) -> None:
+        for statement in self._gathering.statements:
+            if reader := readers.get(statement.form.type):
+                self._attempt(reader, Resolver(self.vocabulary, statement.page), statement)
+
+    def _attempt(self, reader: Callable[..., object], *args: object) -> None:
+        before = len(self._errors)
+        try:
+            result = reader(*args)
+        except Error as error:
+            self._errors.append(error)
+        else:
+            if result is not None and len(self._errors) == before:
+                self._parts[type(result)].append(result)
+
+    def _use(self, resolver: Resolver, statement: Statement) -> None:
+        known = self.vocabulary.modules()
+        for name in statement.form.children[1::2]:
+            if name.text not in known:
+                self.vocabulary.doubtful.add(name.text)
+                hint = self.vocabulary.suggest(name.text, known) or f"There are: {', '.join(sorted(known))}."
+                self._errors.append(resolver.error(name, "unknown-module", f"there is no module {name.text}", hint))
+            elif name.text not in self.vocabulary.used:
+                self.vocabulary.used.append(name.text)
+
+    def _claim(self, resolver: Resolver, statement: Statement) -> None:
+        if name := statement.form.part("NAME"):
+            _unique(self._rule_names, name.text, resolver.span(name), "rule")
+
+    def _declare(self, resolver: Resolver, statement: Statement) -> None:
+        outlined = self._declarations[statement.form.children[1].text]
+        if outlined.span == resolver.span(statement.form):
+            before = len(self._errors)
+            declaration = detailed(resolver, statement.form, outlined)
+            faulty = len(self._errors) > before
+            self._declarations[outlined.name] = replace(declaration, default=None) if faulty else declaration
+
+    def _state(self, resolver: Resolver, statement: Statement) -> None:
+        self._facts += facts(resolver, statement.form.children[1])
+
+    def _heading(self, resolver: Resolver, form: Form) -> tuple[str, Value, str | None]:
+        """The name, priority and source of a rule or a table."""
+        refuse_repeated_options(form, resolver.page)
+        name, priority, source = form.part("NAME"), form.clause("priority"), form.clause("source")
+        return (
+            name.text
+            if name
+            else self._fresh(f"rule_{len(self._parts[Rule]) + len(self._parts[Reaction]) + 1}", resolver.span(form)),
+            _priority(resolver, priority) if priority else 0,
+            source and string(source, resolver.page),
+        )
+
+    def _fresh(self, name: str, span: Span) -> str:
+        while name in self._rule_names:
+            name += "_"
+        self._rule_names[name] = span
+        return name
+
+    def _rule(self, resolver: Resolver, statement: Statement) -> Rule:
+        form = statement.form
+        name, priority, source = self._heading(resolver, form)
+        condition, unless = _condition(resolver, form.clause("if")), form.clause("unless")
+        exception = unless and resolver.condition(unless)
+        written = form.children[-1].children[1::2]
+        conclusions = []
+        for each in written:
+            head, value = each.children[0], each.children[2] if len(each.children) == 3 else None
+            conclusions.append(conclusion := _conclusion(resolver, head, value, resolver.span(each)))
+            if value and each is not written[-1] and type(conclusion.value) is Truth and value.type != "group":
+                message = "it is not clear whether `and` goes on with this value or starts another conclusion"
+                raise resolver.error(each, "ambiguous-and", message, "Put brackets around the whole value.")
+        return Rule(name, condition, tuple(conclusions), exception, priority, source, span=resolver.span(form))
+
+    def _reaction(self, resolver: Resolver, statement: Statement) -> Reaction:
+        form = statement.form
+        name, priority, source = self._heading(resolver, form)
+        condition = _condition(resolver, form.clause("when"))
+        if unless := form.clause("unless"):
+            condition = And((*conjuncts(condition), Not(resolver.condition(unless), resolver.span(unless))))
+        steps = actions(resolver, form.children[-1].children[1])
+        return Reaction(name, condition, steps, priority, source, resolver.span(form))
+
+    def _method(self, resolver: Resolver, statement: Statement) -> Method:
+        form = statement.form
+        head = form.children[1]
+        task = resolver.declaration(head.name)
+        if task.kind != "task":
+            message = f"{task.name} is {noun(task)}, so a task cannot have that name"
+            raise resolver.error(head.name, "duplicate-name", message, f"It is defined at {task.span}.")
+        args = resolver.arguments(head, task, pattern=True)
+        condition = _condition(resolver, form.clause("if"))
+        steps = actions(resolver, form.children[-1].children[1], in_method=True)
+        return Method(task.name, args, condition, steps, resolver.span(form))
+
+    def _parse_table(self, resolver: Resolver, statement: Statement) -> None:
+        try:
+            table = self._tables[statement.form] = decision_tables.parse_table(statement, self._errors)
+        except Error:
+            self.vocabulary.incomplete = True
+            raise
+        decision_tables.define(table, self._declarations, self._words)
+        if table.page is not statement.page:
+            self._gathering.sources.append(table.page.source)
+        self._claim(resolver, statement)
+
+    def _table(self, resolver: Resolver, statement: Statement) -> None:
+        heading = self._heading(resolver, statement.form)
+        if table := self._tables.get(statement.form):
+            for number, each in enumerate(table.rows, 1):
+                self._attempt(self._row, Resolver(self.vocabulary, table.page), table, each, number, *heading)
+
+    def _row(
+        self,
+        resolver: Resolver,
+        table: decision_tables.Table,
+        line: decision_tables.TableRow,
+        number: int,
+        name: str,
+        priority: Value,
+        source: str | None,
+    ) -> Rule | None:
+        conditions: list[Condition] = []
+        conclusions = []
+        for header, cell in zip(table.headers, line.cells, strict=True):
+            subject = header.children[-1]
+            if cell is None:
+                continue
+            if header.type == "header" and subject.text == "priority" and "priority" not in self._declarations:
+                priority = _priority(resolver, cell.children[0])
+            elif header.type == "header":
+                conditions += decision_tables.tests(resolver, subject, cell)
+            elif resolver.declaration(subject.name).kind != "relation":
+                conclusions.append(_conclusion(resolver, subject, cell, resolver.span(cell)))
+            elif (holds := decision_tables.YES_NO.get(cell.text.lower())) is None:
+                message = f"{subject.name.text} is a relation, so it has no value"
+                raise resolver.error(cell, "wrong-kind", message, "Type yes, no or - in this cell.")
+            elif holds:
+                conclusions.append(_conclusion(resolver, subject, None, resolver.span(cell)))
+        if not conclusions:
+            return None
+        span = resolver.span(line.whole)
+        condition = And(tuple(conditions), span)
+        row_name = self._fresh(f"{name}_row_{number}", span)
+        return Rule(row_name, condition, tuple(conclusions), None, priority, source, name, number, span)
+
+    def _goals(self, resolver: Resolver, statement: Statement) -> None:
+        for head in statement.form.children[1::2]:
+            self._attempt(_goal, resolver, head)
+
+    def _test(self, resolver: Resolver, statement: Statement) -> Test:
+        form = statement.form
+        name = string(form.children[1], resolver.page)
+        given, steps = form.clause("given"), form.clause("do")
+        stated = facts(resolver, given) if given else []
+        self._errors += conflicts(stated)
+        performed = actions(resolver, steps, in_method=True) if steps else ()
+        expectations = tuple(
+            Expectation(resolver.condition(each.children[1]), "unknown", resolver.span(each))
+            if each.type == "unknown"
+            else Expectation(resolver.condition(each), "true", resolver.span(each))
+            for each in form.children[-1].children[1::2]
+        )
+        return Test(name, tuple(stated), performed, expectations, resolver.span(form))
+
+    def _load(self, resolver: Resolver, statement: Statement) -> Load:
+        _, name, file = statement.form.children
+        found = resolver.declaration(name, f"Declare its columns first: relation {name.text}(column: type, ...)")
+        if found.kind not in ("relation", "value", "question"):
+            raise resolver.error(name, "wrong-kind", f"{found.name} is {noun(found)}, so it cannot be loaded")
+        return Load(
+            found.name,
+            str(statement.path(file.children[1], has_parts=True)),
+            len(self._facts),
+            resolver.span(statement.form),
+        )
+
+
+def _unique(taken: dict[str, Span], name: str, span: Span, kind: str) -> None:
+    if name in taken:
+        raise Error(
+            "duplicate-name", f"there is already a {kind} named {name}", span, f"The first is at {taken[name]}."
+        )
+    taken[name] = span
+
+
+def _condition(resolver: Resolver, form: Form | None) -> Condition:
+    return resolver.condition(form, top=True) if form else And(())
+
+
+def _priority(resolver: Resolver, form: Form) -> Value:
+    priority = resolver.constant(form)
+    if not NUMBER.allows(priority):
+        raise resolver.error(form, "wrong-type", "a priority must be a number", "The highest wins; 0 is the usual one.")
+    return priority
+
+
+def _conclusion(resolver: Resolver, head: Form, value: Form | None, span: Span) -> Conclusion:
+    found = resolver.declaration(head.name)
+    if found.kind not in ("relation", "value"):
+        hint = "Give the question a `default`, or conclude another name." if found.kind == "question" else None
+        raise resolver.error(head, "wrong-kind", f"{found.name} is {noun(found)}, so no rule can conclude it", hint)
+    if found.kind == "relation" and value:
+        raise takes_no_value(resolver, head, found)
+    if found.kind == "value" and not value:
+        raise needs_value(resolver, head, found)
+    args = resolver.arguments(head, found, pattern=True, complete=True)
+    return Conclusion(found.name, args, value and resolver.expression(value), span)
+
+
+def _goal(resolver: Resolver, head: Form) -> Goal:
+    found = resolver.declaration(head.name, "Add a rule that concludes it.")
+    if found.kind not in ("relation", "value", "question"):
+        raise resolver.error(head, "wrong-kind", f"{found.name} is {noun(found)}, so it cannot be a goal")
+    whole = head.type == "NAME" and found.kind == "relation"
+    return Goal(found.name, () if whole else row(resolver, head, found), resolver.span(head))

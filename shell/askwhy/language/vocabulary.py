@@ -1,0 +1,76 @@
+"""The names that a text can use, and the errors found while using them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence, Set
+
+from askwhy.contract import ModuleFunction, Modules
+from askwhy.errors import Error, did_you_mean
+from askwhy.model.program import Declaration
+
+MAX_SUGGESTIONS = 50
+"""Each searches every name, so a text with thousands of errors gets them for its first ones only."""
+
+
+class AlreadyReported(Error):
+    """A consequence of another error. It drops its statement and is not shown."""
+
+    def __init__(self) -> None:
+        super().__init__("already-reported", "")
+
+
+def noun(declaration: Declaration) -> str:
+    if declaration.kind == "question" and declaration.type is None:
+        return "a yes/no question"
+    return f"a {declaration.kind}"
+
+
+def is_statement(declaration: Declaration) -> bool:
+    """Whether it is true or false, rather than having a value."""
+    return declaration.kind == "relation" or (declaration.kind == "question" and declaration.type is None)
+
+
+def counted(number: int, thing: str) -> str:
+    return f"{number or 'no'} {thing}{'' if number == 1 else 's'}"
+
+
+class Vocabulary:
+    def __init__(
+        self,
+        declarations: Mapping[str, Declaration],
+        words: Sequence[Set[str]],
+        modules: Modules,
+        used: Iterable[str],
+        errors: list[Error],
+    ) -> None:
+        self.declarations = declarations
+        self.words = words
+        """Sets of the bare words known to be text."""
+        self.modules = modules
+        self.used = list(used)
+        self.errors = errors
+        self.doubtful: set[str] = set()
+        """Names that a statement with an error may have been meant to define."""
+        self.incomplete = False
+        """Whether any name at all may have been lost to an error."""
+        self._functions: dict[str, Mapping[str, ModuleFunction]] = {}
+        self._suggestions = 0
+
+    def stands_alone(self, word: str) -> bool:
+        """Whether a bare word means something other than text."""
+        found = self.declarations.get(word)
+        return found is not None and not found.fields and found.kind not in ("function", "task")
+
+    def in_doubt(self, name: str) -> bool:
+        return self.incomplete or name in self.doubtful
+
+    def suggest(self, word: str, *candidates: Iterable[str]) -> str | None:
+        self._suggestions += 1
+        if self._suggestions > MAX_SUGGESTIONS:
+            return None
+        return did_you_mean(word, [name for names in candidates for name in names])
+
+    def functions_of(self, module: str) -> Mapping[str, ModuleFunction]:
+        if module not in self._functions:
+            self._functions[module] = self.modules()[module]()
+        return self._functions[module]
