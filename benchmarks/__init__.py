@@ -2,5 +2,10 @@
 
 # Each of these files has a list named BENCHMARKS.
 FILES = [
+    "decision",
     "deduction",
+    "reactions",
+    "updates",
+    "lists",
+    "scale",
 ]

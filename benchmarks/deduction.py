@@ -163,7 +163,10 @@ def with_askwhy(programs: Programs, make: Callable[[], Facts], clock: Clock) -> 
 def _with_clips(programs: Programs, make: Callable[[], Facts], clock: Clock) -> Rows:
     environment, facts = peers.clips_environment(programs.clips), make()
     with clock:
-        peers.clips_add(environment, facts)
+        for name, given in facts.items():
+            add = environment.find_template(name).assert_fact
+            for a, b in given:
+                add(a=a, b=b)
         environment.run()
         found = peers.clips_facts(environment, "result")
     return peers.clips_rows(found)
@@ -174,10 +177,7 @@ def _with_prolog(programs: Programs, make: Callable[[], Facts], clock: Clock) ->
 
 
 def _with_clingo(programs: Programs, make: Callable[[], Facts], clock: Clock) -> Rows:
-    facts = make()
-    peers.clingo_models("", {})  # Keeps its import off the clock.
-    with clock:
-        (atoms,) = peers.clingo_models(programs.clingo, facts)
+    (atoms,) = peers.clingo_models(clock, programs.clingo, make())
     return peers.clingo_rows(atoms)
 
 

@@ -43,14 +43,6 @@ _alive: list[Any] = []
 """An environment must outlast its facts, now that those are really released."""
 
 
-def clips_add(environment: Any, facts: Facts) -> None:
-    for name, rows in facts.items():
-        template = environment.find_template(name)
-        slots = [slot.name for slot in template.slots]
-        for row in rows:
-            template.assert_fact(**dict(zip(slots, row, strict=True)))
-
-
 def clips_facts(environment: Any, name: str) -> list[Any]:
     return list(environment.find_template(name).facts())
 
@@ -73,7 +65,7 @@ def prolog(clock: Clock, program: str, facts: Facts) -> Any:
         raise Unavailable("swipl is not installed")
     with TemporaryDirectory() as folder:
         path = Path(folder, "program.pl")
-        path.write_text(program + (PROGRAMS / "main.pl").read_text())
+        path.write_text(program + "\n" + (PROGRAMS / "main.pl").read_text())
         command = ["swipl", "-O", "--stack-limit=8g", "--table-space=8g", "-g", "main", "-t", "halt", str(path)]
         output = subprocess.run(command, input=clauses(facts), stdout=subprocess.PIPE, text=True, check=True).stdout
     seconds, kilobytes, answer = output.split("\n", 2)
@@ -82,15 +74,16 @@ def prolog(clock: Clock, program: str, facts: Facts) -> Any:
     return json.loads(answer)
 
 
-def clingo_models(program: str, facts: Facts, *options: str) -> list[Sequence[Any]]:
-    """The shown atoms of each model. Text is clingo's quickest way in from Python."""
+def clingo_models(clock: Clock, program: str, facts: Facts) -> list[Sequence[Any]]:
+    """The shown atoms of every model."""
     import clingo
 
-    control = clingo.Control(["--warn=none", *options])
-    control.add("base", [], program + clauses(facts))
-    control.ground([("base", [])])
-    with control.solve(yield_=True) as models:
-        return [model.symbols(shown=True) for model in models]
+    with clock:
+        control = clingo.Control(["--warn=none", "--models=0"])
+        control.add("base", [], program + clauses(facts))
+        control.ground([("base", [])])
+        with control.solve(yield_=True) as models:
+            return [model.symbols(shown=True) for model in models]
 
 
 def clingo_rows(atoms: Iterable[Any]) -> set[tuple[int, ...]]:

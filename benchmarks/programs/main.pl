@@ -1,11 +1,10 @@
-
 % Reads the facts, times work/2, and prints the seconds, the peak memory in kB and the answer.
 main :-
     read_all(Facts),
     garbage_collect,
-    statistics(process_cputime, Start),
+    statistics(cputime, Start),
     work(Facts, Answer),
-    statistics(process_cputime, End),
+    statistics(cputime, End),
     Seconds is End - Start,
     peak(Kilobytes),
     format("~6f~n~w~n~w~n", [Seconds, Kilobytes, Answer]).
