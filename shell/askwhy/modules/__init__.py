@@ -12,6 +12,7 @@ from askwhy.errors import Error
 ENTRY_POINT_GROUP = "askwhy.modules"
 
 BUILT_IN = {
+    "constraints": "askwhy.modules.constraints",
     "games": "askwhy.modules.games",
     "search": "askwhy.modules.search",
 }

@@ -12,6 +12,7 @@ from askwhy.contract import Relation
 from askwhy.errors import RuleError, did_you_mean
 from askwhy.model.spelling import literal
 from askwhy.model.values import Row, Value, from_python, sort_key
+from askwhy.modules.wording import listed
 
 _Built = TypeVar("_Built")
 
@@ -70,10 +71,10 @@ def check_fields(relation: Relation, *shapes: Sequence[str]) -> None:
         raise bad_argument(f"{relation.name} must have the fields {wanted}, but has {relation.arity}")
 
 
-def check_choice(parameter: str, word: str, choices: Collection[str]) -> None:
-    if word not in choices:
-        message = f"{parameter} must be one of {', '.join(choices)}, not {literal(word)}"
-        raise bad_argument(message, did_you_mean(str(word), choices))
+def check_choice(parameter: str, given: Value, choices: Collection[Value]) -> None:
+    if given not in choices:
+        message = f"{parameter} must be {listed(list(choices), ' or ')}, not {literal(given)}"
+        raise bad_argument(message, did_you_mean(literal(given), map(literal, choices)))
 
 
 def check_at_least(parameter: str, number: int | None, least: int) -> None:
