@@ -24,7 +24,7 @@ _TRUTHS = {
     **dict.fromkeys(["yes", "y", "true", "t", "1", "1.0", "wahr", "vrai", "verdadero"], TRUE),
     **dict.fromkeys(["no", "n", "false", "f", "0", "0.0", "falsch", "faux", "falso"], FALSE),
 }
-_SPREADSHEET_ERRORS = frozenset(["#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!"])
+SPREADSHEET_ERRORS = frozenset(["#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!"])
 _WANTED = {"integer": "a whole number", "number": "a number", "boolean": "yes or no", "date": "a date"}
 _LIKE_A_NUMBER = r"-?(?:(?:0|[1-9]\d*)(?:\.\d+)?|\d(?:\.\d+)?[eE][-+]\d+|[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?|\d+,\d+)"
 _PIECES = r'"(?:[^"\\]|\\.)*"|[^][(),;"]+|.'
@@ -87,7 +87,7 @@ class CellReader(NamedTuple):
         return value if type.allows(value) else self._replace(style=PLAIN)._text(plain(value), type, depth)
 
     def _text(self, text: str, type: Type, depth: int) -> Value:
-        if text in _SPREADSHEET_ERRORS:
+        if text in SPREADSHEET_ERRORS:
             raise InputError("wrong-type", f"{text} is a spreadsheet's error, not a value", None, "Mend its formula.")
         match type.kind:
             case "text":
@@ -112,7 +112,7 @@ class CellReader(NamedTuple):
             return read_date(text) if re.fullmatch(r"\d{4}-\d\d-\d\d", text) else text
         if text in ("true", "false", "TRUE", "FALSE", "True", "False"):
             return _TRUTHS[text.lower()]
-        if not text[-1].isdigit():
+        if not (text[-1].isdecimal() and (text[0].isdecimal() or text[0] == "-")):
             return text
         if re.fullmatch(_LIKE_A_NUMBER, text):
             return read_number(text, self.style)

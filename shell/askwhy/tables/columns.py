@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from datetime import date
 from fractions import Fraction
@@ -12,8 +13,8 @@ from unicodedata import is_normalized
 from askwhy.errors import InputError
 from askwhy.model.types import Type
 from askwhy.model.values import Value
-from askwhy.tables.cells import Cell, CellReader, tidy
-from askwhy.tables.notation import Survey
+from askwhy.tables.cells import SPREADSHEET_ERRORS, Cell, CellReader, tidy
+from askwhy.tables.notation import PLAIN_NUMBER, Survey, plain_number
 
 _WORTH_REMEMBERING = 4_096
 """Past this many different cells, reading plain text or whole numbers afresh is faster than looking them up."""
@@ -36,6 +37,7 @@ class ColumnReader:
         if not only_text and set(map(type, column)) != {str}:
             return self._one_by_one(column)
         if self.varied and (values := self._plain(column)) is not None:
+            self.varied = Fraction not in set(map(type, values[:50]))
             return values, {}
         try:
             return self._looked_up(column), {}
@@ -45,7 +47,8 @@ class ColumnReader:
             self.known.clear()
         new = list(set(column).difference(self.known))
         values = self._plain(new)
-        self.varied = values is not None and len(self.known) > _WORTH_REMEMBERING and self.type.kind != "date"
+        cheap = values is not None and set(map(type, values)) <= {str, int}
+        self.varied = cheap and len(self.known) > _WORTH_REMEMBERING
         try:
             self.known.update(zip(new, map(self.value, new) if values is None else values, strict=True))
         except InputError:
@@ -84,24 +87,72 @@ class ColumnReader:
 
     def _plain(self, cells: Sequence[str]) -> Sequence[Value] | None:
         """All the values at once, if every cell is spelled the plain way and fits; else None."""
-        kind, joined = self.type.kind, "".join(cells)
-        values: Sequence[Any]
+        kind: str | None = self.type.kind
+        style = self.cells.style
+        if kind == "any":
+            kind = None if style.typed else _evident_kind(cells)
+        values: Sequence[Any] | None = None
         if kind == "text":
-            if "#" in joined or not joined.isprintable() or not is_normalized("NFC", joined):
+            values = _texts(cells)
+            if values and self.answers and any(text.casefold() in ("", "unknown") for text in values):
                 return None
-            values = list(map(str.strip, cells)) if " " in joined else cells
-            return None if self.answers and not all(values) else values
-        try:
-            if kind in ("integer", "number") and "_" not in joined:
-                values = list(map(int, cells))
-            elif kind == "date" and joined.count("-") == 2 * len(cells) and "W" not in joined:
-                values = list(map(date.fromisoformat, cells))
-            else:
-                return None
-        except ValueError:
-            return None
+            return values
+        if kind in ("integer", "number"):
+            values = _integers(cells)
+            if values is None and kind == "number" and style.point == ".":
+                values = _decimals(cells)
+        elif kind == "date":
+            values = _dates(cells)
         low, high = self.type.low, self.type.high
-        return values if (low is None or min(values) >= low) and (high is None or max(values) <= high) else None
+        if values is None or (low is not None and min(values) < low) or (high is not None and max(values) > high):
+            return None
+        return values
+
+
+def _evident_kind(cells: Sequence[str]) -> str | None:
+    """What every one of these cells would be taken for in a field without a type, if that is easy to see."""
+    lines = "\n" + "\n".join(cells) + "\n"
+    if not re.search(r"\n[-\d\s]|\n(?i:true|false)", lines):
+        return "text"
+    if lines.count("\n") == len(cells) + 1 and re.fullmatch(r"[-.0-9\n]*", lines):
+        if re.match(r"\n\d{4}-", lines):
+            return "date"
+        if not re.search(r"\n-?(?:0\d|\.)", lines):
+            return "number"
+    return None
+
+
+def _texts(cells: Sequence[str]) -> Sequence[str] | None:
+    joined = "".join(cells)
+    if not joined.isprintable() or not is_normalized("NFC", joined):
+        return None
+    texts = list(map(str.strip, cells)) if " " in joined else cells
+    return texts if "#" not in joined or SPREADSHEET_ERRORS.isdisjoint(texts) else None
+
+
+def _integers(cells: Sequence[str]) -> Sequence[int] | None:
+    try:
+        numbers = list(map(int, cells))
+    except ValueError:
+        return None
+    return None if "_" in "".join(cells) else numbers
+
+
+def _decimals(cells: Sequence[str]) -> Sequence[Value] | None:
+    joined = ";".join(cells) + ";"
+    if not re.fullmatch(f"(?:{PLAIN_NUMBER};)*+", joined) or joined.count(";") != len(cells):
+        return None
+    return list(map(plain_number, cells))
+
+
+def _dates(cells: Sequence[str]) -> Sequence[date] | None:
+    joined = "".join(cells)
+    try:
+        # `fromisoformat` also reads 20270304 and weeks.
+        plain = joined.count("-") == 2 * len(cells) and "W" not in joined
+        return list(map(date.fromisoformat, cells)) if plain else None
+    except ValueError:
+        return None
 
 
 def take_in(survey: Survey, type: Type, column: Iterable[Cell]) -> None:

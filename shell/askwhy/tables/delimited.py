@@ -20,11 +20,17 @@ class Unquoted(NamedTuple):
 
     text: str
     first_line: int
+    size: int
     separator: str
 
+    def split(self, size: int) -> Iterator[Block]:
+        lines = self.text.split("\n")[:-1]
+        for start in range(0, self.size, size):
+            part = lines[start : start + size]
+            yield Unquoted("\n".join(part) + "\n", self.first_line + start, len(part), self.separator)
+
     def columns(self, shape: Shape) -> Columns:
-        separator, step = self.separator, shape.width + 1
-        count = self.text.count("\n")
+        separator, step, count = self.separator, shape.width + 1, self.size
         lines = range(self.first_line, self.first_line + count)
         # Each line end becomes a cell of its own; if they all fall into one column, every row has the right width.
         cells = self.text.replace("\n", f"{separator}\n{separator}").split(separator)
@@ -78,7 +84,7 @@ def _blocks(file: TextIO, origin: Origin, pending: str, line: int, separator: st
             yield rows
         else:
             pending, used = "", text.count("\n")
-            yield Unquoted(text, line, separator)
+            yield Unquoted(text, line, used, separator)
         line += used
 
 

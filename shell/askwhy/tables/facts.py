@@ -36,7 +36,7 @@ def fields_of(declaration: Declaration) -> tuple[Field, ...]:
 def positions_in(header: Sequence[str], declaration: Declaration) -> list[int]:
     """Where each of `fields_of` is in a header."""
     keys = [name_key(name) for name in header]
-    positions = []
+    positions: list[int] = []
     for field in fields_of(declaration):
         found = [position for position, name in enumerate(header) if name == field.name]
         found = found or [position for position, key in enumerate(keys) if key == name_key(field.name)]

@@ -10,14 +10,16 @@ from askwhy.model.types import Type
 from askwhy.model.values import Row, Value, from_python
 from askwhy.tables.cells import CellReader
 from askwhy.tables.facts import fields_of, positions_in
-from askwhy.tables.notation import PLAIN
+from askwhy.tables.notation import PLAIN, Style
+from askwhy.tables.sheet import Origin, Shape, sheet_of
+from askwhy.tables.table import Table
 
 _CELLS = CellReader(PLAIN, {})
 
 
 def rows_from_frame(frame: Any, declaration: Declaration) -> list[Row]:
     """Checked rows, as `rows_from_file` gives them. Text is taken as it is, unless its field has another type."""
-    labels = list(getattr(frame, "column_names", None) or frame.columns)
+    labels = _labels(frame)
     fields = fields_of(declaration)
     columns = []
     for field, position in zip(fields, positions_in([str(label) for label in labels], declaration), strict=True):
@@ -25,6 +27,22 @@ def rows_from_frame(frame: Any, declaration: Declaration) -> list[Row]:
         columns.append(_values(_items(frame[labels[position]]), field.type, str(labels[position]), may_be_missing))
     rows = list(zip(*columns, strict=True))
     return [row for row in rows if row[-1] is not None] if declaration.kind == "question" else rows
+
+
+def frame_table(frame: Any) -> Table:
+    """A frame as if it were a file, whose records count from 1."""
+    header = [str(label) for label in _labels(frame)]
+    columns = [["" if item is None else item for item in _items(frame[label])] for label in _labels(frame)]
+    lines = enumerate(zip(*columns, strict=True), 1)
+    sheet = sheet_of(Origin("the data frame", "record"), None, lines, Style(typed=True))
+    return Table(sheet, header, 0, Shape(len(header), None))
+
+
+def _labels(frame: Any) -> list[Any]:
+    labels = list(frame.column_names if hasattr(type(frame), "column_names") else frame.columns)
+    if len(set(labels)) < len(labels):
+        raise InputError("repeated-column", "two columns of the data frame have the same name")
+    return labels
 
 
 def _items(column: Any) -> list[Any]:

@@ -30,7 +30,7 @@ class Style(NamedTuple):
 PLAIN = Style()
 
 # Patterns are compiled on first use, by `re`'s own cache: most programs never read a number from text.
-_PLAIN_NUMBER = r"-?[0-9]{1,99}(?:\.[0-9]{1,99})?"
+PLAIN_NUMBER = r"-?[0-9]{1,99}(?:\.[0-9]{1,99})?"
 _SCIENTIFIC = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,9})?"
 _DRESSED = r"([-+]?) ?([$£€¥]?) ?([-+]?)([\d.,][\d.,'’ ]*?(?:[eE][-+]?\d+)?) ?([$£€¥]?)(-?)"
 _TWO_READINGS = r"[1-9]\d{0,2}([.,])\d{3}"
@@ -60,12 +60,17 @@ def _typed_plainly(text: str) -> str:
     return normalize("NFKC", text).replace("−", "-").replace("–", "-")
 
 
+def plain_number(text: str) -> Value:
+    """The number that a match of `PLAIN_NUMBER` spells."""
+    whole, _, decimals = text.partition(".")
+    digits, scale = int(whole + decimals), 10 ** len(decimals)
+    return Fraction(digits, scale) if digits % scale else digits // scale
+
+
 def read_number(text: str, style: Style = PLAIN) -> Value | None:
     """The number that a text spells, exactly; None if it spells none."""
-    whole, _, decimals = text.partition(".")
-    if re.fullmatch(_PLAIN_NUMBER, text) and (len(decimals) != 3 or style.point == "."):
-        digits, scale = int(whole + decimals), 10 ** len(decimals)
-        return Fraction(digits, scale) if digits % scale else digits // scale
+    if re.fullmatch(PLAIN_NUMBER, text) and (style.point == "." or text[-4:-3] != "."):
+        return plain_number(text)
     if len(text) > 10_000:
         return None
     text = _typed_plainly(text)

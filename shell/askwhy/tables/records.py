@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 from functools import lru_cache, partial
 from typing import Any, TextIO
 
 from askwhy.model.limits import MAX_LENGTH
-from askwhy.tables.cells import name_key, shown
-from askwhy.tables.notation import Style
+from askwhy.tables.cells import name_key
+from askwhy.tables.notation import Style, shown
 from askwhy.tables.sheet import MAX_COLUMNS, MAX_WHOLE_BYTES, Fault, Line, Origin, Sheet, sheet_of
 
 _TYPED = Style(typed=True)
@@ -34,10 +35,12 @@ def document_sheets(file: TextIO, name: str) -> list[Sheet]:
     if len(text) > MAX_WHOLE_BYTES:
         message = f"a JSON file may have at most {MAX_WHOLE_BYTES:,} characters"
         raise origin.error("limit-size", message, "JSON Lines has no such limit.")
+    if not text.strip():
+        raise origin.error("empty-file", "the file is empty", "A table with no rows is written [].")
     try:
         document = _DECODER.decode(text)
     except json.JSONDecodeError as error:
-        message = f"this is not JSON at {shown(text[error.pos : error.pos + 20])}: {error.msg}"
+        message = _why_not(error)
         hint = "Name the file .jsonl if it has one record a line." if error.msg == "Extra data" else _NOT_JSON
         raise Origin(name).error("bad-file", message, hint, error.lineno, error.colno - 1) from None
     except (ValueError, ArithmeticError, RecursionError) as error:
@@ -73,13 +76,13 @@ def line_sheets(file: TextIO, name: str) -> list[Sheet]:
         for number, line in enumerate(iter(partial(file.readline, MAX_LENGTH), ""), 1):
             if len(line) == MAX_LENGTH:
                 raise origin.error("limit-size", f"a line may have at most {MAX_LENGTH:,} characters", None, number)
+            if number == 1 and re.match(r"\s*\[\s*(\{|$)", line):
+                raise origin.error("bad-file", "this is one JSON list, not a record a line", "Name the file .json.")
             if line.strip():
                 try:
                     record = _DECODER.decode(line)
                 except (ValueError, ArithmeticError, RecursionError) as error:
                     record = Fault(_why_not(error), "JSON Lines has one whole object a line. " + _NOT_JSON)
-                if number == 1 and isinstance(record, list) and record and isinstance(record[0], dict):
-                    raise origin.error("bad-file", "this is one JSON list, not a record a line", "Name the file .json.")
                 yield number, record
 
     return [_sheet(origin, None, records)]

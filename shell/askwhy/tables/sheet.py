@@ -51,6 +51,13 @@ class Columns(NamedTuple):
 class Block(Protocol):
     """A stretch of a table. It can be pickled, so that another process may do the work of reading it."""
 
+    @property
+    def size(self) -> int:
+        """How many rows it has, blank ones included."""
+
+    def split(self, size: int) -> Iterator[Block]:
+        """Blocks of at most this size."""
+
     def columns(self, shape: Shape) -> Columns: ...
 
 
@@ -60,6 +67,14 @@ class Rows(NamedTuple):
     lines: Sequence[int]
     rows: Sequence[Sequence[Cell] | Fault]
     only_text: bool = False
+
+    @property
+    def size(self) -> int:
+        return len(self.lines)
+
+    def split(self, size: int) -> Iterator[Block]:
+        for start in range(0, self.size, size):
+            yield Rows(self.lines[start : start + size], self.rows[start : start + size], self.only_text)
 
     def columns(self, shape: Shape) -> Columns:
         if self.only_text and set(map(len, self.rows)) == {shape.width} and Fault not in set(map(type, self.rows)):
