@@ -13,6 +13,7 @@ ENTRY_POINT_GROUP = "askwhy.modules"
 
 BUILT_IN = {
     "constraints": "askwhy.modules.constraints",
+    "drawings": "askwhy.modules.drawings",
     "games": "askwhy.modules.games",
     "search": "askwhy.modules.search",
 }

@@ -42,7 +42,7 @@ class Backtracker:
     def first(
         self, model: Model, most_values: int | None = None, core: set[Constraint] | None = None, patience: float = inf
     ) -> Found | None:
-        """One solution, with at most so many different values. If there is none, `core` gets the constraints to blame."""
+        """One solution, with at most so many values. If there is none, `core` gets the constraints to blame."""
         interchangeable = model.interchangeable
         prune = None
         if most_values is not None and interchangeable:
@@ -79,9 +79,11 @@ class Backtracker:
         def least_cost(domains: Sequence[int]) -> Any:
             return sum([costs[variable][cheapest(variable, domain)] for variable, domain in enumerate(domains)])
 
+        def no_better(domains: Sequence[int]) -> bool:
+            return bool(least_cost(domains) >= best)
+
         best = inf
-        network = self._network(model, _degrees(model))
-        for found in self._search(network, prune=lambda domains: least_cost(domains) >= best, pick=cheapest):
+        for found in self._search(self._network(model, _degrees(model)), prune=no_better, pick=cheapest):
             best = least_cost(found.domains)
             yield found.domains
 

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from askwhy.contract import OutOfBudget
 from askwhy.modules.constraints.backtracking import Backtracker, GaveUp
-from askwhy.modules.constraints.model import Constraint, Model
+from askwhy.modules.constraints.model import Constraint, Model, clique
 
 if TYPE_CHECKING:
     from askwhy.modules.constraints.cpsat import CpSat
 
 _PATIENCE = 2_000
-"""Dead ends allowed in finding out whether one constraint can be spared."""
+"""Dead ends allowed in a trial of some of the constraints."""
 _EFFORT = 300_000
-"""Constraints set up and values tried in all. It is a count so that the result does not depend on the clock."""
+"""Variables and constraints set up, and values tried. It is a count so that no result depends on the clock."""
 
 
 class Clash(NamedTuple):
@@ -23,30 +24,49 @@ class Clash(NamedTuple):
     """Whether it is known that without any one of them the rest can hold."""
 
 
-def find_clash(solver: Backtracker | CpSat, model: Model) -> Clash:
-    """Start from the constraints that the proof used, and try to do without each. The model has no solution."""
+def find_clash(model: Model, quick: Backtracker, thorough: Backtracker | CpSat) -> Clash:
+    """Start from the constraints that a proof uses, and try to do without each. The model has no solution."""
+    if not all(model.domains):
+        return Clash([], True)
     suspects = list(model.constraints)
     needed: set[Constraint] = set()
     minimal, effort = True, 0
-    if not all(model.domains):
-        return Clash([], True)
     try:
-        core: set[Constraint] = set()
-        solver.first(model, core=core)
-        suspects = [each for each in suspects if each in core]
+        solver, suspects = _first_proof(model, quick, thorough)
         while (doubted := next((each for each in suspects if each not in needed), None)) is not None:
             if effort > _EFFORT:
                 return Clash(suspects, False)
-            rest, core, before = [each for each in suspects if each is not doubted], set(), solver.tried
+            rest, before = [each for each in suspects if each is not doubted], solver.tried
             try:
-                spared = solver.first(model._replace(constraints=rest), core=core, patience=_PATIENCE) is None
+                fewer = _blamed(solver, model, rest, _PATIENCE)
             except GaveUp:
-                spared = minimal = False
+                fewer, minimal = None, False
             effort += len(rest) + len(model.domains) + solver.tried - before
-            if spared:
-                suspects = [each for each in rest if each in core]
-            else:
+            if fewer is None:
                 needed.add(doubted)
+            else:
+                suspects = fewer
     except OutOfBudget:
         minimal = False
     return Clash(suspects, minimal)
+
+
+def _first_proof(
+    model: Model, quick: Backtracker, thorough: Backtracker | CpSat
+) -> tuple[Backtracker | CpSat, list[Constraint]]:
+    members, every = set(clique(model)), list(model.constraints)
+    for constraints in [each for each in every if members.issuperset(each.variables)], every:
+        with suppress(GaveUp):
+            if blamed := _blamed(quick, model, constraints, _PATIENCE):
+                return quick, blamed
+    return thorough, _blamed(thorough, model, every, float("inf")) or every
+
+
+def _blamed(
+    solver: Backtracker | CpSat, model: Model, constraints: list[Constraint], patience: float
+) -> list[Constraint] | None:
+    """Those that the proof of no solution uses, or None if there is a solution."""
+    core: set[Constraint] = set()
+    if solver.first(model._replace(constraints=constraints), core=core, patience=patience):
+        return None
+    return [each for each in constraints if each in core]

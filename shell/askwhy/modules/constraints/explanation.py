@@ -14,6 +14,8 @@ from askwhy.modules.wording import counted, listed
 
 def describe(constraint: Constraint) -> str:
     name, variables = constraint.statement
+    if constraint.wording:
+        return constraint.wording
     if name == "different":
         return f"{listed(variables)} must differ"
     if constraint.kind == "all_different":

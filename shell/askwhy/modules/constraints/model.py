@@ -17,6 +17,7 @@ class Constraint:
     statement: tuple[Value, tuple[Value, ...]]
     """Its name and its variables, as they were given."""
     test: Callable[..., object] = bool
+    wording: str | None = None
 
 
 class Model(NamedTuple):

@@ -44,15 +44,20 @@ class Problem:
             raise bad_argument(f"{literal(name)} names a variable twice")
         self._constraints.append(Constraint("all_different", self._scope(names), (name, names)))
 
-    def require(self, test: Callable[..., object], *variables: Hashable, name: Any = None) -> None:
-        """The test must pass on the values of these variables. Constraints that share a test share its results."""
+    def require(
+        self, test: Callable[..., object], *variables: Hashable, name: Any = None, wording: str | None = None
+    ) -> None:
+        """The test must pass on the values of these variables. Constraints that share a test share its results.
+
+        `wording` is a sentence that states the constraint in explanations.
+        """
         name = getattr(test, "__name__", "a test") if name is None else name
         if not variables:
             raise bad_argument(f"the constraint {literal(name)} has no variables")
         distinct = tuple(dict.fromkeys(variables))
         if len(distinct) < len(variables):
             test = _spread(test, [distinct.index(each) for each in variables])
-        self._constraints.append(Constraint("test", self._scope(distinct), (name, variables), test))
+        self._constraints.append(Constraint("test", self._scope(distinct), (name, variables), test, wording))
 
     def solver(
         self,

@@ -144,7 +144,8 @@ class Solver:
         @cache
         def clash() -> Clash:
             level = "reduced" if self._propagation == "reduced" else "singletons"
-            return find_clash(self._engine(self._afresh(), level, True), model)
+            context = self._afresh()
+            return find_clash(model, Backtracker(context, level, True), self._engine(context, level, True))
 
         def statements() -> list[tuple[Any, tuple[Any, ...]]]:
             return [each.statement for each in clash().constraints]

@@ -1,0 +1,69 @@
+"""The modules' own docstrings and signatures, as help."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Mapping
+
+from askwhy.contract import ModuleFunction
+from askwhy.errors import Error, did_you_mean
+from askwhy.model.spelling import literal
+from askwhy.model.values import from_python
+from askwhy.modules import available
+
+
+def is_topic(topic: str) -> bool:
+    return topic.partition(".")[0] in available()
+
+
+def overview() -> list[tuple[str, str]]:
+    """Each module's name and summary."""
+    summaries = []
+    for name, load in sorted(available().items()):
+        try:
+            summaries.append((name, _summary(_module_help(load()))))
+        except Error as broken:
+            summaries.append((name, broken.message))
+    return summaries
+
+
+def help_on(topic: str) -> str:
+    """Help on `module` or `module.function`."""
+    module, _, name = topic.partition(".")
+    modules = available()
+    if module not in modules:
+        raise Error("unknown-module", f"there is no module {module}", None, did_you_mean(module, modules))
+    functions = modules[module]()
+    if not name:
+        width = max(map(len, functions), default=0)
+        lines = [f"  {module}.{each:{width}}  {_summary(_help(found))}" for each, found in functions.items()]
+        return "\n".join([_module_help(functions), "", *lines])
+    if name not in functions:
+        raise Error("unknown-function", f"{module} has no function {name}", None, did_you_mean(name, functions))
+    found = functions[name]
+    shared = _module_help(functions).partition("\n\n")[2]
+    return "\n\n".join(filter(None, [usage(module, found), _help(found), shared]))
+
+
+def usage(module: str, found: ModuleFunction) -> str:
+    """The call with its required arguments, and a line for each optional one."""
+    defaults = inspect.signature(found.call).parameters
+    lines = [f"{module}.{found.name}({', '.join(each.name for each in found.parameters if each.required)})"]
+    for each in found.parameters:
+        if not each.required:
+            default = defaults[each.name].default
+            kind = "a relation or a value" if each.takes_relation else "optional"
+            lines.append(f"  {each.name}: {kind if default is None else literal(from_python(default))}")
+    return "\n".join(lines)
+
+
+def _help(found: ModuleFunction) -> str:
+    return inspect.getdoc(found.call) or ""
+
+
+def _module_help(functions: Mapping[str, ModuleFunction]) -> str:
+    return next((inspect.getdoc(inspect.getmodule(each.call)) or "" for each in functions.values()), "")
+
+
+def _summary(text: str) -> str:
+    return text.partition("\n")[0]
