@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from askwhy.errors import Error
@@ -14,6 +15,7 @@ from askwhy.language.parser import parse_part
 from askwhy.language.sources import Statement
 from askwhy.model.program import Declaration
 from askwhy.model.syntax import And, Compare, Condition, Constant, ListOf, Lookup, Member, Not, Or, Truth
+from askwhy.model.values import sort_key
 
 _ROW_PIECE = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[][|#]')
 _RULING = re.compile(r"[\s|:+]*-{3}[\s|:+-]*")
@@ -45,7 +47,7 @@ def cut(row: Form, page: Page) -> tuple[list[Form], str]:
     if page.text[bars[-1] + 1 : end].strip():
         bars.append(end)
     cells = []
-    for left, right in zip(bars, bars[1:], strict=False):
+    for left, right in pairwise(bars):
         text = page.text[left + 1 : right]
         start = left + 1 + (len(text) - len(text.lstrip()) if text.strip() else 0)
         cells.append(token("CELL", text.strip(), start, start + len(text.strip())))
@@ -57,11 +59,17 @@ def is_ruling(row: Form) -> bool:
     return _RULING.fullmatch(row.text) is not None
 
 
-def parse_table(statement: Statement, errors: list[Error]) -> Table:
-    page = statement.page
-    lines = [(row, cut(row, page)[0]) for row in statement.form.children if row.type == "ROW" and not is_ruling(row)]
+def parse_table(statement: Statement, declarations: Mapping[str, Declaration], errors: list[Error]) -> Table:
+    page, written = statement.page, statement.form.children
+    if statement.form.part("file"):
+        from askwhy.language.table_files import as_written
+
+        page, written = as_written(statement, declarations)
+    lines = [(row, cut(row, page)[0]) for row in written if row.type == "ROW" and not is_ruling(row)]
     if len(lines) < 2:
-        raise page.error(statement.form.children[1], "bad-table", "a table needs a header and at least one row")
+        raise statement.page.error(
+            statement.form.children[1], "bad-table", "a table needs a header and at least one row"
+        )
     headers = [parse_part("header", page, cell.start, cell.end) for cell in lines[0][1]]
     if not any(header.type == "then_header" for header in headers):
         hint = "Put `then` before the name of what the table gives."
@@ -83,6 +91,11 @@ def _cell(cell: Form, header: Form, page: Page) -> Form | None:
         raise page.error(cell, "bad-table", "this cell is empty", "Type - in a cell that can be anything.")
     if cell.text == "-":
         return None
+    if header.type == "header" and (match := re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?- ?(\d[\d.]*)", cell.text)):
+        raise page.error(cell, "bad-table", "this would be a subtraction", match.expand(r"For a range, type \1 to \2."))
+    if header.type == "header" and re.fullmatch(r"\d{1,3}(,\d{3})+", cell.text):
+        hint = f"Type {cell.text.replace(',', '')} for one, or {cell.text.replace(',', ', ')} for alternatives."
+        raise page.error(cell, "bad-table", "this could be one number or several", hint)
     return parse_part("expression" if header.type == "then_header" else "cell", page, cell.start, cell.end)
 
 
@@ -92,12 +105,13 @@ def define(table: Table, declarations: dict[str, Declaration], words: set[str]) 
         cells = [cell for row in table.rows if (cell := row.cells[column])]
         for form in (header, *cells):
             collect_words(form, words)
-        for cell in cells:
-            words.update(
-                part.text for part in (cell.children if "cell" in cell.type else [cell]) if part.type == "NAME"
-            )
+        if header.type == "header":
+            words.update(part.text for cell in cells for part in cell.children if part.type == "NAME")
+        elif all(cell.type in ("NAME", "STRING") for cell in cells):
+            # Among numbers or formulas, a lone word is more likely a misspelt name than text.
+            words.update(cell.text for cell in cells if cell.type == "NAME")
         if header.type == "then_header" and (head := header.children[1]).name.text not in declarations:
-            kind = "relation" if all(cell.text in ("yes", "no") for cell in cells) else "value"
+            kind = "relation" if all(cell.text.lower() in ("yes", "no") for cell in cells) else "value"
             declarations[head.name.text] = implied(kind, head.name.text, len(head.arguments), table.page.span(head))
 
 
@@ -125,8 +139,10 @@ def _test(resolver: Resolver, header: Form, form: Form) -> Condition:
             raise resolver.error(form, "type-clash", message, "Type yes, no or - in this cell.")
         return as_condition(subject) if wanted else Not(as_condition(subject), span)
     if form.type == "range":
-        low = Compare(">=", subject, resolver.expression(parts[0]), span)
-        return And((low, Compare("<=", resolver.expression(header), resolver.expression(parts[2]), span)), span)
+        low, high = resolver.expression(parts[0]), resolver.expression(parts[2])
+        if isinstance(low, Constant) and isinstance(high, Constant) and sort_key(low.value) > sort_key(high.value):
+            raise resolver.error(form, "empty-range", f"nothing is from {resolver.page.written(form)}")
+        return And((Compare(">=", subject, low, span), Compare("<=", resolver.expression(header), high, span)), span)
     if form.type == "bound":
         sign: Any = parts[0].text
         return Compare(sign, subject, resolver.argument(parts[1]), span)

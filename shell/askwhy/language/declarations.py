@@ -11,11 +11,12 @@ from askwhy.errors import Error, Span
 from askwhy.language.constants import string
 from askwhy.language.expressions import TAKE_OPERANDS, Resolver
 from askwhy.language.forms import Form, Page, descendants
+from askwhy.language.plain_facts import PlainFacts
 from askwhy.language.sources import Statement
 from askwhy.language.vocabulary import noun
 from askwhy.model.program import Declaration, Field
-from askwhy.model.spelling import literal
-from askwhy.model.syntax import Constant
+from askwhy.model.spelling import RESERVED, literal
+from askwhy.model.syntax import Constant, Expression
 from askwhy.model.types import ANY, BOOLEAN, DATE, INTEGER, LIST, NUMBER, TEXT, Type
 from askwhy.model.values import FALSE, TRUE, Value
 
@@ -61,6 +62,10 @@ def implied(kind: Any, name: str, arity: int, span: Span) -> Declaration:
 def add_implied(declarations: dict[str, Declaration], statements: Sequence[Statement]) -> None:
     """Declare whatever a `fact`, `then`, `add` or `method` defines."""
     for form, page, _ in statements:
+        for name, constants, has_value, start, end in form.facts if isinstance(form, PlainFacts) else ():
+            if name not in declarations:
+                kind = "value" if has_value else "relation"
+                declarations[name] = implied(kind, name, len(constants) - has_value, page.between(start, end))
         for kind, head in _defined_by(form):
             if (name := head.name.text) not in declarations:
                 declarations[name] = implied(kind, name, len(head.arguments), page.span(head))
@@ -83,6 +88,9 @@ def _defined_by(form: Form) -> Iterator[tuple[str, Form]]:
 
 def collect_words(root: Form, words: set[str]) -> None:
     """Add the words that occur as arguments, as list items or as stated values: those are known to be text."""
+    if isinstance(root, PlainFacts):
+        constants = {constant for fact in root.facts for constant in fact.constants}
+        words.update(word for constant in constants - RESERVED if (word := constant.strip('"')).isidentifier())
     for form in descendants(root):
         kind = form.type
         if kind == "list":
@@ -101,7 +109,7 @@ def collect_words(root: Form, words: set[str]) -> None:
 
 
 def detailed(resolver: Resolver, form: Form, outlined: Declaration) -> Declaration:
-    """A declaration with its types, wording and options."""
+    """A declaration with its types, wording and options, but for its default, which may need names from tables."""
     page = resolver.page
     _refuse_repeats(form, page)
     listed, typed = form.part("fields"), form.clause("typed")
@@ -109,21 +117,22 @@ def detailed(resolver: Resolver, form: Form, outlined: Declaration) -> Declarati
         Field(field.children[0].text, _type(resolver, given) if (given := field.clause("typed")) else ANY)
         for field in (listed.items if listed else ())
     )
-    wording, help_text, cost, default = map(form.clause, ("wording", "help", "cost", "default"))
-    declaration = replace(
+    wording, help_text, cost = map(form.clause, ("wording", "help", "cost"))
+    return replace(
         outlined,
         fields=fields,
         type=_type(resolver, typed) if typed else outlined.type,
-        wording=wording and _wording(resolver, wording, outlined),
-        help=help_text and _wording(resolver, help_text, outlined),
+        wording=_wording(resolver, wording, outlined) if wording else None,
+        help=_wording(resolver, help_text, outlined) if help_text else None,
         first=form.part("first") is not None,
         cost=_cost(resolver, cost) if cost else 1,
     )
-    if default is None:
-        return declaration
-    if declaration.type is None and default.text in ("yes", "no"):
-        return replace(declaration, default=Constant(TRUE if default.text == "yes" else FALSE, page.span(default)))
-    return replace(declaration, default=resolver.expression(default))
+
+
+def default_of(resolver: Resolver, form: Form, declared: Declaration) -> Expression:
+    if declared.type in (None, BOOLEAN) and form.text in ("yes", "no"):
+        return Constant(TRUE if form.text == "yes" else FALSE, resolver.span(form))
+    return resolver.expression(form)
 
 
 def _refuse_repeats(form: Form, page: Page) -> None:
@@ -177,7 +186,7 @@ def _type(resolver: Resolver, form: Form) -> Type:
         hint = hint or "The types are text, integer, number, boolean, date, one of [...], list of ... and terms."
         raise resolver.error(name, "unknown-type", f"there is no type {name.text}", hint)
     plain = _TYPES.get(name.text) or Type("term", term=name.text)
-    low, high = (bound and _bound(resolver, bound, plain) for bound in map(form.clause, ("low", "high")))
+    low, high = (_bound(resolver, bound, plain) if bound else None for bound in map(form.clause, ("low", "high")))
     if low is not None and high is not None and low > high:
         raise resolver.error(form, "empty-range", f"nothing is from {literal(low)} to {literal(high)}")
     return plain._replace(low=low, high=high)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, ClassVar
 
 from askwhy.errors import Error
 from askwhy.language import constants
-from askwhy.language.forms import Form, Page
-from askwhy.language.vocabulary import AlreadyReported, Vocabulary, counted, is_statement, noun
+from askwhy.language.forms import Form
+from askwhy.language.naming import Naming
+from askwhy.language.vocabulary import AlreadyReported, counted, is_statement, noun
 from askwhy.model.builtins import BUILTINS
 from askwhy.model.program import Declaration
 from askwhy.model.syntax import (
@@ -55,69 +56,8 @@ _MEANT = {
 _OTHER_NAMES = {"avg": "average", "mean": "average", "len": "length", "ceil": "ceiling", "exists": "any", "ln": "log"}
 
 
-class Resolver:
+class Resolver(Naming):
     """An error is recorded and a blank stands in for the faulty part, so that the rest is still checked."""
-
-    def __init__(self, vocabulary: Vocabulary, page: Page) -> None:
-        self.vocabulary = vocabulary
-        self.declarations = vocabulary.declarations
-        self.errors = vocabulary.errors
-        self.page = page
-        self.span = page.span
-        self.error = page.error
-        self.handles: dict[str, str] = {}
-        """The relation behind each `as ?x` of the rule in hand."""
-        self.faulty_handles: set[str] = set()
-        self.in_action = False
-
-    # Names and arguments
-
-    def declaration(self, name: Form, advice: str | None = None) -> Declaration:
-        if found := self.declarations.get(name.text):
-            return found
-        raise self.undefined(name, advice)
-
-    def undefined(self, name: Form, advice: str | None = None, *others: Sequence[str]) -> Error:
-        if self.vocabulary.in_doubt(name.text):
-            return AlreadyReported()
-        hint = self.vocabulary.suggest(name.text, self.declarations, *others) or advice
-        return self.error(name, "undefined-name", f"nothing defines {name.text}", hint)
-
-    def placed(self, form: Form, name: str, fields: Sequence[str], given: list[Form]) -> list[Form | None]:
-        """Each field's argument; None for one that is left out, as it may be once any is given by name."""
-        slots: list[Form | None] = [each for each in given if each.type != "named"]
-        if len(slots) > len(fields) or (len(slots) == len(given) and len(slots) != len(fields)):
-            raise self.wrong_count(form, name, fields, len(given))
-        if len(slots) == len(given):
-            return slots
-        positional = len(slots)
-        slots += [None] * (len(fields) - positional)
-        for argument in given[positional:]:
-            if argument.type != "named":
-                raise self.error(argument, "argument-order", "arguments without names must come before named ones")
-            label, _, value = argument.children
-            position = self.position(label, label.text, name, fields)
-            if slots[position] is not None:
-                raise self.error(label, "repeated-field", f"{label.text} is given twice")
-            slots[position] = value
-        return slots
-
-    def position(self, form: Form, field: str, name: str, fields: Sequence[str]) -> int:
-        if field in fields:
-            return fields.index(field)
-        if fields and fields[0] == "1":
-            hint = f"Declare {name} to give its fields names: relation {name}({field}, ...)"
-        else:
-            hint = self.vocabulary.suggest(field, fields) or f"It has: {', '.join(fields) or 'none'}."
-        raise self.error(form, "unknown-field", f"{name} has no field {field}", hint)
-
-    def wrong_count(self, form: Form, name: str, fields: Sequence[str], given: int) -> Error:
-        found = self.declarations.get(name)
-        hint = f"Write {name}({', '.join(fields)})." if fields else f"Write {name} by itself."
-        if found and not found.written and found.span:
-            hint = f"That is how it is first used, at {found.span}."
-        message = f"{name} takes {counted(len(fields), 'argument')}, but has {given or 'none'} here"
-        return self.error(form, "wrong-arity", message, hint)
 
     def arguments(
         self, form: Form, declaration: Declaration, *, pattern: bool, complete: bool = False
@@ -132,6 +72,7 @@ class Resolver:
     def argument(self, form: Form, pattern: bool = False) -> Expression:
         """Like `expression`, but any bare word can be text."""
         if form.type == "NAME" and not self.vocabulary.stands_alone(form.text):
+            self._bare_words.append(form)
             return Constant(form.text, self.span(form))
         return self.expression(form, pattern)
 
@@ -155,7 +96,8 @@ class Resolver:
             return Wildcard()
 
     def _variable(self, form: Form, _pattern: bool) -> Expression:
-        return Variable(form.text[1:], self.span(form))
+        self._variables.append(name := form.text[1:])
+        return Variable(name, self.span(form))
 
     def _number(self, form: Form, _pattern: bool) -> Expression:
         return Constant(constants.number(form, self.page), self.span(form))
@@ -178,11 +120,14 @@ class Resolver:
     def _word(self, form: Form, pattern: bool) -> Expression:
         word, vocabulary = form.text, self.vocabulary
         if not vocabulary.stands_alone(word) and any(word in words for words in vocabulary.words):
+            self._bare_words.append(form)
             return Constant(word, self.span(form))
         if word in self.declarations:
             return self._call(form, pattern)
         if vocabulary.in_doubt(word):
             raise AlreadyReported
+        if word in self._variables:
+            raise self.error(form, "missing-question-mark", f"nothing defines {word}", f"Type ?{word} instead.")
         hint = _MEANT.get(word) or vocabulary.suggest(word, self.declarations, *vocabulary.words)
         advice = f'For text, write "{word}" in quotes; for a variable, ?{word}.'
         raise self.error(form, "undefined-name", f"nothing defines {word}", f"{hint} {advice}" if hint else advice)
@@ -291,7 +236,7 @@ class Resolver:
         items = tuple([self.argument(item, pattern) for item in form.items])
         if tail is None and len(known := [item.value for item in items if type(item) is Constant]) == len(items):
             return Constant(tuple(known), self.span(form))
-        return ListOf(items, tail and self.expression(tail, pattern), self.span(form))
+        return ListOf(items, self.expression(tail, pattern) if tail else None, self.span(form))
 
     def _aggregate(self, form: Form, _pattern: bool) -> Expression:
         name, *_, term, _, over, _ = form.children

@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from datetime import date
+from decimal import Decimal
+from functools import cache, partial
 
 from askwhy.errors import Error
 from askwhy.language.expressions import Resolver
 from askwhy.language.forms import Form
+from askwhy.language.parser import parse_part
+from askwhy.language.plain_facts import PlainFacts
 from askwhy.language.vocabulary import is_statement, noun
 from askwhy.model.program import Declaration, Fact, Field
 from askwhy.model.spelling import literal, statement
 from askwhy.model.types import ANY, BOOLEAN
-from askwhy.model.values import FALSE, TRUE, Row, Value
+from askwhy.model.values import FALSE, TRUE, Row, Value, exact
 
 
 def facts(resolver: Resolver, fact_list: Form) -> list[Fact]:
@@ -22,6 +28,57 @@ def facts(resolver: Resolver, fact_list: Form) -> list[Fact]:
         except Error as error:
             resolver.errors.append(error)
     return found
+
+
+class _Constants(dict[str, Value]):
+    """The value of each constant as written; None for one that needs the long way."""
+
+    def __init__(self, resolver: Resolver) -> None:
+        self._vocabulary = resolver.vocabulary
+        self.update(true=TRUE, false=FALSE)
+
+    def __missing__(self, text: str) -> Value:
+        value: Value = None
+        if text[0].isalpha():
+            value = None if self._vocabulary.stands_alone(text) else text
+        elif text[0] == '"':
+            value = text[1:-1]
+        elif len(text) < 40 and "-" not in text[1:]:
+            if not (digits := text.lstrip("-")).startswith("0") or not digits[1:2].isdigit():
+                value = int(text) if digits.isdigit() else exact(Decimal(text))
+        elif len(text) == 10:
+            with suppress(ValueError):
+                value = date.fromisoformat(text)
+        self[text] = value
+        return value
+
+
+def plainly_stated(resolver: Resolver, run: PlainFacts) -> list[Fact]:
+    found = []
+    value_of, between = _Constants(resolver).__getitem__, resolver.page.between
+    tests_for = cache(partial(_tests, resolver))
+    for name, constants, has_value, start, end in run.facts:
+        values, tests = tuple(map(value_of, constants)), tests_for(name, len(constants), has_value)
+        if tests is None or None in values or (tests and not all(test(values[column]) for column, test in tests)):
+            found += facts(resolver, parse_part("fact_list", resolver.page, start, end))
+        elif has_value:
+            found.append(Fact(name, values[:-1], values[-1], between(start, end)))
+        else:
+            found.append(Fact(name, values, None, between(start, end)))
+    return found
+
+
+def _tests(
+    resolver: Resolver, name: str, width: int, has_value: bool
+) -> list[tuple[int, Callable[[Value], bool]]] | None:
+    """The columns that have types to check; None if facts of this shape need the long way."""
+    found = resolver.declarations[name]
+    types = [field.type for field in found.fields] + ([found.type] if found.type else [])
+    if found.kind not in (("value", "question") if has_value else ("relation",)) or len(types) != width:
+        return None
+    if has_value and found.type is None:
+        return None
+    return [(column, each.allows) for column, each in enumerate(types) if each is not ANY]
 
 
 def _fact(resolver: Resolver, form: Form) -> Fact:

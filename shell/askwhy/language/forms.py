@@ -4,10 +4,15 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from itertools import accumulate
-from typing import Any
 
 from askwhy.errors import Error, Source, Span
 from askwhy.model.limits import MAX_NESTING
+
+STATEMENT_KEYWORDS = frozenset(
+    ["fact", "relation", "value", "ask", "goal", "rule", "method", "table", "term", "function", "load", "import"]
+) | {"use", "test"}
+GAP = r"(?:\s+|#[^\n]*)*+"
+"""What may stand between two tokens."""
 
 _new_tuple = tuple.__new__
 _NESTS = frozenset(
@@ -74,7 +79,7 @@ def token(kind: str, text: str, start: int, end: int) -> Form:
     return form
 
 
-def branch(kind: str, children: list[Form], _meta: Any = None) -> Form:
+def branch(kind: str, children: list[Form]) -> Form:
     form = Form()
     form.type = kind
     form.children = children

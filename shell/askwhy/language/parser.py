@@ -10,8 +10,9 @@ import re
 import sys
 import unicodedata
 import zlib
+from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pkgutil import get_data
 from typing import Any
 
@@ -19,16 +20,15 @@ import lark
 from platformdirs import user_cache_path
 
 from askwhy.errors import Error
-from askwhy.language.forms import Form, Page, TooDeep, branch, token
+from askwhy.language.forms import GAP, STATEMENT_KEYWORDS, Form, Page, TooDeep, branch, token
+from askwhy.language.plain_facts import plain_facts
 from askwhy.model.limits import MAX_NESTING
 from askwhy.model.spelling import RESERVED
 
-STATEMENT_KEYWORDS = frozenset(
-    ["fact", "relation", "value", "ask", "goal", "rule", "method", "table", "term", "function", "load", "import"]
-) | {"use", "test"}
 _STARTS = ["statement", "expression", "fact_list", "action_list", "header", "cell"]
 _PATTERNS = ("NAME", "VARIABLE", "DATE", "NUMBER", "STRING", "COMPARATOR", "FIELD")
-_GAP = r"(?:\s+|#[^\n]*)*+"
+_DEEPEST_STACK = 20 * MAX_NESTING
+"""More than any text within the limit needs. It refuses a run of opening brackets without reading to its end."""
 _ONLY_AFTER_A_NAME = re.compile(r"[(.]|\s*(?:[:,)=<>!]|$)")
 
 
@@ -45,7 +45,10 @@ class Stuck(Exception):
 class _Builder:
     """Lark's inline transformer: every rule becomes a `Form`."""
 
-    __default__ = staticmethod(branch)
+    def __getattr__(self, rule: str) -> Callable[[list[Form]], Form]:
+        if rule.isupper() or rule.endswith("__"):
+            raise AttributeError(rule)
+        return partial(branch, sys.intern(str(rule)))
 
 
 class Parser:
@@ -67,9 +70,9 @@ class Parser:
         self.patterns = {name: pattern.value for name, pattern in terminals.items() if pattern.type == "re"}
         self._literals = {pattern.value: name for name, pattern in terminals.items() if pattern.type == "str"}
         choices = "|".join(f"(?P<{name}>{self.patterns[name]})" for name in _PATTERNS)
-        self._scan = re.compile(rf"{_GAP}(?:{choices}|(?P<OTHER>.))", re.DOTALL).match
+        self._scan = re.compile(rf"{GAP}(?:{choices}|(?P<OTHER>.))", re.DOTALL).match
         self._row = re.compile(self.patterns["ROW"]).match
-        self._gap = re.compile(_GAP).match
+        self._gap = re.compile(GAP).match
 
     def skip_gap(self, text: str, position: int) -> int:
         """The place of the next token."""
@@ -105,6 +108,8 @@ class Parser:
                 found = token(kind, word, start, position)
                 feed(found)
                 seen.append(found)
+                if len(stack) > _DEEPEST_STACK:
+                    raise TooDeep
             last = seen[-1].end if seen else position
             found = token("$END", "", last, last)
             form: Form = feed(found, True)
@@ -178,7 +183,7 @@ def parse_statements(page: Page, errors: list[Error], skipped: list[str]) -> lis
     position, allowed = reader.skip_gap(text, 0), len(errors) + MAX_SYNTAX_ERRORS
     while position < len(text):
         try:
-            forms.append(reader.parse("statement", page, position, len(text)))
+            forms.append(plain_facts(text, position) or reader.parse("statement", page, position, len(text)))
             end = forms[-1].end
         except (Stuck, Error):
             # Reading it again, only as far as the next line that looks like a statement, keeps the blame inside it.

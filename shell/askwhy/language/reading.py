@@ -10,14 +10,17 @@ from askwhy.contract import Modules
 from askwhy.errors import Error, LoadError, Source
 from askwhy.language.actions import actions
 from askwhy.language.analysis import Analysis
+from askwhy.language.checks import CHECKS
 from askwhy.language.declarations import collect_words
 from askwhy.language.expressions import Resolver
 from askwhy.language.facts import conflicts, facts
 from askwhy.language.forms import Form
+from askwhy.language.kinds import TypeChecker
 from askwhy.language.parser import parse_part
 from askwhy.language.sources import Gathering, Text, page_of
 from askwhy.language.statements import Assembly
 from askwhy.language.vocabulary import AlreadyReported, Vocabulary
+from askwhy.model.collector import collector_paused
 from askwhy.model.program import Fact, Program
 from askwhy.model.syntax import Action, Condition
 
@@ -30,16 +33,23 @@ def read(texts: Sequence[Text], modules: Modules, edited: Mapping[Path, str] | N
     `edited` gives the text to read in place of what some files hold.
     """
     errors: list[Error] = []
-    program = Assembly(Gathering(texts, edited or {}, errors), modules, errors).program()
-    analysis = Analysis(program)
-    _refuse([*errors, *analysis.errors], program.sources)
+    with collector_paused():
+        program = Assembly(Gathering(texts, edited or {}, errors), modules, errors).program()
+        analysis = Analysis(program)
+        errors += [error for check in CHECKS for error in check(analysis)]
+    _refuse(errors, program.sources)
     return analysis
 
 
 def read_query(text: str, program: Program, modules: Modules) -> Condition:
-    return _read_part(
-        "expression", Source("<query>", text), program, modules, lambda r, form: r.condition(form, top=True)
-    )
+    def resolve(resolver: Resolver, form: Form) -> Condition:
+        condition = resolver.condition(form, top=True)
+        checker = TypeChecker(program)
+        checker.condition(condition, {})
+        resolver.errors += checker.errors
+        return condition
+
+    return _read_part("expression", Source("<query>", text), program, modules, resolve)
 
 
 def read_facts(text: str, program: Program) -> list[Fact]:
@@ -51,8 +61,15 @@ def read_facts(text: str, program: Program) -> list[Fact]:
 
 def read_actions(text: str, program: Program, modules: Modules) -> tuple[Action, ...]:
     """What follows `do`."""
-    source = Source("<actions>", text)
-    return _read_part("action_list", source, program, modules, lambda r, form: actions(r, form, in_method=True))
+
+    def resolve(resolver: Resolver, form: Form) -> tuple[Action, ...]:
+        steps = actions(resolver, form, in_method=True)
+        checker = TypeChecker(program)
+        checker.actions(steps, {})
+        resolver.errors += checker.errors
+        return steps
+
+    return _read_part("action_list", Source("<actions>", text), program, modules, resolve)
 
 
 def _read_part(

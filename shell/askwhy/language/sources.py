@@ -59,9 +59,9 @@ def page_of(source: Source) -> Page:
 
 
 def _bundled(name: str) -> Path | None:
-    import askwhy.kb
+    from importlib.resources import files
 
-    return next(Path(askwhy.kb.__file__).parent.rglob(f"{name}.kb"), None) if name.isidentifier() else None
+    return next(Path(str(files("askwhy.kb"))).rglob(f"{name}.kb"), None) if name.isidentifier() else None
 
 
 class Gathering:

@@ -16,13 +16,15 @@ from askwhy.language.declarations import (
     DECLARING,
     add_implied,
     collect_words,
+    default_of,
     detailed,
     outline,
     refuse_repeated_options,
 )
 from askwhy.language.expressions import Resolver
-from askwhy.language.facts import conflicts, facts, needs_value, row, takes_no_value
+from askwhy.language.facts import facts, needs_value, plainly_stated, row, takes_no_value
 from askwhy.language.forms import Form
+from askwhy.language.plain_facts import PlainFacts
 from askwhy.language.sources import Gathering, Statement
 from askwhy.language.vocabulary import Vocabulary, noun
 from askwhy.model.program import Conclusion, Expectation, Fact, Goal, Load, Method, Program, Reaction, Rule, Test
@@ -42,6 +44,7 @@ class Assembly:
         self.vocabulary = Vocabulary(self._declarations, [self._words], modules, (), errors)
         self.vocabulary.incomplete = gathering.incomplete
         self.vocabulary.doubtful.update(word for text in gathering.skipped for word in re.findall(r"\w+", text))
+        self._stated_words: set[str] = set()
         self._tables: dict[Form, decision_tables.Table] = {}
         self._rule_names: dict[str, Span] = {}
         self._facts: list[Fact] = []
@@ -51,12 +54,17 @@ class Assembly:
         statements = self._gathering.statements
         add_implied(self._declarations, statements)
         for statement in statements:
-            collect_words(statement.form, self._words)
-        self._each({"use": self._use, "table": self._parse_table, "rule": self._claim, "reaction": self._claim})
+            states = statement.form.type not in ("rule", "reaction", "method")
+            collect_words(statement.form, self._stated_words if states else self._words)
+        self._words |= self._stated_words
+        self._each({"use": self._use})
         self._each(dict.fromkeys(DECLARING, self._declare))
+        self._each({"table": self._parse_table, "rule": self._claim, "reaction": self._claim})
+        self._each(dict.fromkeys(DECLARING, self._default))
         self._each(
             {
                 "facts": self._state,
+                "plain_facts": self._state,
                 "rule": self._rule,
                 "reaction": self._reaction,
                 "method": self._method,
@@ -66,7 +74,6 @@ class Assembly:
                 "load": self._load,
             }
         )
-        self._errors += conflicts(self._facts)
         parts = self._parts
         return Program(
             self._declarations,
@@ -87,10 +94,12 @@ class Assembly:
             if reader := readers.get(statement.form.type):
                 self._attempt(reader, Resolver(self.vocabulary, statement.page), statement)
 
-    def _attempt(self, reader: Callable[..., object], *args: object) -> None:
+    def _attempt(self, reader: Callable[..., object], resolver: Resolver, *args: object) -> None:
         before = len(self._errors)
         try:
-            result = reader(*args)
+            result = reader(resolver, *args)
+            if isinstance(result, Rule | Reaction | Method):
+                resolver.refuse_forgotten_marks(self._stated_words)
         except Error as error:
             self._errors.append(error)
         else:
@@ -114,24 +123,30 @@ class Assembly:
     def _declare(self, resolver: Resolver, statement: Statement) -> None:
         outlined = self._declarations[statement.form.children[1].text]
         if outlined.span == resolver.span(statement.form):
-            before = len(self._errors)
-            declaration = detailed(resolver, statement.form, outlined)
-            faulty = len(self._errors) > before
-            self._declarations[outlined.name] = replace(declaration, default=None) if faulty else declaration
+            self._declarations[outlined.name] = detailed(resolver, statement.form, outlined)
+
+    def _default(self, resolver: Resolver, statement: Statement) -> None:
+        declared = self._declarations[statement.form.children[1].text]
+        if (form := statement.form.clause("default")) and declared.span == resolver.span(statement.form):
+            before, default = len(self._errors), default_of(resolver, form, declared)
+            if len(self._errors) == before:
+                self._declarations[declared.name] = replace(declared, default=default)
 
     def _state(self, resolver: Resolver, statement: Statement) -> None:
-        self._facts += facts(resolver, statement.form.children[1])
+        form = statement.form
+        self._facts += (
+            plainly_stated(resolver, form) if isinstance(form, PlainFacts) else facts(resolver, form.children[1])
+        )
 
     def _heading(self, resolver: Resolver, form: Form) -> tuple[str, Value, str | None]:
         """The name, priority and source of a rule or a table."""
         refuse_repeated_options(form, resolver.page)
         name, priority, source = form.part("NAME"), form.clause("priority"), form.clause("source")
+        number = len(self._parts[Rule]) + len(self._parts[Reaction]) + 1
         return (
-            name.text
-            if name
-            else self._fresh(f"rule_{len(self._parts[Rule]) + len(self._parts[Reaction]) + 1}", resolver.span(form)),
+            name.text if name else self._fresh(f"rule_{number}", resolver.span(form)),
             _priority(resolver, priority) if priority else 0,
-            source and string(source, resolver.page),
+            string(source, resolver.page) if source else None,
         )
 
     def _fresh(self, name: str, span: Span) -> str:
@@ -144,7 +159,7 @@ class Assembly:
         form = statement.form
         name, priority, source = self._heading(resolver, form)
         condition, unless = _condition(resolver, form.clause("if")), form.clause("unless")
-        exception = unless and resolver.condition(unless)
+        exception = resolver.condition(unless) if unless else None
         written = form.children[-1].children[1::2]
         conclusions = []
         for each in written:
@@ -178,8 +193,11 @@ class Assembly:
 
     def _parse_table(self, resolver: Resolver, statement: Statement) -> None:
         try:
-            table = self._tables[statement.form] = decision_tables.parse_table(statement, self._errors)
-        except Error:
+            table = self._tables[statement.form] = decision_tables.parse_table(
+                statement, self._declarations, self._errors
+            )
+        except Error as error:
+            error.span = error.span or resolver.span(statement.form)
             self.vocabulary.incomplete = True
             raise
         decision_tables.define(table, self._declarations, self._words)
@@ -236,7 +254,6 @@ class Assembly:
         name = string(form.children[1], resolver.page)
         given, steps = form.clause("given"), form.clause("do")
         stated = facts(resolver, given) if given else []
-        self._errors += conflicts(stated)
         performed = actions(resolver, steps, in_method=True) if steps else ()
         expectations = tuple(
             Expectation(resolver.condition(each.children[1]), "unknown", resolver.span(each))
@@ -288,7 +305,7 @@ def _conclusion(resolver: Resolver, head: Form, value: Form | None, span: Span) 
     if found.kind == "value" and not value:
         raise needs_value(resolver, head, found)
     args = resolver.arguments(head, found, pattern=True, complete=True)
-    return Conclusion(found.name, args, value and resolver.expression(value), span)
+    return Conclusion(found.name, args, resolver.expression(value) if value else None, span)
 
 
 def _goal(resolver: Resolver, head: Form) -> Goal:

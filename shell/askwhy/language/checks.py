@@ -1,0 +1,50 @@
+"""The checks on a whole program, once its names are resolved."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+
+from askwhy.errors import Error
+from askwhy.language.analysis import Analysis
+from askwhy.language.facts import conflicts
+from askwhy.language.kinds import TypeChecker, program_actions
+from askwhy.model.syntax import Add, Change, Remove
+
+
+def stated_values_agree(analysis: Analysis) -> Iterator[Error]:
+    yield from conflicts(analysis.program.facts)
+    for test in analysis.program.tests:
+        yield from conflicts(test.given)
+
+
+def variables_are_bound_and_cycles_are_sound(analysis: Analysis) -> Iterable[Error]:
+    return analysis.errors
+
+
+def types_agree(analysis: Analysis) -> Iterable[Error]:
+    checker = TypeChecker(analysis.program)
+    checker.infer(chain.from_iterable(analysis.dependencies.components))
+    return checker.check_the_rest()
+
+
+def actions_leave_deductions_alone(analysis: Analysis) -> Iterator[Error]:
+    program = analysis.program
+    steps = list(chain.from_iterable(program_actions(program)))
+    suspects = [step for step in steps if isinstance(step, Remove | Change) and step.name in program.concluding]
+    if suspects:
+        given = (fact for test in program.tests for fact in test.given)
+        stated = {fact.name for fact in chain(program.facts, given)} | {load.name for load in program.loads}
+        stated.update(step.name for step in steps if isinstance(step, Add))
+        for step in suspects:
+            if step.name not in stated:
+                message = f"{step.name} is only deduced, so an action cannot remove or change it"
+                yield Error("removes-deduction", message, step.span, "Change the facts that it follows from.")
+
+
+CHECKS: tuple[Callable[[Analysis], Iterable[Error]], ...] = (
+    stated_values_agree,
+    variables_are_bound_and_cycles_are_sound,
+    types_agree,
+    actions_leave_deductions_alone,
+)

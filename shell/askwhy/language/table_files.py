@@ -1,0 +1,125 @@
+"""A decision table in a file, respelled as it would be written among the rules."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+
+from askwhy.errors import Error, Source, did_you_mean
+from askwhy.language.forms import Form, Page, descendants, token
+from askwhy.language.parser import Stuck, parser
+from askwhy.language.sources import Statement
+from askwhy.model.builtins import BUILTINS
+from askwhy.model.program import Declaration
+from askwhy.model.spelling import literal, quoted
+from askwhy.model.types import ANY, BOOLEAN, Type
+from askwhy.tables import parse_text, read_grid
+from askwhy.tables.cells import name_key
+
+_SIGNS = str.maketrans({"≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "“": '"', "”": '"', "\n": " ", "\r": " "})
+_WORDS_OF_TEXT = r"[^\W\d_][\w &'’.,()/-]*"
+
+
+def as_written(statement: Statement, declarations: Mapping[str, Declaration]) -> tuple[Page, list[Form]]:
+    """A page with each row on the line that it has in the file, and those rows."""
+    literal_path, name = statement.form.clause("file"), statement.form.children[1].text
+    assert literal_path is not None
+    path = statement.path(literal_path, has_parts=True)
+    header, *body = read_grid(path, name)
+    speller = _Speller(declarations)
+    headings = [speller.heading(cell) for cell in header.cells]
+    lines = {header.line: headings}
+    for row in body:
+        lines[row.line] = [speller.cell(*pair) for pair in zip(row.cells, headings, strict=True)]
+    text, rows, last = [], [], 1
+    offset = 0
+    for line, cells in lines.items():
+        gap, written = "\n" * (line - last), f"| {' | '.join(cells)} |"
+        rows.append(token("ROW", written, offset + len(gap), offset + len(gap) + len(written)))
+        text.append(gap + written)
+        offset, last = rows[-1].end, line
+    return Page(Source(str(path), "".join(text))), rows
+
+
+def _parsed(goal: str, text: str) -> Form | None:
+    if "#" not in text or '"' in text:
+        with suppress(Stuck, Error):
+            return parser().parse(goal, Page(Source("", text)), 0, len(text))
+    return None
+
+
+class _Speller:
+    def __init__(self, declarations: Mapping[str, Declaration]) -> None:
+        self._declarations = declarations
+        self._by_key = {name_key(name): name for name in ("priority", *declarations)}
+
+    def heading(self, text: str) -> str:
+        """`Household Size` is `household_size`."""
+        prefix = "then " if text.startswith("then ") else ""
+        text = text.translate(_SIGNS).removeprefix(prefix)
+        name, bracket, rest = text.partition("(")
+        if name not in self._declarations and name_key(name) in self._by_key:
+            return prefix + self._by_key[name_key(name)] + bracket + rest
+        if prefix and name not in self._declarations:
+            return prefix + "_".join(name.split()) + bracket + rest
+        return prefix + text
+
+    def cell(self, text: str, heading: str) -> str:
+        text, concluded = text.translate(_SIGNS), heading.startswith("then ")
+        if text in ("", "-", "–", "—"):
+            return text and "-"
+        wanted = self._type(heading.removeprefix("then "))
+        if wanted is ANY and text.lower() in ("true", "false"):
+            return text.lower()
+        form = _parsed("expression" if concluded else "cell", text)
+        if wanted.kind != "text" and (plain := self._constant(text, wanted)):
+            return plain
+        if re.fullmatch(r"\d[\d.]* ?[-–] ?\d[\d.]*", text) and wanted.is_numeric and not concluded:
+            return " to ".join(re.split(r" ?[-–] ?", text))
+        if wanted.kind == "one of" and (choices := self._choices(text, wanted)):
+            return choices
+        if wanted.kind == "text" and '"' not in text and not self._is_formula(form, concluded):
+            return quoted(text)
+        is_prose = (form is None and re.fullmatch(_WORDS_OF_TEXT, text)) or re.fullmatch(r"0\d+", text)
+        is_word = form is not None and form.type == "NAME" and text not in self._declarations
+        return quoted(text) if wanted is ANY and (is_prose or (is_word and not self._is_near_a_name(text))) else text
+
+    def _is_near_a_name(self, word: str) -> bool:
+        return word.lower() in ("yes", "no", "true", "false") or did_you_mean(word, self._declarations) is not None
+
+    def _type(self, heading: str) -> Type:
+        found = self._declarations.get(heading.partition("(")[0])
+        if found is None or not re.fullmatch(r"\w+(\([^()]*\))?", heading):
+            return ANY
+        return found.type or BOOLEAN
+
+    def _constant(self, text: str, wanted: Type) -> str | None:
+        if wanted is not ANY and wanted.kind != "list":
+            with suppress(Error):
+                return literal(parse_text(text, wanted, self._declarations), bare_words=False)
+        return None
+
+    def _choices(self, text: str, wanted: Type) -> str | None:
+        """Members of a `one of` in any letter case, after `not` or `!=`, or several of them."""
+        sign, listed = re.fullmatch(r"(?i)(not\s|!=|=)?\s*(.*)", text).groups("")  # type: ignore[union-attr]
+        members = [self._constant(each, wanted) or "" for each in re.split(r"\s*[,;]\s*|\s+or\s+", listed)]
+        return f"{sign.lower().strip()} {', '.join(members)}".strip() if all(members) else None
+
+    def _is_formula(self, form: Form | None, concluded: bool) -> bool:
+        """Whether a cell in a column of text is more than text: an expression, a comparison or alternatives."""
+        if form is None:
+            return False
+        parts = descendants(form)
+        if any(part.type == "VARIABLE" or (part.type == "call" and self._is_callable(part)) for part in parts):
+            return True
+        if form.type == "NAME" or (form.type == "cell" and len(parts) == 2 and parts[1].type == "NAME"):
+            found = self._declarations.get(parts[-1].text)
+            return found is not None and found.type is not None and not found.fields
+        words_only = all(
+            part.type in ("NAME", "COMMA", "OR", "NOT", "COMPARATOR", "EQUAL", "bound") for part in parts[1:]
+        )
+        return words_only and not concluded
+
+    def _is_callable(self, call: Form) -> bool:
+        return call.name.text in self._declarations or call.name.text in BUILTINS
