@@ -44,7 +44,8 @@ def page(steps: Steps, first_shown: Choice) -> str:
 def framed(whole_page: str) -> str:
     """The page inside another, such as a notebook, with neither able to touch the other."""
     style = "width:100%;height:32em;border:1px solid #8888"
-    return f'<div><iframe title="askwhy" sandbox="allow-scripts" style="{style}" srcdoc="{escape(whole_page)}"></iframe></div>'
+    frame = f'<iframe title="askwhy" sandbox="allow-scripts" style="{style}" srcdoc="{escape(whole_page)}"></iframe>'
+    return f"<div>{frame}</div>"
 
 
 def _asset(name: str) -> str:

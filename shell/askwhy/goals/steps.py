@@ -12,14 +12,11 @@ from askwhy.goals.node import Node
 Choice = Callable[[Node, int], Sequence[Node]]
 """Which children a view shows under a node that stands at some depth."""
 
-ALL_OF = frozenset({"rule", "and", "all", "firing"})
+ALL_OF = frozenset({"rule", "and", "all", "term"})
 """The kinds of node that need every child."""
 
 ANY_OF = frozenset({"goal", "or", "any"})
 """The kinds of node that need one child."""
-
-SELF_EVIDENT = frozenset({"test", "calculation", "answer"})
-"""The kinds whose sentence already has the numbers in it."""
 
 
 class Steps:
@@ -53,9 +50,23 @@ class Steps:
 def decisive(node: Node) -> list[Node]:
     """The children that give a node its status: not the rules that failed beside one that held, for instance."""
     relevant = [child for child in node.children if not child.details.get("overridden")]
-    if node.kind in ALL_OF or node.kind in ANY_OF or node.status == "unknown":
-        return [child for child in relevant if child.status == node.status] or relevant
-    return relevant
+    if node.status == "true" and relevant and relevant[0].kind == "default":
+        return [child for child in relevant if child.status != "unknown"]
+    if node.status == "true" and node.kind not in ANY_OF:
+        return relevant
+    return [child for child in relevant if child.status == node.status] or relevant
+
+
+def is_self_evident(node: Node) -> bool:
+    """Whether its sentence already has the numbers in it, so that a summary need go no further."""
+    return node.kind in ("test", "calculation", "answer") and all(child.status == "true" for child in node.children)
+
+
+def speaker(node: Node) -> Node:
+    """A `not` has the sentence of what it negates. Views in sentences print that once."""
+    while len(node.children) == 1 and node.children[0].text == node.text and node.kind in ("not", "or"):
+        node = node.children[0]
+    return node
 
 
 def deciding(root: Node) -> list[Node]:
@@ -77,15 +88,19 @@ def essentials(root: Node, lines: int) -> Choice:
     used = 1
     while waiting and used < lines:
         cost, _, node = heapq.heappop(waiting)
-        if node in shown or (node.kind in SELF_EVIDENT and node is not root):
+        while node is not speaker(node):
+            shown[node] = node.children
+            node = node.children[0]
+        if node in shown or (is_self_evident(node) and node is not root):
             continue
         children = decisive(node)
-        # Half of what is left is kept for going deeper, unless all the children are needed to make the point.
-        room = lines - used if node.status == "true" else max(1, (lines - used) // 2)
+        # Most of the room is kept for going deeper, unless each child is needed to make the point.
+        alternatives = node.kind not in ALL_OF and any(child.status != "true" for child in children)
+        room = max(1, (lines - used) // 3) + (children[0].kind == "default") if alternatives else lines - used
         shown[node] = children[:room]
         for position, child in enumerate(shown[node]):
             used += 1
-            heapq.heappush(waiting, (cost + (1 if node.status == "true" else position), used, child))
+            heapq.heappush(waiting, (cost + (1 if child.status == "true" else position), used, child))
     return lambda node, _depth: shown.get(node, ())
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from askwhy.errors import printable
 from askwhy.goals.node import Node
-from askwhy.goals.steps import ALL_OF, ANY_OF, SELF_EVIDENT, Choice, Steps, decisive
+from askwhy.goals.steps import ALL_OF, ANY_OF, Choice, Steps, decisive, is_self_evident, speaker
 
 MARKS = {"true": "✓", "false": "✗", "unknown": "?"}
 
@@ -22,6 +22,7 @@ _REASON_PARTS = 4
 
 class Line(NamedTuple):
     node: Node
+    """As its parent has it. The sentence and the children shown may be those of its `speaker`."""
     parent: Node | None
     last: tuple[bool, ...]
     """For each level down to this line, whether the branch is the last of its siblings."""
@@ -29,7 +30,7 @@ class Line(NamedTuple):
     """The step's number, and where the rest of it is."""
 
 
-def lay_out(steps: Steps, start: Node, choose: Choice) -> Iterator[Line]:
+def lay_out(steps: Steps, start: Node, choose: Choice, *, merged: bool = False) -> Iterator[Line]:
     """The lines of a view. A shared subproof is opened once."""
     opened: set[Node] = set()
     put_off: set[Node] = set()
@@ -40,12 +41,13 @@ def lay_out(steps: Steps, start: Node, choose: Choice) -> Iterator[Line]:
             continue
         pending: list[tuple[Node, Node | None, tuple[bool, ...]]] = [(top, None, ())]
         while pending:
-            node, parent, last = pending.pop()
+            written, parent, last = pending.pop()
+            node = speaker(written) if merged and parent else written
             label = str(steps.numbers[node])
             if node in opened:
                 label = f"see {label}"
             elif not (children := choose(node, base + len(last))):
-                label += ", more" if node.children else ""
+                label += ", more" if node.children else ", not followed" if node.details.get("elided") else ""
             elif len(last) >= _DEEPEST:
                 label += ", continued below"
                 if node not in put_off:
@@ -58,7 +60,7 @@ def lay_out(steps: Steps, start: Node, choose: Choice) -> Iterator[Line]:
                 pending.append((children[-1], node, (*last, True)))
                 inner = (*last, False)
                 pending.extend((child, node, inner) for child in children[-2::-1])
-            yield Line(node, parent, last, label)
+            yield Line(written, parent, last, label)
 
 
 def role(node: Node, parent: Node | None) -> str:
@@ -70,7 +72,7 @@ def role(node: Node, parent: Node | None) -> str:
 
 def sentences(steps: Steps, start: Node, choose: Choice) -> str:
     lines = []
-    for node, parent, last, label in lay_out(steps, start, choose):
+    for node, parent, last, label in lay_out(steps, start, choose, merged=True):
         gap = "\n" if parent is None and node is not start else ""
         lines.append(f"{gap}{'  ' * len(last)}{role(node, parent)}{printable(node.text)}  [{label}]")
     return "\n".join(lines)
@@ -81,7 +83,7 @@ def outline(steps: Steps, start: Node, choose: Choice, *, numbered: bool = True)
     for node, parent, last, label in lay_out(steps, start, choose):
         trunk = "".join("   " if ended else "│  " for ended in last[:-1])
         branch = ("└─ " if last[-1] else "├─ ") if last else "\n" * (node is not start)
-        mark = f"{MARKS[node.status]} " if node.status in MARKS else ""
+        mark = f"{MARKS[node.status]} " if node.status in MARKS else f"{node.kind} " * ("name" in node.details)
         if numbered:
             ending = f"  [{label}]"
         else:
@@ -93,7 +95,7 @@ def outline(steps: Steps, start: Node, choose: Choice, *, numbered: bool = True)
 def gate(node: Node) -> str:
     if not node.children:
         return ""
-    return "AND " if node.kind in ALL_OF else "OR " if node.kind in ANY_OF else ""
+    return "AND " if node.kind in ALL_OF else "NOT " if node.kind == "not" else "OR " if node.kind in ANY_OF else ""
 
 
 def missing_line(node: Node) -> str:
@@ -113,7 +115,9 @@ def reason(root: Node) -> str:
     if root.status == "false":
         rule, causes = _nearest_miss(root)
     elif root.kind == "goal" and (ways := decisive(root)):
-        rule, causes = (ways[0], ways[0].children) if ways[0].kind in ("rule", "firing") else (None, ways[:1])
+        if ways[0].kind == "default" and len(ways) > 1:
+            return f"{printable(root.text)} by default, since {reason(ways[1])}"
+        rule, causes = (ways[0], ways[0].children) if ways[0].kind == "rule" else (None, ways[:1])
     because = "; ".join(cause.text for cause in causes[:_REASON_PARTS])
     because += f"; and {len(causes) - _REASON_PARTS:,} more" if len(causes) > _REASON_PARTS else ""
     return printable(because if rule is None else f"{rule.text}: {because}" if because else rule.text)
@@ -133,7 +137,7 @@ def _nearest_miss(root: Node) -> tuple[Node | None, list[Node]]:
         if rule is None and node.kind == "rule":
             rule = node
         failed = [child for child in node.children if child.status == "false" and child.kind != "note"]
-        if node.kind in SELF_EVIDENT or node.kind == "not" or not failed:
+        if is_self_evident(node) or node.kind == "not" or not failed:
             causes.append(node)
         else:
             pending.extend(reversed(failed) if node.kind in ALL_OF else failed[:1])
@@ -147,7 +151,7 @@ def climb(steps: Steps, node: Node) -> Iterator[str]:
         yield f"this is the goal itself: {printable(node.text)}  [1]"
     while node is not root:
         path = [node, steps.parents[node][0]]
-        while path[-1] is not root and path[-1].kind not in ("goal", "firing"):
+        while path[-1] is not root and path[-1].kind != "goal":
             path.append(steps.parents[path[-1]][0])
         yield _paragraph(steps, path)
         node = path[-1]

@@ -18,7 +18,7 @@ FORMATS = ("text", "summary", "tree", "json", "dot", "svg", "html")
 
 _SUMMARY_LINES = 9
 _NEEDS_NO_SUMMARY = 25
-_MOST_DRAWN = 400
+MOST_DRAWN = 400
 
 
 class GoalTree:
@@ -104,7 +104,7 @@ class GoalTree:
 
         return dot(self._steps, self._steps[step], down_to(depth))
 
-    def to_svg(self, step: int = 1, depth: int | None = None, limit: int = _MOST_DRAWN) -> str:
+    def to_svg(self, step: int = 1, depth: int | None = None, limit: int = MOST_DRAWN) -> str:
         """A picture, by Graphviz, of at most `limit` steps. Those with more below them say so."""
         from askwhy.goals.picture import dot, svg
 
