@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from time import monotonic
 
 from askwhy.contract import Context
@@ -30,15 +27,3 @@ class Pace:
         self._stride = min(self._stride * 4, _MOST_STEPS) if quick else max(self._stride // 4, 1)
         self._last = now
         return steps + self._stride
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """For work that makes many tuples and no cycles."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()

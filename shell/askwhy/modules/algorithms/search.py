@@ -11,14 +11,19 @@ from collections.abc import Callable, Hashable, Iterable
 from enum import Enum, auto
 from heapq import heappop, heappush
 from types import NoneType
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, Final, NamedTuple, TypeAlias
 
 from askwhy.contract import Context, OutOfBudget
 from askwhy.modules.algorithms.pace import Pace
 
 Path: TypeAlias = tuple[Any, Any, Any, int, Any, Any]
 """(last state, cost, estimate, steps, the path that it extends or None, last label). A plain tuple is the quickest."""
-STATE, COST, ESTIMATE, STEPS, PARENT, LABEL = range(6)
+STATE: Final = 0
+COST: Final = 1
+ESTIMATE: Final = 2
+STEPS: Final = 3
+PARENT: Final = 4
+LABEL: Final = 5
 
 Successors: TypeAlias = Callable[[Any], Iterable[tuple[Any, Hashable, Any]]]
 """From a state to its steps, each (label, next state, cost). No cost is negative."""

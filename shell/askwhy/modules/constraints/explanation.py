@@ -19,7 +19,7 @@ def describe(constraint: Constraint) -> str:
     if name == "different":
         return f"{listed(variables)} must differ"
     if constraint.kind == "all_different":
-        return f"{listed(variables)} must all differ" + f" ({readable(name)})" * (name != "all_different")
+        return f"{listed(variables)} must all differ" + ("" if name == "all_different" else f" ({readable(name)})")
     return f"{listed(variables)} must satisfy {readable(name)}"
 
 

@@ -11,8 +11,8 @@ from __future__ import annotations
 from typing import Any
 
 from askwhy.contract import Context, Outcome, Relation, function
+from askwhy.model.collector import collector_paused
 from askwhy.model.values import Term, Value, from_python
-from askwhy.modules.algorithms.pace import collector_paused
 from askwhy.modules.algorithms.search import DEFAULT_LIMIT
 from askwhy.modules.options import options_of
 from askwhy.modules.relations import check_fields

@@ -7,8 +7,8 @@ from contextlib import nullcontext
 from typing import Any, TypeAlias
 
 from askwhy.contract import Context, OutOfBudget, Relation
+from askwhy.model.collector import collector_paused
 from askwhy.model.values import Value, from_python
-from askwhy.modules.algorithms.pace import collector_paused
 from askwhy.modules.algorithms.search import DEFAULT_LIMIT, Meeting, search
 from askwhy.modules.relations import as_relation, bad_argument, check_at_least, check_choice
 from askwhy.modules.search import heuristics

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from itertools import repeat
@@ -32,7 +32,7 @@ class Space:
     def __init__(self, successors: Callable[[Any], Iterable[Step]]) -> None:
         self.successors = successors
 
-    def state_of(self, node: Value) -> Hashable:
+    def state_of(self, node: Value) -> Any:
         """None for a node that is not in the space."""
         return node
 

@@ -17,11 +17,11 @@ class Method(NamedTuple):
 
 
 def _deepest(path: Path) -> int:
-    return -path[3]
+    return -path[STEPS]
 
 
 def _deepest_then_nearest(path: Path) -> tuple[int, object]:
-    return -path[3], path[2]
+    return -path[STEPS], path[ESTIMATE]
 
 
 _ONCE = Meeting.EXTEND_ONCE
