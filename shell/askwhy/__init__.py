@@ -1,1 +1,63 @@
 """A rule-based expert system shell that explains how, why and why not."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from askwhy.api.base import KnowledgeBase, bundled, load, parse
+    from askwhy.api.consultation import Consultation
+    from askwhy.api.decision import Decision
+    from askwhy.api.results import Question, Result, Run
+    from askwhy.api.session import Session
+    from askwhy.errors import Error, InputError, LimitError, LoadError, RuleError
+    from askwhy.goals.tree import GoalTree
+    from askwhy.model.limits import Limits
+    from askwhy.model.values import UNKNOWN, Term
+
+__all__ = [
+    "UNKNOWN",
+    "Consultation",
+    "Decision",
+    "Error",
+    "GoalTree",
+    "InputError",
+    "KnowledgeBase",
+    "LimitError",
+    "Limits",
+    "LoadError",
+    "Question",
+    "Result",
+    "RuleError",
+    "Run",
+    "Session",
+    "Term",
+    "bundled",
+    "load",
+    "parse",
+]
+
+# Each is imported when it is first used, so that a command pays only for what it runs.
+_HOMES = {
+    "api.base": ("KnowledgeBase", "bundled", "load", "parse"),
+    "api.consultation": ("Consultation",),
+    "api.decision": ("Decision",),
+    "api.results": ("Question", "Result", "Run"),
+    "api.session": ("Session",),
+    "errors": ("Error", "InputError", "LimitError", "LoadError", "RuleError"),
+    "goals.tree": ("GoalTree",),
+    "model.limits": ("Limits",),
+    "model.values": ("UNKNOWN", "Term"),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        for home, names in _HOMES.items():
+            if name in names:
+                return globals().setdefault(name, getattr(import_module(f"askwhy.{home}"), name))
+        raise AttributeError(f"module 'askwhy' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

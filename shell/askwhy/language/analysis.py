@@ -10,7 +10,7 @@ from askwhy.errors import Error, did_you_mean
 from askwhy.language.clauses import Clause, Normaliser
 from askwhy.language.dependencies import Dependencies, reads_in
 from askwhy.language.modes import FREE, Binder, Columns
-from askwhy.language.scopes import NO_NAMES, Names, level_variables, pattern_variables, variables
+from askwhy.language.scopes import NO_NAMES, Names, level_nodes, level_variables, pattern_variables, scope_of, variables
 from askwhy.language.unbound import unbound_error
 from askwhy.model.program import Program, Rule
 from askwhy.model.syntax import (
@@ -21,11 +21,13 @@ from askwhy.model.syntax import (
     Condition,
     Expression,
     Node,
+    Or,
     Require,
     Task,
     Variable,
     Wildcard,
     children,
+    conjuncts,
     walk,
 )
 
@@ -143,11 +145,11 @@ class Analysis:
     def _loner(self, rule: object) -> Error | None:
         """The error for a variable that occurs just once, in a conclusion."""
         assert isinstance(rule, Rule)
-        concluded = [node for node in walk(*rule.conclusions) if isinstance(node, Variable)]
+        concluded = [node for node in walk(*rule.conclusions) if isinstance(node, Variable) and not rule.table]
         others = variables(*rule.body) if concluded else NO_NAMES
         counts = Counter(node.name for node in concluded)
         for node in concluded:
-            if counts[node.name] == 1 and node.name not in others:
+            if counts[node.name] == 1 and node.name not in others and node in level_nodes(*rule.conclusions):
                 hint = did_you_mean(f"?{node.name}", [f"?{name}" for name in {*others, *counts}])
                 message = f"?{node.name} occurs only once, in the conclusion, so nothing says what it is"
                 return Error("unbound-variable", message, node.span, hint or "Bind it in a condition.")
@@ -166,7 +168,17 @@ class Analysis:
 
     def query_error(self, conditions: Sequence[Condition], given: Names = NO_NAMES) -> Error | None:
         """Why a query cannot run, if it cannot."""
-        return unbound_error(self, self.normaliser.conditions(conditions, given), given, NO_NAMES)
+        wanted = self.answer_variables(conditions, given)
+        return unbound_error(self, self.normaliser.conditions(conditions, given, wanted), given, wanted)
+
+    def answer_variables(self, conditions: Sequence[Condition], given: Names) -> Names:
+        """The variables that each match of a query has a value for. Of an `or`, those that all its sides bind."""
+        parts = [part for condition in conditions for part in conjuncts(condition)]
+        wanted = scope_of(parts, given)
+        for part in parts:
+            if isinstance(part, Or):
+                wanted |= frozenset.intersection(*(self.answer_variables([side], NO_NAMES) for side in part.parts))
+        return wanted
 
     def actions_error(
         self, condition: Sequence[Condition], actions: Sequence[Action], given: Names = NO_NAMES
@@ -193,7 +205,7 @@ class Analysis:
             if isinstance(action, Task):
                 bound |= {arg.name for arg in action.args if isinstance(arg, Variable)}
             elif isinstance(action, Assign) and action.name:
-                if action.name in bound:
+                if action.name in bound - given:
                     return Error("rebound-variable", f"?{action.name} already has a value", action.span, _NEW_NAME)
                 bound |= {action.name}
         return None

@@ -42,7 +42,7 @@ class Unknown:
     | form    | parts                                  | detail                                                   |
     | ask     | none                                   | the question: (name, args)                               |
     | and     | an earlier condition, then a later one |                                                          |
-    | or      | the ways that it could hold            |                                                          |
+    | or      | the ways that it could hold            | "written" for an `or` in a rule, whose sides are ordered |
     | not     | what is negated                        |                                                          |
     | compute | the operands, all of them needed       |                                                          |
     | test    | the unknown side                       | (operator, the known side); the operator may be "in"     |
@@ -83,11 +83,11 @@ def both(earlier: Verdict, later: Verdict) -> Verdict:
     return earlier if later is True else Unknown("and", (earlier, later))
 
 
-def either(ways: list[Unknown]) -> Verdict:
+def either(ways: list[Unknown], written: bool = False) -> Verdict:
     """Kleene's `or` of the ways that are not false, none of them true."""
     if not ways:
         return False
-    return ways[0] if len(ways) == 1 else Unknown("or", ways)
+    return ways[0] if len(ways) == 1 else Unknown("or", ways, "written" if written else None)
 
 
 def negation(verdict: Verdict) -> Verdict:

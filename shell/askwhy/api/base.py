@@ -1,0 +1,227 @@
+"""Knowledge bases: loading them, and deciding cases with them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, lru_cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from askwhy import kb as bundled_package
+from askwhy import language, modules
+from askwhy.api.decision import Decision, goal_text
+from askwhy.api.grounding import grounded, own_facts
+from askwhy.api.inputs import Inputs
+from askwhy.api.session import Session
+from askwhy.compiler.admission import case_routine
+from askwhy.engine.deciding import Decider, Facts
+from askwhy.engine.store import Answers, Ground
+from askwhy.engine.table import Table
+from askwhy.errors import Error, InputError, LoadError, Source, did_you_mean
+from askwhy.language.analysis import Analysis
+from askwhy.model.limits import Limits
+from askwhy.model.program import Goal, Program
+from askwhy.model.syntax import Condition
+from askwhy.model.unknown import Unknown
+from askwhy.model.values import FALSE, TRUE, Row
+
+if TYPE_CHECKING:
+    from askwhy.api.map import BaseMap
+
+Functions = Mapping[str, Callable[..., Any]]
+Paths = str | os.PathLike[str]
+
+_MOST_QUERIES = 1024
+
+
+def bundled() -> dict[str, Path]:
+    """The bases that come with askwhy, by name."""
+    return {path.stem: path for path in sorted(Path(bundled_package.__file__).parent.glob("*.kb"))}
+
+
+def text_of(name: Paths) -> language.Text:
+    """The text of a file, or else of the bundled base with that name."""
+    path = Path(name)
+    if not path.is_file():
+        bases = bundled()
+        if str(name) in bases:
+            return language.read_file(bases[str(name)])
+        if not path.exists():
+            nearby = [str(each) for each in path.parent.glob("*.kb")]
+            hint = did_you_mean(str(name), [*bases, *nearby]) or f"The bundled bases are {', '.join(bases)}."
+            raise LoadError([Error("no-such-base", f"there is no file or bundled base named {name}", None, hint)])
+    return language.read_file(path)
+
+
+def load(*names: Paths, functions: Functions | None = None) -> KnowledgeBase:
+    """Load a `.kb` file or a bundled base; several make one base."""
+    return build([text_of(name) for name in names], functions)
+
+
+def parse(text: str, functions: Functions | None = None, folder: Paths | None = None) -> KnowledgeBase:
+    """Load a base from a string. It may import and load files only if given a `folder` to find them from."""
+    return build([language.Text(Source("<text>", text), None if folder is None else Path(folder))], functions)
+
+
+def build(
+    texts: Sequence[language.Text], functions: Functions | None = None, edited: Mapping[Path, str] | None = None
+) -> KnowledgeBase:
+    """`edited` has text to read instead of what is in these files."""
+    analysis = language.read(texts, modules.available, edited=edited or {})
+    declared = [name for name, each in analysis.program.declarations.items() if each.kind == "function"]
+    for name, function in (functions or {}).items():
+        if name not in declared or not callable(function):
+            hint = did_you_mean(name, declared) or f"Declare it in the base: function {name}(…): type"
+            problem = "is not callable" if name in declared else "is not declared in the base"
+            raise LoadError([Error("unknown-function", f"the function {name} {problem}", None, hint)])
+    return KnowledgeBase(grounded(analysis, dict(functions or {}), own_facts(analysis)), tuple(texts))
+
+
+class KnowledgeBase:
+    """Immutable, shared freely between threads, and picklable."""
+
+    def __init__(self, ground: Ground, texts: tuple[language.Text, ...], added: tuple[tuple[str, list[Row]], ...] = ()):
+        self.ground = ground
+        self.analysis: Analysis = ground.library.analysis
+        self.program: Program = self.analysis.program
+        self.texts = texts
+        self.inputs = Inputs(ground.library)
+        self.goal_places = {goal_text(goal): place for place, goal in enumerate(self.program.goals)}
+        self._added = added
+        self._deciders: dict[tuple[tuple[Goal, ...], bool, bool], Decider] = {}
+        self.condition: Callable[[str], Condition] = lru_cache(_MOST_QUERIES)(
+            partial(language.read_query, program=self.program, modules=modules.available)
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        ground = self.ground
+        tables = {name: (table.arity, table.rows) for name, table in ground.tables.items()}
+        return _unpickled, (
+            self.program,
+            ground.functions,
+            tables,
+            ground.answers,
+            ground.latest,
+            self.texts,
+            self._added,
+        )
+
+    def __repr__(self) -> str:
+        return f"<KnowledgeBase {', '.join(text.source.name for text in self.texts)}>"
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of the base's text, with its imports and tables."""
+        from hashlib import sha256
+
+        texts = "\0".join(source.text for source in self.program.sources)
+        return sha256(texts.encode("utf-8", "surrogatepass")).hexdigest()
+
+    def with_facts(self, **rows: Any) -> KnowledgeBase:
+        """A new base with these facts too. They are indexed once and shared by every case."""
+        return self._with_rows(tuple((name, self.inputs.rows(name, given)) for name, given in rows.items()))
+
+    def _with_rows(self, added: tuple[tuple[str, list[Row]], ...]) -> KnowledgeBase:
+        ground = grounded(self.analysis, self.ground.functions, iter(added), self.ground)
+        return KnowledgeBase(ground, self.texts, self._added + added)
+
+    def extended(self, text: str, folder: Paths | None = ".", name: str = "<typed>") -> KnowledgeBase:
+        """A new base with more statements, whose files are found from `folder`."""
+        more = language.Text(Source(name, text), None if folder is None else Path(folder))
+        base = build([*self.texts, more], self.ground.functions)
+        return base._with_rows(self._added) if self._added else base
+
+    def session(self, limits: Limits | None = None) -> Session:
+        return Session.new(self, limits or Limits())
+
+    def map(self) -> BaseMap:
+        """What depends on what."""
+        from askwhy.api.map import BaseMap
+
+        return BaseMap(self)
+
+    @cached_property
+    def required(self) -> tuple[str, ...]:
+        """The relations that the base only declares. Each case must give them."""
+        filled = {*self.ground.tables, *self.program.concluding, *(load.name for load in self.program.loads)}
+        filled |= self.ground.library.added_to
+        return tuple(
+            name for name, each in self.program.declarations.items() if each.kind == "relation" and name not in filled
+        )
+
+    def decider(self, goals: Sequence[Goal] | None = None, *, assume: bool = True, reasons: bool = False) -> Decider:
+        key = tuple(self.program.goals if goals is None else goals), assume, reasons
+        if key not in self._deciders:
+            self._deciders[key] = Decider(self.ground, key[0], assume=assume, with_reasons=reasons)
+        return self._deciders[key]
+
+    @cached_property
+    def _usual(self) -> tuple[Decider, Callable[[Any], Any], frozenset[str]] | None:
+        """What decides a case that only has answers without arguments, if the base needs nothing more."""
+        decider = self.decider()
+        if self.program.reactions or self.required or self.ground.answers or decider.plan.reads_answers:
+            return None
+        admit = self.ground.library.routine(case_routine, decider.plan.inputs, forward=False).bind(self.inputs)
+        return decider, admit, frozenset(decider.plan.inputs)
+
+    def decide(self, case: Mapping[str, Any], limits: Limits | None = None) -> Decision:
+        """Settle the goals for answers by name, and for relations given as lists of rows."""
+        if self._usual and limits is None and type(case) is dict:
+            decider, admit, names = self._usual
+            if names.issuperset(case):
+                inputs, complete = admit(case)
+                if (settled := decider.decide(inputs, complete, None, None)) is not None:
+                    return Decision(self, settled, (None, None, inputs))
+        answers, facts = self.inputs.case(case)
+        for name in self.required:
+            if name not in facts:
+                message = f"the case does not give the relation {name}"
+                raise InputError("missing-relation", message, None, f'If it has no rows, say so: "{name}": []')
+        return self.decide_checked(answers, facts, limits)
+
+    def decide_checked(self, answers: Answers, facts: Facts, limits: Limits | None = None) -> Decision:
+        """Like `decide`, for what `inputs.case` gives."""
+        decider = self.decider()
+        if not self.program.reactions and limits is None and decider.takes(facts):
+            every = self.ground.answers | answers if self.ground.answers else answers
+            if (settled := decider.decide(*decider.inputs_from(every), every, facts)) is not None:
+                return Decision(self, settled, (answers, facts, None))
+        session = self.session_for(answers, facts, None, limits)
+        if self.program.reactions:
+            session.run()
+        return Decision(self, session.space().settle(self.program.goals), session)
+
+    def session_for(
+        self, answers: Answers | None, facts: Facts | None, inputs: Sequence[Any] | None, limits: Limits | None = None
+    ) -> Session:
+        """A session with a checked case in it. `inputs` are answers as the usual decision takes them."""
+        session = self.session(limits)
+        if inputs is not None:
+            answers = {
+                (name, ()): TRUE if value is True else FALSE if value is False else value
+                for name, value in zip(self.decider().plan.inputs, inputs, strict=True)
+                if value is not None and type(value) is not Unknown
+            }
+        session.fill(answers or {}, facts or {})
+        return session
+
+    def settle(self, answers: Answers, *, assume: bool = True) -> Sequence[Any]:
+        """The goals' values and verdicts, for checked answers and with no reaction fired."""
+        return self.session_for(answers, None, None).settle(assume=assume)
+
+
+def _unpickled(
+    program: Program,
+    functions: Functions,
+    tables: Mapping[str, tuple[int, dict[Row, int]]],
+    answers: Answers,
+    latest: int,
+    texts: tuple[language.Text, ...],
+    added: tuple[tuple[str, list[Row]], ...],
+) -> KnowledgeBase:
+    empty = grounded(Analysis(program), functions, iter(()))
+    filled = empty._replace(
+        tables={name: Table(name, *parts) for name, parts in tables.items()}, answers=answers, latest=latest
+    )
+    return KnowledgeBase(grounded(empty.library.analysis, functions, iter(()), filled), texts, added)

@@ -1,0 +1,100 @@
+"""The outcome of one case."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from askwhy.api.results import Question, missing_from, outcome
+from askwhy.errors import InputError
+from askwhy.model.program import Goal
+from askwhy.model.spelling import statement
+from askwhy.model.unknown import Unknown
+
+if TYPE_CHECKING:
+    from askwhy.api.base import KnowledgeBase
+    from askwhy.api.report import Report
+    from askwhy.api.session import Session
+    from askwhy.goals.tree import GoalTree
+
+Key = str | tuple[Any, ...]
+"""A name, or a name and then its arguments."""
+
+
+class Decision:
+    """`decision[name]` is a value, True or False, None for no value, or `UNKNOWN`. Any name works, not only a goal."""
+
+    __slots__ = ("_case", "_settled", "kb")
+
+    def __init__(self, kb: KnowledgeBase, settled: Sequence[Any], case: Any) -> None:
+        self.kb = kb
+        self._settled = settled
+        self._case = case
+        """A session of its own, or what `KnowledgeBase.session_for` makes one from when one is needed."""
+
+    def _session(self) -> Session:
+        if isinstance(self._case, tuple):
+            self._case = self.kb.session_for(*self._case)
+        session: Session = self._case
+        return session
+
+    def session(self) -> Session:
+        """A new session with this case's answers and facts."""
+        return self._session().fork()
+
+    def _goal(self, key: Key) -> Goal:
+        name, *args = (key,) if isinstance(key, str) else key
+        declaration = self.kb.inputs.declared(name, "relation", "value", "question")
+        if not args and declaration.kind != "question" and self.kb.analysis.is_listable(name):
+            return Goal(name)
+        return Goal(name, self.kb.inputs.args(declaration, args))
+
+    def __getitem__(self, key: Key) -> Any:
+        place = self.kb.goal_places.get(key) if isinstance(key, str) else None
+        return outcome(self._session().settle([self._goal(key)])[0] if place is None else self._settled[place])
+
+    @property
+    def goals(self) -> dict[str, Any]:
+        return {name: outcome(self._settled[place]) for name, place in self.kb.goal_places.items()}
+
+    @property
+    def missing(self) -> list[Question]:
+        """The questions that could settle the goals that are unknown."""
+        return missing_from(self.kb.program, [each for each in self._settled if type(each) is Unknown])
+
+    def _named_goal(self, key: Key) -> Goal:
+        place = self.kb.goal_places.get(key) if isinstance(key, str) else None
+        return self._goal(key) if place is None else self.kb.program.goals[place]
+
+    def explain(self, key: Key | None = None) -> GoalTree:
+        """How or why not, for a name, for any statement, or for all the goals."""
+        from askwhy.engine.explain import explain_goal, explain_goals
+        from askwhy.goals.tree import GoalTree
+
+        session, goals = self._session(), self.kb.program.goals
+        if key is None:
+            if not goals:
+                raise InputError("no-goal", "the base has no goal to explain", None, "Name what to explain.")
+            return GoalTree(explain_goals(session.space(), goals))
+        if isinstance(key, str) and not key.isidentifier() and key not in self.kb.goal_places:
+            return session.explain(key)
+        return GoalTree(explain_goal(session.space(), self._named_goal(key)))
+
+    def reason(self, key: Key) -> str:
+        """One line on why a name has its outcome."""
+        from askwhy.engine.explain import reason
+
+        return reason(self._session().space(), self._named_goal(key))
+
+    def report(self) -> Report:
+        """The answers used, the outcome, the reasons and their sources, to be filed."""
+        from askwhy.api.report import Report
+
+        return Report(self)
+
+    def __repr__(self) -> str:
+        return f"<Decision {', '.join(f'{name}={value!r}' for name, value in self.goals.items())}>"
+
+
+def goal_text(goal: Goal) -> str:
+    return statement(goal.name, goal.args)

@@ -1,0 +1,95 @@
+"""Gathering a base's facts: those written in it, those that it loads, and those that a program adds."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import count, groupby
+from operator import attrgetter
+from typing import Any
+
+from askwhy import modules
+from askwhy.compiler.library import Library
+from askwhy.engine.store import Answers, Ground, check_one_value, stamped
+from askwhy.engine.table import Table
+from askwhy.errors import InputError
+from askwhy.language.analysis import Analysis
+from askwhy.language.dependencies import reads_in
+from askwhy.model.collector import collector_paused
+from askwhy.model.program import Fact, Program
+from askwhy.model.spelling import statement
+from askwhy.model.syntax import Aggregate, walk
+from askwhy.model.values import Row
+
+Batch = tuple[str, Sequence[Row]]
+"""Rows of one name. Those of a value or a question end with the value."""
+
+
+def row_of(fact: Fact) -> Row:
+    return fact.args if fact.value is None else (*fact.args, fact.value)
+
+
+def own_facts(analysis: Analysis) -> Iterator[Batch]:
+    """In the order written."""
+    program, start = analysis.program, 0
+    counted = _counted(analysis) if program.loads else set()
+    for load in (*program.loads, None):
+        end = load.facts_before if load else len(program.facts)
+        for name, facts in groupby(program.facts[start:end], attrgetter("name")):
+            yield name, list(map(row_of, facts))
+        start = end
+        if load:
+            from askwhy.tables import rows_from_file
+
+            declaration, refuse = program.declarations[load.name], load.name in counted
+            try:
+                yield (
+                    load.name,
+                    rows_from_file(load.path, declaration, refuse_repeats=refuse, declarations=program.declarations),
+                )
+            except InputError as error:
+                error.span = error.span or load.span
+                raise
+
+
+def _counted(analysis: Analysis) -> set[str]:
+    """The relations that a sum, a count or an average reads, so that merging equal rows would change a result."""
+    program: Program = analysis.program
+    parts: list[Any] = [part for rule in program.rules for part in (*rule.body, *rule.conclusions)]
+    parts += [part for each in (*program.reactions, *program.methods) for part in (each.condition, *each.actions)]
+    parts += [each.default for each in program.declarations.values() if each.default]
+    totals = [
+        node
+        for node in walk(*parts)
+        if isinstance(node, Aggregate) and node.function in ("sum", "count", "average") and not node.distinct
+    ]
+    return {read.name for read, _ in reads_in(*totals)}
+
+
+def grounded(
+    analysis: Analysis, functions: Mapping[str, Callable[..., Any]], batches: Iterator[Batch], on: Ground | None = None
+) -> Ground:
+    """Tables that no batch adds to are shared with `on`."""
+    tables, answers = (dict(on.tables), dict(on.answers)) if on else ({}, {})
+    clock = count(on.latest + 1 if on else 1)
+    copied: set[str] = set()
+    with collector_paused():
+        for name, rows in batches:
+            declaration = analysis.program.declarations[name]
+            if declaration.kind == "question":
+                _answer(answers, name, rows)
+                continue
+            if name not in copied:
+                arity = len(declaration.fields) + (declaration.kind == "value")
+                tables[name] = tables[name].copy() if name in tables else Table(name, arity)
+                copied.add(name)
+            if declaration.kind == "value":
+                check_one_value(name, tables[name], rows)
+            tables[name].take(stamped(rows, clock, tables[name].rows))
+    library = Library(analysis, {name: len(table.rows) for name, table in tables.items()})
+    return Ground(library, tables, answers, next(clock), functions, modules.available)
+
+
+def _answer(answers: Answers, name: str, rows: Sequence[Row]) -> None:
+    for row in rows:
+        if answers.setdefault((name, row[:-1]), row[-1]) != row[-1]:
+            raise InputError("conflict", f"{statement(name, row[:-1])} is given two different answers")

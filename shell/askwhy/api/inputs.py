@@ -1,0 +1,235 @@
+"""Letting a program's data in: names checked, values copied and typed."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from operator import itemgetter
+from typing import Any
+
+from askwhy.compiler.admission import row_routine
+from askwhy.compiler.library import Library
+from askwhy.engine.store import Answers
+from askwhy.errors import Error, InputError, did_you_mean
+from askwhy.model.program import Declaration
+from askwhy.model.spelling import statement
+from askwhy.model.types import BOOLEAN, Type
+from askwhy.model.unknown import Unknown
+from askwhy.model.values import UNKNOWN, Row, Term, Value, from_python
+
+_KINDS = {"relation": "a relation", "value": "a value", "question": "a question"}
+_PLAIN = {"any": {int, str}, "text": {str}, "integer": {int}, "number": {int}, "one of": {int, str}}
+_BULK = 64
+
+
+class Inputs:
+    def __init__(self, library: Library) -> None:
+        self.library = library
+        self.declarations = library.program.declarations
+        self._admitters: dict[str, Callable[[Row], Row]] = {}
+
+    def declared(self, name: str, *kinds: str) -> Declaration:
+        declaration = self.declarations.get(name) if isinstance(name, str) else None
+        wanted = " or ".join(_KINDS[kind] for kind in kinds)
+        if declaration is None:
+            hint = did_you_mean(str(name), [each.name for each in self.declarations.values() if each.kind in kinds])
+            raise InputError("unknown-name", f"the base does not have {wanted} named {name}", None, hint)
+        if declaration.kind not in kinds:
+            hint = "Give it with answer()." if declaration.kind == "question" else None
+            raise InputError("wrong-kind", f"{name} is a {declaration.kind}, not {wanted}", None, hint)
+        return declaration
+
+    def value(self, item: object, expected: Type, what: str) -> Value:
+        try:
+            value = self._with_fields(from_python(item))
+        except Error as error:
+            raise InputError(error.code, f"{what}: {error.message}", None, error.hint) from None
+        return expected.check(value, what)
+
+    def _with_fields(self, value: Value) -> Value:
+        """A term that a program built gets its declaration's field names and checks."""
+        if type(value) is tuple and not {Term, tuple}.isdisjoint(map(type, value)):
+            return tuple(map(self._with_fields, value))
+        declaration = self.declarations.get(value.name) if type(value) is Term else None
+        if declaration is None or declaration.kind != "term":
+            return value
+        return Term(value.name, self.args(declaration, value.args), declaration.field_names)
+
+    def args(self, declaration: Declaration, items: Sequence[object]) -> Row:
+        fields = declaration.fields
+        if len(items) != len(fields):
+            message = f"{declaration.name} takes {len(fields)} argument{'s' * (len(fields) != 1)}, not {len(items)}"
+            raise InputError(
+                "wrong-arity",
+                message,
+                None,
+                f"Its fields are: {', '.join(declaration.field_names)}." if fields else None,
+            )
+        return tuple(
+            self.value(
+                item,
+                field.type,
+                f"the {field.name} of {declaration.name}"
+                if declaration.written
+                else f"argument {field.name} of {declaration.name}",
+            )
+            for item, field in zip(items, fields, strict=True)
+        )
+
+    # Facts
+
+    def admitter(self, name: str) -> Callable[[Row], Row]:
+        """From a tuple of Python objects to a row of a relation, or of a value with the value last."""
+        if name not in self._admitters:
+            self.declared(name, "relation", "value")
+            self._admitters[name] = self.library.routine(row_routine, name, forward=False).bind(self)
+        return self._admitters[name]
+
+    def row_checker(self, name: str) -> Callable[[Row], Row]:
+        declaration = self.declarations[name]
+        if declaration.kind == "relation":
+            return partial(self.args, declaration)
+
+        def value_row(items: Row) -> Row:
+            if len(items) != len(declaration.fields) + 1:
+                raise InputError(
+                    "wrong-arity", f"a row of {name} has its {len(declaration.fields)} arguments, then the value"
+                )
+            return (*self.args(declaration, items[:-1]), self.value(items[-1], declaration.type or Type("any"), name))
+
+        return value_row
+
+    def by_field(self, name: str, items: Row, named: Mapping[str, object]) -> Row:
+        """Arguments given by position and then by name, all by position."""
+        declaration = self.declared(name, "relation", "value")
+        fields = (*declaration.field_names, *(["value"] if declaration.kind == "value" else []))[len(items) :]
+        for field in named:
+            if field not in fields:
+                hint = did_you_mean(str(field), fields) or f"Its fields are: {', '.join(declaration.field_names)}."
+                raise InputError("unknown-field", f"{name} has no field {field} left to fill", None, hint)
+        if missing := [field for field in fields if field not in named]:
+            raise InputError("wrong-arity", f"this fact of {name} has no {', '.join(missing)}")
+        return (*items, *(named[field] for field in fields))
+
+    def rows(self, name: str, given: Any) -> list[Row]:
+        """Checked rows from tuples, mappings, dataclasses or a data frame; for a value also from a mapping."""
+        declaration, admit = self.declared(name, "relation", "value"), self.admitter(name)
+        if hasattr(given, "columns"):
+            from askwhy.tables import rows_from_frame
+
+            return rows_from_frame(given, declaration)
+        if declaration.kind == "value" and (not declaration.fields or isinstance(given, Mapping)):
+            return [admit((*args, value)) for args, value in _keyed(declaration, given) if value is not None]
+        if not declaration.fields and isinstance(given, bool):
+            return [()] * given
+        if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
+            raise InputError("bad-value", f"{name} must be a list of rows", None, "Use [] for none.")
+        items = list(given)
+        if len(items) >= _BULK and self._are_plain(items, self.library.catalogue[name].types):
+            return items
+        rows = []
+        for number, item in enumerate(items, 1):
+            try:
+                rows.append(admit(item if type(item) is tuple else self._as_tuple(declaration, item)))
+            except InputError as error:
+                raise InputError(error.code, f"row {number}: {error.message}", None, error.hint) from None
+        return rows
+
+    def _as_tuple(self, declaration: Declaration, item: Any) -> Row:
+        if isinstance(item, Mapping):
+            return self.by_field(declaration.name, (), item)
+        named = getattr(item, "_fields", None) or getattr(type(item), "model_fields", None)
+        if dataclasses.is_dataclass(item):
+            named = [field.name for field in dataclasses.fields(item)]
+        if (
+            named
+            and declaration.written
+            and (not isinstance(item, tuple) or set(declaration.field_names) <= set(named))
+        ):
+            wanted = (*declaration.field_names, *(["value"] if declaration.kind == "value" else []))
+            return self.by_field(
+                declaration.name, (), {field: getattr(item, field) for field in wanted if field in named}
+            )
+        if named:
+            return tuple(getattr(item, field) for field in named)
+        return tuple(item) if isinstance(item, list | tuple) else (item,)
+
+    @staticmethod
+    def _are_plain(rows: list[Any], types: Sequence[Type]) -> bool:
+        """Whether these are already right as they are, found a column at a time without a step of Python a row."""
+        if set(map(type, rows)) != {tuple} or set(map(len, rows)) != {len(types)}:
+            return False
+        for place, expected in enumerate(types):
+            column = list(map(itemgetter(place), rows))
+            if not set(map(type, column)) <= _PLAIN.get(expected.kind, set()):
+                return False
+            bounded = expected.low is not None or expected.high is not None
+            telling = set(column) if expected.choices else (min(column), max(column)) if bounded else ()
+            if not all(map(expected.allows, telling)):
+                return False
+        return True
+
+    # Answers
+
+    def answer(self, declaration: Declaration, args: Row, item: object) -> Value:
+        if item is None or item is UNKNOWN:
+            return UNKNOWN
+        what, expected = statement(declaration.name, args), declaration.type or BOOLEAN
+        return expected.check_answer(self.value(item, expected, what), what)
+
+    def answer_checker(self, name: str) -> Callable[[object], Any]:
+        """From what a case has for a question to what a compiled decision takes."""
+        declaration = self.declarations[name]
+        missing = None if declaration.default else Unknown("ask", (), (name, ()))
+
+        def check(item: object) -> Any:
+            if item is None or item is UNKNOWN:
+                return missing
+            answer = self.answer(declaration, (), item)
+            return answer if declaration.type else bool(answer)
+
+        return check
+
+    def case(self, case: Mapping[str, Any], skipped: Iterable[str] = ()) -> tuple[Answers, dict[str, list[Row]]]:
+        """The answers and the facts in what `decide` takes."""
+        if not isinstance(case, Mapping):
+            raise InputError("bad-value", "a case must be a mapping from names to answers")
+        answers: Answers = {}
+        facts: dict[str, list[Row]] = {}
+        for name, given in case.items():
+            if name in skipped:
+                continue
+            declaration = self.declared(name, "question", "relation", "value")
+            if declaration.kind != "question":
+                facts[name] = self.rows(name, given)
+            elif given is not None and given is not UNKNOWN:
+                for items, item in _keyed(declaration, given):
+                    args = self.args(declaration, items)
+                    answers[name, args] = self.answer(declaration, args, item)
+        return answers, facts
+
+
+def _keyed(declaration: Declaration, given: Any, args: Row = ()) -> Iterator[tuple[Row, Any]]:
+    """Arguments and answers from nested mappings, or from one whose keys are tuples."""
+    left = len(declaration.fields) - len(args)
+    if left <= 0:
+        yield args, given
+    elif not isinstance(given, Mapping):
+        field = declaration.field_names[len(args)]
+        message = f"{declaration.name} needs a mapping from each {field} to its answer"
+        raise InputError("bad-value", message, None, f'For example: {{"{declaration.name}": {{"ann": …}}}}')
+    else:
+        for key, inner in given.items():
+            keys = key if left > 1 and isinstance(key, tuple) else (_as_key(declaration, len(args), key),)
+            yield from _keyed(declaration, inner, (*args, *keys))
+
+
+def _as_key(declaration: Declaration, place: int, key: object) -> object:
+    """JSON has only text for keys, so text is read by the field's type."""
+    expected = declaration.fields[place].type
+    if not isinstance(key, str) or expected.allows(key):
+        return key
+    from askwhy.tables import parse_text
+
+    return parse_text(key, expected)

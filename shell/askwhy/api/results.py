@@ -1,0 +1,180 @@
+"""What queries and runs give back."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from datetime import date
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property
+from itertools import chain
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from askwhy.engine.changes import Log
+from askwhy.errors import Error
+from askwhy.goals.node import Node, Status
+from askwhy.model.program import Program
+from askwhy.model.spelling import plain, quoted, statement
+from askwhy.model.types import BOOLEAN, Type
+from askwhy.model.unknown import Unknown, open_questions
+from askwhy.model.values import UNKNOWN, Row, Term, from_python, sort_key, to_hashable, to_python
+
+if TYPE_CHECKING:
+    from askwhy.goals.tree import GoalTree
+
+_AS_THEY_ARE = {int, str, date}
+_PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([^{}]*)\}")
+
+
+class Question(NamedTuple):
+    """`type` is boolean for a yes/no question. `str()` gives its name with its arguments."""
+
+    name: str
+    args: tuple[Any, ...]
+    text: str
+    type: Type
+    help: str | None = None
+    cost: Any = 1
+
+    def __str__(self) -> str:
+        return statement(self.name, from_python(self.args))
+
+
+def question(program: Program, name: str, args: Row) -> Question:
+    declaration = program.declarations[name]
+    fields = dict(zip(declaration.field_names, map(plain, args), strict=True))
+
+    def filled(text: str) -> str:
+        return _PLACEHOLDER.sub(lambda found: found[0][0] if found[1] is None else fields.get(found[1], found[0]), text)
+
+    text = filled(declaration.wording) if declaration.wording else f"{statement(name, args)}?"
+    help_text = declaration.help and filled(declaration.help)
+    return Question(name, to_hashable(args), text, declaration.type or BOOLEAN, help_text, to_python(declaration.cost))
+
+
+def missing_from(program: Program, unknowns: Iterable[Unknown]) -> list[Question]:
+    return [question(program, name, args) for name, args in open_questions(unknowns)]
+
+
+def outcome(settled: Any) -> Any:
+    """A goal's value or verdict as a program wants it."""
+    return UNKNOWN if type(settled) is Unknown else to_python(settled)
+
+
+def python_rows(rows: Collection[Row]) -> list[tuple[Any, ...]]:
+    if set(map(type, chain.from_iterable(rows))) <= _AS_THEY_ARE:
+        return list(rows)
+    return list(map(to_hashable, rows))
+
+
+class Result:
+    """A query's true answers, each a dict from its variables' names. `complete` is false if answers could add more."""
+
+    def __init__(
+        self, program: Program, names: Sequence[str], rows: Collection[Row], doubts: Sequence[tuple[Row, Unknown]]
+    ) -> None:
+        self.variables = tuple(names)
+        self._program = program
+        self._rows = rows
+        self._doubts = [doubt for row, doubt in doubts if Unknown in map(type, row) or row not in rows]
+        self.complete = not self._doubts
+        self.status: Status = "true" if rows else "false" if self.complete else "unknown"
+
+    @cached_property
+    def missing(self) -> list[Question]:
+        return missing_from(self._program, self._doubts)
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __bool__(self) -> bool:
+        return bool(UNKNOWN) if self.status == "unknown" else self.status == "true"
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        names, rows = self.variables, self._rows
+        if not set(map(type, chain.from_iterable(rows))) <= _AS_THEY_ARE:
+            rows = [tuple(map(to_python, row)) for row in rows]
+        if len(names) == 1:
+            return iter([{names[0]: value} for (value,) in rows])
+        return (dict(zip(names, row, strict=True)) for row in rows)
+
+    def __repr__(self) -> str:
+        return f"<Result {self.status}, answers: {len(self)}{'' if self.complete else ', incomplete'}>"
+
+
+class Run:
+    """What a run did. `came` and `went` have the conclusions that changed since the run before it, by name."""
+
+    stopped = False
+    """Whether a rule said `stop`."""
+    succeeded = True
+    """False if a task could not be carried out."""
+    root: Node | None = None
+    bindings: Mapping[str, Any] = MappingProxyType({})
+    """What the tasks bound."""
+
+    def __init__(self, firings: int, printed: list[str], changes: Log | tuple[Any, Any]) -> None:
+        self.firings = firings
+        self.printed = printed
+        self._changes = changes
+
+    def _rows(self, came: bool) -> dict[str, list[tuple[Any, ...]]]:
+        if isinstance(self._changes, tuple):
+            by_name = self._changes[not came]
+        else:
+            by_name = {}
+            for (name, row), direction in self._changes.items():
+                if direction is came:
+                    by_name.setdefault(name, []).append(row)
+        # A name with a space in it is the engine's own.
+        return {
+            name.rstrip("*"): python_rows(sorted(rows, key=sort_key))
+            for name, rows in sorted(by_name.items())
+            if rows and " " not in name
+        }
+
+    @cached_property
+    def came(self) -> Mapping[str, list[tuple[Any, ...]]]:
+        return self._rows(True)
+
+    @cached_property
+    def went(self) -> Mapping[str, list[tuple[Any, ...]]]:
+        return self._rows(False)
+
+    def explain(self) -> GoalTree:
+        """How the tasks were carried out, or why they could not be."""
+        from askwhy.goals.tree import GoalTree
+
+        if self.root is None:
+            raise Error("nothing-to-explain", "this run carried out no task", None, "Explain a fact with explain().")
+        return GoalTree(self.root)
+
+    def __repr__(self) -> str:
+        return f"<Run of {self.firings} firing{'s' * (self.firings != 1)}>"
+
+
+def to_json(value: Any) -> str:
+    """Results as JSON text. Decimals keep every digit, other fractions are text, and unknown is {"unknown": true}."""
+    match value:
+        case None:
+            return "null"
+        case bool():
+            return "true" if value else "false"
+        case int() | float():
+            return repr(value)
+        case Decimal():
+            return f"{value:f}"
+        case Term():
+            fields = value.fields or [str(place) for place in range(1, len(value.args) + 1)]
+            return to_json({"term": value.name, "fields": dict(zip(fields, value.args, strict=True))})
+        case Mapping():
+            return f"{{{', '.join(f'{quoted(str(key))}: {to_json(item)}' for key, item in value.items())}}}"
+        case str() | date() | Fraction() | Question():
+            return quoted(str(value))
+        case list() | tuple():
+            return f"[{', '.join(map(to_json, value))}]"
+    if value is UNKNOWN or type(value) is Unknown:
+        return '{"unknown": true}'
+    return to_json(bool(value))

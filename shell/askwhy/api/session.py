@@ -1,0 +1,361 @@
+"""A working memory that a program changes, runs and questions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from askwhy import language, modules
+from askwhy.api.decision import Decision
+from askwhy.api.grounding import row_of
+from askwhy.api.results import Result, Run, python_rows
+from askwhy.api.subscriptions import Callback, Subscriptions
+from askwhy.engine.deciding import Facts
+from askwhy.engine.firings import Watcher
+from askwhy.engine.reasoner import Reasoner
+from askwhy.engine.space import Space
+from askwhy.engine.store import Answers, Firing, Store, check_one_value
+from askwhy.engine.table import Table
+from askwhy.errors import InputError, LoadError, RuleError, did_you_mean
+from askwhy.language.dependencies import reads_in
+from askwhy.language.scopes import level_variables, variables
+from askwhy.model.limits import Limits
+from askwhy.model.program import Fact, Goal
+from askwhy.model.spelling import statement
+from askwhy.model.syntax import Action, Condition, Constant, Variable, rebuilt
+from askwhy.model.types import ANY
+from askwhy.model.values import UNKNOWN, Row, to_hashable, to_python
+
+if TYPE_CHECKING:
+    from askwhy.api.base import KnowledgeBase
+    from askwhy.api.consultation import Consultation
+    from askwhy.goals.tree import GoalTree
+
+
+class Session:
+    """It belongs to one thread at a time."""
+
+    def __init__(self, kb: KnowledgeBase, reasoner: Reasoner) -> None:
+        self.kb = kb
+        self._subscriptions: Subscriptions | None = None
+        self._adopt(reasoner)
+
+    @classmethod
+    def new(cls, kb: KnowledgeBase, limits: Limits) -> Session:
+        return cls(kb, Reasoner(Store(kb.ground, limits)))
+
+    def _adopt(self, reasoner: Reasoner) -> None:
+        self.reasoner = reasoner
+        self.store = reasoner.store
+        self._writers: dict[str, tuple[Callable[[Row], Row], Table, bool]] = {}
+
+    @property
+    def on_print(self) -> Callable[[str], None] | None:
+        """Called with each line that a rule prints, once its firing has succeeded."""
+        return self.reasoner.firings.on_print
+
+    @on_print.setter
+    def on_print(self, callback: Callable[[str], None] | None) -> None:
+        self.reasoner.firings.on_print = callback
+
+    @property
+    def on_progress(self) -> Callable[[str], None] | None:
+        """Called now and then during long work, with a few words on it."""
+        return self.store.on_progress
+
+    @on_progress.setter
+    def on_progress(self, callback: Callable[[str], None] | None) -> None:
+        self.store.on_progress = callback
+
+    def fork(self) -> Session:
+        """An independent copy, without the callbacks."""
+        return Session(self.kb, self.reasoner.copy())
+
+    def restore(self, earlier: Session) -> None:
+        """Become what a fork is now, keeping the callbacks."""
+        callbacks = self.on_print, self.on_progress
+        self._adopt(earlier.reasoner.copy())
+        self.on_print, self.on_progress = callbacks
+        if self._subscriptions:
+            self._subscriptions.follow(self.reasoner)
+
+    # Facts
+
+    def _writer(self, name: str) -> tuple[Callable[[Row], Row], Table, bool]:
+        admit = self.kb.inputs.admitter(name)
+        self._writers[name] = admit, self.reasoner.writable(name), self.kb.program.declarations[name].kind == "value"
+        return self._writers[name]
+
+    def add(self, name: str, /, *args: Any, **fields: Any) -> None:
+        """Add a fact, by position or by field. A value's fact ends with the value."""
+        admit, table, is_value = self._writers.get(name) or self._writer(name)
+        row = admit(self.kb.inputs.by_field(name, args, fields) if fields else args)
+        if is_value:
+            check_one_value(name, table, [row])
+        try:
+            self.store.add(table, row)
+        except BaseException as error:
+            raise self.reasoner.firings.abandon(error) from None
+
+    def add_all(self, name: str, rows: Any) -> None:
+        """Add tuples, mappings, dataclasses or a data frame: all of them, or none if one does not fit."""
+        self.fill({}, {name: self.kb.inputs.rows(name, rows)})
+
+    def remove(self, name: str, /, *args: Any, **fields: Any) -> None:
+        """Remove a fact, if it is there. What is only deduced cannot be removed."""
+        admit, table, _ = self._writers.get(name) or self._writer(name)
+        self._remove(table, admit(self.kb.inputs.by_field(name, args, fields) if fields else args))
+
+    def _remove(self, table: Table, row: Row) -> None:
+        reasoner = self.reasoner
+        if row not in table.rows and table.name in self.kb.program.concluding and reasoner.is_deduced(table.name, row):
+            message = f"{statement(table.name, row)} is only deduced, so it cannot be removed"
+            raise InputError("only-deduced", message, None, "Remove a fact that it rests on.")
+        if reasoner.reacts and reasoner.agenda is None:
+            reasoner.start_reacting()
+        try:
+            self.store.remove(table, row)
+            if reasoner.agenda:
+                reasoner.agenda.count_removal()
+        except BaseException as error:
+            raise reasoner.firings.abandon(error) from None
+
+    def facts(self, name: str) -> list[tuple[Any, ...]]:
+        """A relation's true rows, stated and deduced. A value's rows end with the value."""
+        declaration = self.kb.inputs.declared(name, "relation", "value")
+        catalogue = self.kb.ground.library.catalogue
+        if catalogue[name].kind == "base":
+            return python_rows(self.store.table(name).rows)
+        if not catalogue.is_listable(name):
+            message = f"{name} is worked out on demand only, so it has no list of facts"
+            raise InputError("needs-arguments", message, declaration.span, "Query it with its arguments.")
+        listing = catalogue[catalogue.listing_of(name)]
+        space = self._space_for(False)
+        if listing.kept and space.forward:
+            return python_rows(space.stamped(listing.name))
+        return python_rows([row for row, verdict in space.rows(name, (None,) * listing.arity) if verdict is True])
+
+    def tell(self, case: Mapping[str, Any]) -> None:
+        """Take in answers and facts as `decide` does."""
+        self.fill(*self.kb.inputs.case(case))
+
+    def fill(self, answers: Answers, facts: Facts) -> None:
+        """Take in answers and facts that have been checked."""
+        for name, rows in facts.items():
+            if (self._writers.get(name) or self._writer(name))[2]:
+                check_one_value(name, self.store.table(name), rows)
+        for (name, args), answer in answers.items():
+            self.reasoner.set_answer(name, args, answer)
+        try:
+            for name, rows in facts.items():
+                self.reasoner.add_all(self.store.table(name), rows)
+        except BaseException as error:
+            raise self.reasoner.firings.abandon(error) from None
+
+    def _read_facts(self, facts: str | Iterable[Fact]) -> Iterable[Fact]:
+        return language.read_facts(facts, self.kb.program) if isinstance(facts, str) else facts
+
+    def state(self, facts: str | Iterable[Fact]) -> None:
+        """Take in what would follow `fact` in a base. A stated value or answer replaces the one before."""
+        for fact in self._read_facts(facts):
+            kind = self.kb.program.declarations[fact.name].kind
+            if kind == "question":
+                self.reasoner.set_answer(fact.name, fact.args, fact.value)
+                continue
+            table, row = self.reasoner.writable(fact.name), row_of(fact)
+            for old in list(table.lookup(tuple(range(len(fact.args))), fact.args)) if kind == "value" else ():
+                if old != row:
+                    self._remove(table, old)
+            self.store.add(table, row)
+
+    def retract(self, facts: str | Iterable[Fact]) -> None:
+        """Take back facts, values and answers, written as after `fact`."""
+        for fact in self._read_facts(facts):
+            if self.kb.program.declarations[fact.name].kind == "question":
+                self.reasoner.set_answer(fact.name, fact.args, None)
+            else:
+                self._remove(self.reasoner.writable(fact.name), row_of(fact))
+
+    def changes(self) -> tuple[list[Fact], list[Fact]]:
+        """What has been stated beyond the base's own facts and answers, oldest first, and which of those are gone."""
+        ground, declarations = self.kb.ground, self.kb.program.declarations
+
+        def fact(name: str, row: Row) -> Fact:
+            return Fact(name, row[:-1], row[-1]) if declarations[name].kind == "value" else Fact(name, row)
+
+        added, gone = [], [Fact(*key, value) for key, value in ground.answers.items() if key not in self.store.answers]
+        for name, table in self.store.tables.items():
+            if name in declarations:
+                original = ground.tables[name].rows if name in ground.tables else {}
+                added += [(stamp, fact(name, row)) for row, stamp in table.rows.items() if stamp > ground.latest]
+                gone += [fact(name, row) for row, stamp in original.items() if table.rows.get(row) != stamp]
+        answered = [Fact(*key, value) for key, value in self.store.answers.items() if ground.answers.get(key) != value]
+        return [*answered, *(each for _, each in sorted(added, key=lambda pair: pair[0]))], gone
+
+    # Answers
+
+    def answer(self, name: str, /, *args: Any, value: Any) -> None:
+        """Answer a question, or change the answer. `UNKNOWN` or None is "don't know"."""
+        declaration = self.kb.inputs.declared(name, "question")
+        key = self.kb.inputs.args(declaration, args)
+        self.reasoner.set_answer(name, key, self.kb.inputs.answer(declaration, key, value))
+
+    def forget(self, name: str, /, *args: Any) -> None:
+        """Take an answer back, so that the question is open again."""
+        self.reasoner.set_answer(name, self.kb.inputs.args(self.kb.inputs.declared(name, "question"), args), None)
+
+    @property
+    def answers(self) -> dict[tuple[str, Row], Any]:
+        return {
+            (name, to_hashable(args)): value if value is UNKNOWN else to_python(value)
+            for (name, args), value in self.store.answers.items()
+        }
+
+    # Running
+
+    def run(self, limit: int | None = None, before: Watcher | None = None, *, questions: bool = True) -> Run:
+        """Chain forward and fire reactions, at most `limit` of them.
+
+        `before` sees each firing first, and may return True to pause there. Without `questions`, reactions that
+        depend on answers wait.
+        """
+        reasoner = self.reasoner
+        if self.store.limits.seconds is not None:
+            reasoner.begin()
+        printed: list[str] = []
+        run = self._reported(reasoner.run(printed, limit, before, questions), printed)
+        if reasoner.firings.stopping:
+            run.stopped = True
+        return run
+
+    def _reported(self, firings: int, printed: list[str]) -> Run:
+        changes = self.reasoner.changes
+        if changes.before is None:
+            run = Run(firings, printed, changes.unreported)
+            changes.unreported = {}
+        else:
+            run = Run(firings, printed, changes.compared(self.reasoner.kept_rows()))
+        if self._subscriptions:
+            self._subscriptions.deliver(run)
+        return run
+
+    def perform(self, actions: str | Sequence[Action]) -> Run:
+        """Carry out what would follow `do`, tasks included: all of it, or nothing. No reaction fires."""
+        from askwhy.engine.plans import plan_tree
+
+        steps = (
+            language.read_actions(actions, self.kb.program, modules.available) if isinstance(actions, str) else actions
+        )
+        if error := self.kb.analysis.actions_error([], steps):
+            raise LoadError([error])
+        printed: list[str] = []
+        plan = self.reasoner.perform(steps, printed)
+        run = self._reported(0, printed)
+        run.succeeded, run.root = plan.bindings is not None, plan_tree(plan)
+        run.bindings = {name: to_python(value) for name, value in (plan.bindings or {}).items() if name.isidentifier()}
+        return run
+
+    def agenda(self, limit: int | None = None) -> list[Firing]:
+        """The matches that are waiting, in the order that they would fire if none changed anything."""
+        waiting: list[Firing] = []
+
+        def note(firing: Firing) -> Any:
+            waiting.append(firing)
+            return "skip"
+
+        twin = self.reasoner.copy()
+        twin.store.limits = twin.store.limits._replace(firings=10**18)
+        twin.run([], limit, note, True)
+        return waiting
+
+    def subscribe(self, name: str, callback: Callback) -> Callable[[], None]:
+        """After each run that finds a relation changed, call `callback(came, went)`. Returns how to cancel."""
+        self.kb.inputs.declared(name, "relation", "value")
+        self._subscriptions = self._subscriptions or Subscriptions(self.reasoner)
+        return self._subscriptions.add(name, callback)
+
+    # Questions to the session
+
+    def space(self, *, assume: bool = True) -> Space:
+        """Backward chaining over the facts and answers as they are now."""
+        self.reasoner.begin()
+        return self.reasoner.backward(assume=assume)
+
+    def _space_for(self, uncertain: bool) -> Space:
+        """Tables that a run has filled save work, but only backward chaining knows just what is missing."""
+        if self.reasoner.maintainer.built and not uncertain:
+            self.reasoner.begin()
+            try:
+                return self.reasoner.forward()
+            except RuleError:
+                # It may lie in a rule that this question does not need.
+                pass
+        return self.space()
+
+    def _condition(self, query: str | Condition, given: Iterable[str]) -> Condition:
+        condition = self.kb.condition(query) if isinstance(query, str) else query
+        if error := self.kb.ground.library.query_error(condition, frozenset(given)):
+            raise LoadError([error])
+        return condition
+
+    def _bindings(self, query: str | Condition, given: Mapping[str, Any]) -> dict[str, Any]:
+        names = variables(self.kb.condition(query) if isinstance(query, str) else query) if given else ()
+        for name in given:
+            if name not in names:
+                raise InputError("unknown-name", f"the query has no variable ?{name}", None, did_you_mean(name, names))
+        return {name: self.kb.inputs.value(item, ANY, f"?{name}") for name, item in given.items()}
+
+    def query(self, query: str | Condition, /, **bindings: Any) -> Result:
+        """Chain backward. Keywords bind the query's variables."""
+        given = self._bindings(query, bindings)
+        condition = self._condition(query, given)
+        analysis = self.kb.analysis
+        space = self._space_for(any(read.name in analysis.uncertain for read, _ in reads_in(condition)))
+        names = sorted(analysis.answer_variables([condition], frozenset(given)) & level_variables(condition))
+        return Result(self.kb.program, names, *space.answers(condition, given))
+
+    def explain(self, statement: str | Condition, /, **bindings: Any) -> GoalTree:
+        """How if it is true, why not if it is false, and what is missing if it is unknown."""
+        from askwhy.engine.explain import explain
+        from askwhy.goals.tree import GoalTree
+
+        given = self._bindings(statement, bindings)
+
+        def filled(node: Any) -> Any:
+            is_given = isinstance(node, Variable) and node.name in given
+            return Constant(given[node.name], node.span) if is_given else rebuilt(node, filled)
+
+        condition = self._condition(statement, given)
+        return GoalTree(explain(self.space(), filled(condition) if given else condition))
+
+    def explain_rule(self, name: str) -> GoalTree:
+        """Why a rule applies or fires, or why it does not."""
+        from askwhy.engine.explain import explain_rule
+        from askwhy.goals.tree import GoalTree
+
+        program = self.kb.program
+        rules = {rule.name: rule for rule in program.rules} | {rule.name: rule for rule in program.reactions}
+        if name not in rules:
+            raise InputError("unknown-name", f"there is no rule named {name}", None, did_you_mean(name, rules))
+        reacts = rules[name] in program.reactions
+        waiting = any(firing.rule == name for firing in self.agenda()) if reacts else None
+        return GoalTree(explain_rule(self.space(), rules[name], waiting))
+
+    def settle(self, goals: Sequence[Goal] | None = None, *, assume: bool = True) -> Sequence[Any]:
+        """The goals as the engine has them: values, verdicts and `Unknown`s."""
+        store, decider = self.store, self.kb.decider(goals, assume=assume)
+        if store.limits == Limits() and not any(table.changed for table in store.tables.values()):
+            settled: Sequence[Any] | None = decider.decide(*decider.inputs_from(store.answers), store.answers, None)
+            if settled is not None:
+                return settled
+        return self.space(assume=assume).settle(decider.plan.goals)
+
+    def decision(self) -> Decision:
+        """The goals as they stand now. Later changes to the session do not reach it."""
+        return Decision(self.kb, self.settle(), self.fork())
+
+    def consult(self, *goals: Any) -> Consultation:
+        """Ask the questions that settle these goals, or else the base's own."""
+        from askwhy.api.consultation import Consultation
+
+        return Consultation(self, goals)

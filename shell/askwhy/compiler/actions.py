@@ -1,0 +1,109 @@
+"""Actions as Python."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from askwhy.compiler.emitter import Emitter
+from askwhy.compiler.source import Code, Routine, tuple_of
+from askwhy.language.dependencies import reads_in
+from askwhy.model.program import Method
+from askwhy.model.syntax import (
+    Action,
+    Add,
+    Assign,
+    Change,
+    Expression,
+    ModuleCall,
+    Print,
+    Remove,
+    Stop,
+    Task,
+    Variable,
+    Wildcard,
+)
+
+
+def write_actions(cursor: Emitter, actions: Sequence[Action], facts: dict[str, str]) -> None:
+    """`facts` has the local with the row of each handle. A `change` points the handle at the new row."""
+    for action in actions:
+        cursor.span, cursor.scope = action.span or cursor.span, cursor.bound
+        if any(cursor.catalogue[read.name].kind != "base" for read, _ in reads_in(action)):
+            cursor.write(f"{cursor.code.link('settler')}()")
+        _write(cursor, action, facts)
+
+
+def _write(cursor: Emitter, action: Action, facts: dict[str, str]) -> None:
+    code = cursor.code
+    match action:
+        case Add(name, args):
+            cursor.write(f"{code.link('adder', name)}({_row(cursor, name, args, None)})")
+        case Remove(name, None, args):
+            pattern = tuple_of("None" if isinstance(arg, Wildcard) else _known(cursor, arg) for arg in args)
+            cursor.write(f"{code.link('sweeper', name)}({pattern})")
+        case Remove(name, str(handle)):
+            cursor.write(f"{code.link('remover', name)}({facts[handle]})")
+        case Change(name, handle, args):
+            changed = cursor.keep(_row(cursor, name, args, facts[handle]))
+            cursor.write(f"{code.link('changer', name)}({facts[handle]}, {changed})")
+            facts[handle] = changed
+        case Print(pieces):
+            cursor.write(f"{code.link('printer')}({tuple_of(_known(cursor, piece) for piece in pieces)})")
+        case Stop():
+            cursor.write(f"{code.link('stopper')}()")
+        case Assign(None, ModuleCall() as call):
+            cursor.keep(f"known({cursor.optional(_normal(cursor, call))})")
+        case Assign(name, expression):
+            local = cursor.keep(_known(cursor, expression))
+            if name:
+                cursor.bind(name, local)
+        case Task(name, args):
+            is_open = [
+                isinstance(arg, Wildcard) or (isinstance(arg, Variable) and arg.name not in cursor.locals)
+                for arg in args
+            ]
+            given = tuple_of("None" if left else _known(cursor, arg) for arg, left in zip(args, is_open, strict=True))
+            results = cursor.keep(f"{code.link('performer', name)}({given})")
+            for column, arg in enumerate(args):
+                if is_open[column] and isinstance(arg, Variable):
+                    cursor.bind(arg.name, cursor.keep(f"{results}[{column}]"))
+
+
+def _normal(cursor: Emitter, expression: Expression) -> Expression:
+    return cursor.catalogue.analysis.normaliser.expression(expression, cursor.bound)
+
+
+def _known(cursor: Emitter, expression: Expression) -> str:
+    value = cursor.value(_normal(cursor, expression))
+    return f"known({value})" if cursor.may_be_unknown(expression) else value
+
+
+def _row(cursor: Emitter, name: str, args: Sequence[Expression], old: str | None) -> str:
+    parts = []
+    for column, (arg, field) in enumerate(zip(args, cursor.catalogue.declarations[name].fields, strict=True)):
+        if isinstance(arg, Wildcard):
+            parts.append(f"{old}[{column}]")
+        else:
+            parts.append(cursor.keep(_known(cursor, arg)))
+            cursor.conform(parts[-1], cursor.type_of(arg), field.type, f"the {field.name} of {name}")
+    return tuple_of(parts)
+
+
+def row_variable(handle: str) -> str:
+    """The name, among a step's bindings, of the row that a handle stands for."""
+    return f"{handle} row"
+
+
+def step_routine(code: Code, action: Action, given: Sequence[str], owner: Method | None) -> Routine:
+    """One action on its own. Takes the given variables' values, and returns the bindings that it makes."""
+    function = Emitter(code, *(parameters := [code.name("a") for _ in given]))
+    function.rule = owner
+    for name, parameter in zip(given, parameters, strict=True):
+        function.bind(name, parameter)
+    handle = action.handle if isinstance(action, Remove | Change) else None
+    facts = {handle: function.locals.get(row_variable(handle)) or f"{function.locals[handle]}.args"} if handle else {}
+    write_actions(function, [action], facts)
+    made = {name: local for name, local in function.locals.items() if name not in given}
+    made |= {row_variable(name): local for name, local in facts.items()}
+    function.write(f"return {{{', '.join(f'{code.constant(name)}: {local}' for name, local in made.items())}}}")
+    return code.finish(function.function)

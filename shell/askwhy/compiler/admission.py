@@ -1,0 +1,49 @@
+"""Routines that let a program's data in: a quick test for the usual case, and a call for all the rest."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from askwhy.compiler.expressions import ExpressionWriter
+from askwhy.compiler.source import Code, Routine, tuple_of
+
+
+def row_routine(code: Code, name: str) -> Routine:
+    """Takes a tuple of Python objects, and gives it back as a checked row."""
+    function = ExpressionWriter(code, "row")
+    types = code.catalogue[name].types
+    parts = [code.name("a") for _ in types]
+    tests = [
+        f"(type({part}) is int or type({part}) is str)"
+        if expected.kind == "any"
+        else expected.kind != "boolean" and function.quick_test(part, expected)
+        for part, expected in zip(parts, types, strict=True)
+    ]
+    if all(tests):
+        usual = function.branch()
+        usual.enter(f"if len(row) == {len(parts)}")
+        usual.write(f"{tuple_of(parts)} = row")
+        usual.write(f"if {' and '.join(map(str, tests)) or 'True'}: return row")
+    function.write(f"return {code.link('row_checker', name)}(row)")
+    return code.finish(function.function)
+
+
+def case_routine(code: Code, questions: Sequence[str]) -> Routine:
+    """Takes a case, and gives the answers to these questions as a decision takes them, and whether all are known."""
+    function = ExpressionWriter(code, "case")
+    function.write("get, complete = case.get, True")
+    answers = []
+    for name in questions:
+        expected = code.catalogue.declarations[name].type
+        answer = function.keep(f"get({code.constant(name)})")
+        if expected is None:
+            quick = f"{answer} is True or {answer} is False"
+        else:
+            quick = expected.kind != "boolean" and function.quick_test(answer, expected) or "False"  # noqa: RUF021
+        unusual = function.branch()
+        unusual.enter(f"if not ({quick})")
+        unusual.write(f"{answer} = {code.link('answer_checker', name)}({answer})")
+        unusual.write(f"if type({answer}) is Unknown: complete = False")
+        answers.append(answer)
+    function.write(f"return {tuple_of(answers)}, complete")
+    return code.finish(function.function)

@@ -1,0 +1,187 @@
+"""What the compiler knows of each name, its own auxiliary relations included."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal
+
+from askwhy.language.analysis import Analysis
+from askwhy.language.clauses import LENIENT, Clause
+from askwhy.language.dependencies import reads_in
+from askwhy.language.modes import FREE, Columns
+from askwhy.language.scopes import NO_NAMES, Names, pattern_leaves, pattern_variables, variables
+from askwhy.model.syntax import (
+    Atom,
+    Compare,
+    Condition,
+    Constant,
+    Lookup,
+    Member,
+    Node,
+    Or,
+    Variable,
+    Wildcard,
+    conjuncts,
+    record,
+)
+from askwhy.model.types import Type
+
+# No name in a base can end in one of these.
+STATED = "!"
+"""The facts that are given for a name that rules conclude too."""
+LISTED = "*"
+"""A value as a relation whose last column is the value, or a table of a relation that is otherwise not kept."""
+SEEN = "^"
+"""A deduced relation as reactions last saw it."""
+START = "(start)"
+"""One fact, older than all others, that enables the reactions which match no fact."""
+
+
+@record
+class Predicate:
+    """`arity` counts a value's own column. `wild` are the columns that an unknown row may leave open."""
+
+    name: str
+    kind: Literal["base", "relation", "value", "question"]
+    arity: int
+    clauses: Sequence[Clause] = ()
+    types: Sequence[Type] = ()
+    uncertain: bool = False
+    wild: Columns = frozenset()
+    group: tuple[str, ...] = ()
+    """The relations that it recurs with, itself included."""
+    cyclic: bool = False
+    kept: bool = False
+    """Whether forward chaining keeps all its rows in a table."""
+    level: int = 0
+    """Greater than the level of all that it reads outside its own cycle."""
+
+
+def columns_of(arity: int) -> tuple[Variable, ...]:
+    return tuple(Variable(f"{LENIENT}c{column}") for column in range(arity))
+
+
+class Catalogue(dict[str, Predicate]):
+    """`sizes` has the number of facts that the base itself gives for each name."""
+
+    def __init__(self, analysis: Analysis, sizes: Mapping[str, int]) -> None:
+        self.analysis = analysis
+        self.declarations = analysis.program.declarations
+        self.sizes = sizes
+        for level, component in enumerate(analysis.dependencies.components):
+            self._enter(component, 2 * level)
+        self.top = 2 * len(analysis.dependencies.components)
+
+    def _enter(self, component: Sequence[str], level: int) -> None:
+        analysis = self.analysis
+        cyclic = analysis.dependencies.is_cyclic(component)
+        only_relations = all(self.declarations[name].kind == "relation" for name in component)
+        group = tuple(component) if cyclic and only_relations else ()
+        kept = only_relations and all(map(analysis.is_listable, component))
+        for name in component:
+            declaration = self.declarations[name]
+            types = [field.type for field in declaration.fields]
+            uncertain = name in analysis.uncertain
+            if declaration.kind == "question":
+                self[name] = Predicate(name, "question", len(types), (), types, True, level=level)
+            elif declaration.kind in ("relation", "value"):
+                kind: Literal["relation", "value"] = "value" if declaration.kind == "value" else "relation"
+                types += [declaration.type or Type("any")] if kind == "value" else []
+                if not analysis.clauses[name] and not declaration.default:
+                    self[name] = Predicate(name, "base", len(types), (), types, level=level)
+                    continue
+                clauses = [self._stated_clause(name, len(types), kind), *analysis.clauses[name]]
+                self[name] = Predicate(
+                    name, kind, len(types), clauses, types, uncertain, frozenset(), group, cyclic, kept, level
+                )
+        self.find_wild_columns([name for name in component if name in self and self[name].kind == "relation"])
+
+    @staticmethod
+    def _stated_clause(name: str, arity: int, kind: str) -> Clause:
+        columns = columns_of(arity)
+        body = (Atom(name + STATED, columns),)
+        return Clause(name, columns[:-1], body, columns[-1]) if kind == "value" else Clause(name, columns, body)
+
+    def __missing__(self, name: str) -> Predicate:
+        if name == START:
+            return self.setdefault(name, Predicate(name, "base", 0))
+        if not name.endswith((STATED, LISTED, SEEN)):
+            raise KeyError(name)
+        of = self[name[:-1]]
+        if not name.endswith(LISTED):
+            return self.setdefault(name, Predicate(name, "base", of.arity, (), of.types, level=of.level))
+        columns = columns_of(of.arity)
+        if of.kind == "relation":
+            return self.add_relation(name, [Clause(name, columns, (Atom(of.name, columns),))], of.level + 1, kept=True)
+        listings = [of.clauses[0], *self.analysis.listings[of.name]] if of.arity > 1 else [Clause(name, (), ())]
+        value = Variable(f"{LENIENT}value")
+        clauses = [
+            Clause(name, (*head, value), (*body, Compare("=", value, Lookup(of.name, head))), None, rule)
+            for _, head, body, _, rule in listings
+        ]
+        return self.add_relation(name, clauses, of.level + 1, kept=not of.cyclic)
+
+    def add_relation(self, name: str, clauses: Sequence[Clause], level: int, *, kept: bool) -> Predicate:
+        """An auxiliary relation that does not recur."""
+        uncertain = any(self.is_uncertain(*clause.body) for clause in clauses)
+        arity = len(clauses[0].head)
+        wild = self._wild_columns(clauses) if uncertain else frozenset()
+        return self.setdefault(
+            name, Predicate(name, "relation", arity, clauses, (), uncertain, wild, kept=kept, level=level)
+        )
+
+    def is_uncertain(self, *nodes: Node) -> bool:
+        return bool(self.analysis.uncertain) and any(self[read.name].uncertain for read, _ in reads_in(*nodes))
+
+    def is_listable(self, name: str) -> bool:
+        return self.analysis.modes.get(name, FREE) == FREE
+
+    def listing_of(self, name: str) -> str:
+        """The relation that has a name's rows."""
+        return name + LISTED if self[name].kind == "value" else name
+
+    def find_wild_columns(self, relations: Iterable[str]) -> None:
+        uncertain = [name for name in relations if self[name].uncertain and self[name].arity]
+        growing = bool(uncertain)
+        while growing:
+            growing = False
+            for name in uncertain:
+                wild = self._wild_columns(self[name].clauses)
+                if wild != self[name].wild:
+                    self[name] = Predicate(**{**vars(self[name]), "wild": wild})
+                    growing = True
+
+    def _wild_columns(self, clauses: Sequence[Clause]) -> Columns:
+        wild: set[int] = set()
+        for clause in clauses:
+            firm = self._firm(clause.body, NO_NAMES)
+            wild |= {column for column, arg in enumerate(clause.head) if type(arg) is Variable and arg.name not in firm}
+        return frozenset(wild)
+
+    def _firm(self, body: Sequence[Condition], firm: Names) -> Names:
+        """The variables that have a known value in every match, even in an unknown one."""
+        while (grown := firm.union(*(self._made_firm(part, firm) for part in body))) != firm:
+            firm = grown
+        return firm
+
+    def _made_firm(self, condition: Condition, firm: Names) -> Names:
+        match condition:
+            case Atom(name, args, handle) if self.is_listable(name) and self[name].kind in ("base", "relation"):
+                wild = self[name].wild
+                named = pattern_variables(*(arg for column, arg in enumerate(args) if column not in wild))
+                return named | {handle} if handle else named
+            case Compare("=", left, right) if _is_plain(left) and _is_plain(right):
+                sides = [(left, right), (right, left)]
+                sources = [
+                    side for side, source in sides if type(source) in (Variable, Constant) and variables(source) <= firm
+                ]
+                return pattern_variables(*sources)
+            case Member(item, Constant()) if _is_plain(item):
+                return pattern_variables(item)
+            case Or(parts):
+                return frozenset.intersection(*(self._firm(conjuncts(part), firm) for part in parts))
+        return NO_NAMES
+
+
+def _is_plain(pattern: Node) -> bool:
+    return all(isinstance(leaf, Variable | Constant | Wildcard) for leaf in pattern_leaves(pattern))  # type: ignore[arg-type]

@@ -1,0 +1,232 @@
+"""Routines that work out one relation or one value, for the arguments that a caller gives."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+
+from askwhy.compiler.catalogue import Predicate
+from askwhy.compiler.emitter import Emitter
+from askwhy.compiler.source import Code, Routine, tuple_of
+from askwhy.language.clauses import STRICT, Clause
+from askwhy.language.scopes import Names, level_variables
+from askwhy.model.program import Declaration, Rule
+from askwhy.model.syntax import (
+    Aggregate,
+    And,
+    Atom,
+    Compare,
+    Condition,
+    Expression,
+    ModuleCall,
+    Or,
+    Variable,
+    conjuncts,
+)
+from askwhy.model.types import ANY
+
+
+def entered(function: Emitter, clause: Clause, given: dict[int, str]) -> Emitter:
+    """A branch in which a clause's head has the locals that are given for some columns."""
+    branch = function.branch()
+    branch.rule = clause.rule
+    branch.span = clause.rule.span if clause.rule else None
+    for column, local in given.items():
+        branch.match(clause.head[column], local, False)
+    return branch
+
+
+def head_row(branch: Emitter, predicate: Predicate, clause: Clause) -> str:
+    """Code for the row that a match concludes, once its types have been checked."""
+    if clause.rule and any(expected != ANY for expected in predicate.types):
+        name = predicate.name.partition("@")[0]
+        for arg, field in zip(clause.head, branch.catalogue.declarations[name].fields, strict=True):
+            branch.conform(branch.value(arg), branch.type_of(arg), field.type, f"the {field.name} of {name}")
+    return tuple_of(map(branch.value, clause.head))
+
+
+def relation_routine(code: Code, predicate: Predicate, columns: tuple[int, ...]) -> Routine:
+    """Given every column it returns a verdict; otherwise a dict of rows, filled as `conclude` does if uncertain."""
+    given = {column: code.name("a") for column in columns}
+    function = Emitter(code, *given.values())
+    if len(columns) == predicate.arity:
+        alternatives = ((entered(function, clause, given), clause.body) for clause in predicate.clauses)
+        function.return_verdict(alternatives, written=False)
+        return code.finish(function.function)
+    rows = function.keep("{}")
+    for clause in predicate.clauses:
+        branch = entered(function, clause, given)
+        branch.solve(clause.body, clause.outer, each_once=True)
+        row = head_row(branch, predicate, clause)
+        branch.write(f"conclude({rows}, {row}, {branch.verdict})" if predicate.uncertain else f"{rows}[{row}] = 0")
+    function.write(f"return {rows}")
+    return code.finish(function.function)
+
+
+def support_routine(code: Code, predicate: Predicate) -> Routine:
+    """Whether a row of a recursive relation follows from rows of a rank below the last argument."""
+    given = {column: code.name("a") for column in range(predicate.arity)}
+    below = Variable(f"{STRICT}below")
+
+    def ranked(conditions: Sequence[Condition]) -> Iterator[Condition]:
+        for part in conditions:
+            if isinstance(part, Or):
+                yield Or(tuple(And(tuple(ranked(conjuncts(side)))) for side in part.parts), part.span)
+            elif isinstance(part, Atom) and part.name in predicate.group:
+                rank = code.name(f"{STRICT}rank")
+                yield Atom(part.name, part.args, rank, part.span)
+                yield Compare("<", Variable(rank), below)
+            else:
+                yield part
+
+    function = Emitter(code, *given.values(), "below")
+    function.bind(below.name, "below")
+    alternatives = ((entered(function, clause, given), tuple(ranked(clause.body))) for clause in predicate.clauses)
+    function.return_verdict(alternatives, written=False)
+    return code.finish(function.function)
+
+
+def value_routine(code: Code, predicate: Predicate) -> Routine:
+    keys = [code.name("a") for _ in range(predicate.arity - 1)]
+    function = Emitter(code, *keys)
+    found, _ = write_value(function, predicate, predicate.clauses, keys)
+    function.write(f"return {found}")
+    return code.finish(function.function)
+
+
+def _ranks(declaration: Declaration, clauses: Sequence[Clause]) -> list[list[Clause]]:
+    """The clauses in the order that they are tried. Those in one list must agree."""
+
+    def priority(clause: Clause) -> object:
+        return -clause.rule.priority if isinstance(clause.rule, Rule) else 0
+
+    ordered = sorted(clauses, key=priority)  # type: ignore[arg-type]
+    return (
+        [[clause] for clause in ordered]
+        if declaration.first
+        else [list(same) for _, same in groupby(ordered, priority)]
+    )
+
+
+def write_value(function: Emitter, predicate: Predicate, clauses: Sequence[Clause], keys: list[str]) -> tuple[str, str]:
+    """Work out a value. Gives the locals that then hold it (None for no value) and the rule that gave it."""
+    code = function.code
+    declaration = function.catalogue.declarations[predicate.name]
+    found, giver = code.name("x"), code.name("x")
+    function.write(f"{found} = {giver} = None")
+    undecided = None
+    if any(function.may_be_unknown(*clause.body) for clause in clauses):
+        undecided = function.keep("[]")
+    for rank, peers in enumerate(_ranks(declaration, clauses)):
+        level = function.branch()
+        if rank:
+            level.enter(f"if {found} is None")
+            level.ways = undecided
+        for clause in peers:
+            branch = entered(level, clause, dict(enumerate(keys)))
+            value = _clause_value(branch, predicate, clause)
+            if branch.verdict != "True":
+                branch.write(
+                    f"if {branch.verdict} is not True: {undecided}.append(({branch.verdict}, {value}, {rank}))"
+                )
+            rule = code.constant(clause.rule)
+            branch.write(
+                f"{'if' if branch.verdict == 'True' else 'elif'} {found} is None: {found} = {value}; {giver} = {rule}"
+            )
+            place = f"{code.constant(predicate.name)}, {tuple_of(keys)}"
+            branch.write(f"else: {found} = agree({found}, {value}, ({giver}, {rule}), {place})")
+    if undecided and declaration.first:
+        function.write(f"if {found} is not None: {undecided}.clear()")
+    if declaration.default:
+        fallback = function.branch()
+        fallback.enter(f"if {found} is None")
+        fallback.ways = undecided
+        fallback.write(f"{found} = {write_default(fallback, declaration, keys)}")
+    if undecided:
+        function.write(f"if {undecided}: {found} = choose({undecided}, {found}, {declaration.first})")
+    return found, giver
+
+
+def _clause_value(branch: Emitter, predicate: Predicate, clause: Clause) -> str:
+    assert clause.value is not None
+    branch.solve(clause.body, clause.outer, each_once=True)
+    branch.span = clause.value.span or branch.span
+    if isinstance(clause.value, Aggregate | ModuleCall) and branch.may_lack_value(clause.value):
+        value = branch.attempt(branch.optional(clause.value))
+        branch.require(f"{value} is not None")
+    else:
+        value = branch.attempt(branch.value(clause.value))
+    if clause.rule:
+        branch.conform(value, branch.type_of(clause.value), predicate.types[-1], predicate.name)
+    return value
+
+
+def write_default(cursor: Emitter, declaration: Declaration, keys: list[str]) -> str:
+    """A local with a declaration's default; for a yes/no question, with the verdict."""
+    assert declaration.default is not None
+    for field, local in zip(declaration.field_names, keys, strict=True):
+        cursor.bind(field, local)
+    cursor.scope, cursor.span = cursor.bound, declaration.default.span
+    default = cursor.catalogue.analysis.normaliser.expression(declaration.default, cursor.bound)
+    value = cursor.attempt(cursor.value(default))
+    cursor.conform(value, cursor.type_of(default), declaration.type or ANY, f"the default of {declaration.name}")
+    return value if declaration.type or declaration.kind == "value" else f"truth_of({value})"
+
+
+def default_routine(code: Code, declaration: Declaration) -> Routine:
+    keys = [code.name("a") for _ in declaration.fields]
+    function = Emitter(code, *keys)
+    function.write(f"return {write_default(function, declaration, keys)}")
+    return code.finish(function.function)
+
+
+def _probe(code: Code, given: Sequence[str], shaky: Names, write: Callable[[Emitter], None]) -> Routine:
+    parameters = [code.name("a") for _ in given]
+    function = Emitter(code, *parameters)
+    for name, parameter in zip(given, parameters, strict=True):
+        function.bind(name, parameter, shaky=name in shaky)
+        if name in shaky:
+            function.doubt(parameter)
+    function.scope = function.bound
+    write(function)
+    return code.finish(function.function)
+
+
+def solutions_routine(code: Code, conditions: Sequence[Condition], given: Sequence[str], shaky: Names) -> Routine:
+    """Takes the given variables' values, and yields the bindings and the verdict of each match."""
+
+    def write(function: Emitter) -> None:
+        analysis = code.catalogue.analysis
+        wanted = analysis.answer_variables(conditions, function.bound)
+        function.solve(analysis.normaliser.conditions(conditions, function.bound, wanted), wanted)
+        bindings = ", ".join(f"{code.constant(name)}: {function.locals[name]}" for name in sorted(wanted))
+        function.write(f"yield {{{bindings}}}, {function.verdict}")
+
+    return _probe(code, given, shaky, write)
+
+
+def value_probe_routine(code: Code, expression: Expression, given: Sequence[str], shaky: Names) -> Routine:
+    def write(function: Emitter) -> None:
+        function.span = expression.span
+        normal = code.catalogue.analysis.normaliser.expression(expression, function.bound)
+        function.write(f"return {function.attempt(function.optional(normal))}")
+
+    return _probe(code, given, shaky, write)
+
+
+def answers_routine(code: Code, condition: Condition, given: Sequence[str], shaky: Names) -> Routine:
+    """Gives a query's distinct true answers, and its unknown ones with their verdicts."""
+
+    def write(function: Emitter) -> None:
+        analysis = code.catalogue.analysis
+        wanted = analysis.answer_variables([condition], function.bound) & level_variables(condition)
+        true, unknown = function.keep("{}"), function.keep("[]")
+        branch = function.branch()
+        branch.solve(analysis.normaliser.conditions([condition], function.bound, wanted), wanted, each_once=True)
+        row = tuple_of(branch.locals[name] for name in sorted(wanted))
+        if branch.verdict != "True":
+            branch.write(f"if {branch.verdict} is not True: {unknown}.append(({row}, {branch.verdict}))")
+        branch.write(f"{'' if branch.verdict == 'True' else 'else: '}{true}[{row}] = None")
+        function.write(f"return {true}, {unknown}")
+
+    return _probe(code, given, shaky, write)

@@ -1,0 +1,426 @@
+"""Conditions as nested loops over indexes. Every engine's code is written by this one emitter.
+
+Code is two-valued until a condition reads something that rests on a question. From there on it carries a verdict.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
+
+from askwhy.compiler.expressions import ExpressionWriter
+from askwhy.compiler.planner import Planner, can_fail
+from askwhy.compiler.runtime import AGGREGATES
+from askwhy.compiler.source import key_of, tuple_of
+from askwhy.language.clauses import STRICT
+from askwhy.language.dependencies import reads_in
+from askwhy.language.modes import bound_columns
+from askwhy.language.scopes import NO_NAMES, Names, level_variables, pattern_leaves, scope_of, variables
+from askwhy.model.syntax import (
+    Aggregate,
+    And,
+    Atom,
+    Compare,
+    Condition,
+    Constant,
+    Construct,
+    Expression,
+    Holds,
+    ListOf,
+    Member,
+    Node,
+    Not,
+    Operation,
+    Or,
+    Variable,
+    Wildcard,
+    conjuncts,
+)
+from askwhy.model.types import ANY, Type
+
+_DEEPEST_LOOP = 14
+"""Python nests at most 20 blocks in a function."""
+
+
+class Emitter(ExpressionWriter):
+    counting = False
+    """Whether every combination of facts must come up, as in an aggregate."""
+
+    as_written = False
+
+    def solve(
+        self,
+        conditions: Sequence[Condition],
+        wanted: Names = NO_NAMES,
+        *,
+        each_once: bool = False,
+        before: Callable[[Condition], None] | None = None,
+    ) -> None:
+        """Go on once for each match. With `each_once`, matches that agree on `wanted` need not all come up.
+
+        `before` sees each condition ahead of its code.
+        """
+        self.scope = scope = scope_of(conditions, wanted | self.bound)
+        planner = Planner(self.catalogue, conditions, scope, self.as_written)
+        generating = self._generating_alternatives(conditions) if self.counting else []
+        while planner.pending:
+            if self.loops >= _DEEPEST_LOOP:
+                self._alternatives([planner.pending], (scope & variables(*planner.pending)) | wanted)
+                return
+            if each_once and not self.shaky and wanted <= self.bound < scope:
+                self.test(And(tuple(planner.pending)))
+                return
+            condition, binds = planner.take(self.bound, self.shaky)
+            self.span = condition.span or self.span
+            if before:
+                before(condition)
+            if isinstance(condition, Or):
+                shared = variables(condition) & scope
+                if binds or condition in generating or (shared & self.shaky and not self.counting):
+                    self._alternatives([conjuncts(part) for part in condition.parts], shared)
+                    continue
+            self._step(condition, binds)
+
+    def _generating_alternatives(self, conditions: Sequence[Condition]) -> list[Condition]:
+        """The `or`s that bind what no other kind of condition does. Only those count once for each side."""
+        others = [part for part in conditions if not isinstance(part, Or)]
+        reached = self.catalogue.analysis.binder.closure(others, self.bound, self.scope)[0]
+        return [part for part in conditions if isinstance(part, Or) and (variables(part) & self.scope) - reached]
+
+    def _step(self, condition: Condition, binds: Names) -> None:
+        match condition:
+            case Atom():
+                self.scan(condition)
+            case Compare("=", left, right) if self._matches(left) or self._matches(right):
+                evaluable = self.catalogue.analysis.binder.evaluable
+                forwards = self._matches(left) and evaluable(right, self.bound, self.scope)
+                pattern, source = (left, right) if forwards else (right, left)
+                self.match(pattern, *self._computed(source, _is_strict(condition)))
+            case Member(item, items) if self.counting or self._matches(item):
+                self._each_member(item, items)
+            case _:
+                self.test(condition)
+
+    def _matches(self, side: Expression) -> bool:
+        """Whether this is a pattern that has something to bind or to narrow."""
+        if isinstance(side, Variable):
+            return side.name not in self.locals or side.name in self.shaky
+        return any(
+            type(leaf) is Wildcard or (type(leaf) is Variable and leaf.name not in self.locals)
+            for leaf in pattern_leaves(side)
+        )
+
+    def _computed(self, source: Expression, strict: bool) -> tuple[str, bool, Type]:
+        """A local with the value of the source of a match, whether it may be unknown, and its type."""
+        if isinstance(source, Variable | Constant):
+            return self.value(source), self.may_be_unknown(source), self.type_of(source)
+        shaky = self.in_doubt or self.may_be_unknown(source)
+        local = self.attempt(self.value(source) if strict else self.optional(source))
+        if not strict and self.may_lack_value(source):
+            self.require(f"{local} is not None")
+        return local, shaky, self.type_of(source)
+
+    def match(self, pattern: Expression, local: str, shaky: bool, known_type: Type = ANY) -> None:
+        """Go on if the value in a local fits a pattern."""
+        if isinstance(pattern, Variable) and pattern.name in self.shaky:
+            old = self.locals[pattern.name]
+            self.hold(self.keep(f"{old} == {local}"))
+            self.bind(pattern.name, self.keep(f"{local} if type({old}) is Unknown else {old}"), shaky=shaky)
+        elif not self._matches(pattern):
+            name = self.code.name(STRICT)
+            tester = self.locals, self.shaky
+            self.bind(name, local, shaky=shaky)
+            self.test(Compare("=", Variable(name), pattern))
+            self.locals, self.shaky = tester
+        else:
+            if shaky:
+                self.doubt(self.keep(f"{local} if type({local}) is Unknown else True"))
+            if isinstance(pattern, Variable):
+                self.bind(pattern.name, local, shaky=shaky, known_type=known_type)
+            elif isinstance(pattern, ListOf | Construct):
+                self._take_apart(pattern, local, shaky)
+
+    def _take_apart(self, pattern: ListOf | Construct, local: str, shaky: bool) -> None:
+        if isinstance(pattern, Construct):
+            parts = pattern.args
+            split = self.keep(f"split_term({local}, {self.code.constant(pattern.name)}, {len(parts)})")
+        else:
+            parts = (*pattern.items, *filter(None, [pattern.tail]))
+            split = self.keep(f"split_list({local}, {len(pattern.items)}, {pattern.tail is not None})")
+        self.require(f"{split} is not None")
+        pieces = [self.code.name("v") for _ in parts]
+        self.write(f"{tuple_of(pieces)} = {split}")
+        computed_last = sorted(zip(parts, pieces, strict=True), key=lambda pair: not self._matches(pair[0]))
+        for part, piece in computed_last:
+            self.match(part, piece, shaky)
+
+    def _each_member(self, item: Expression, items: Expression) -> None:
+        shaky = self.may_be_unknown(items) or (self.in_doubt and not isinstance(items, Constant))
+        listed = self.attempt(f"as_list({self.value(items)})")
+        local, item_type = self.code.name("v"), self.type_of(items).item or ANY
+        if not shaky:
+            self.loop(local, listed)
+            self.match(item, local, False, item_type)
+            return
+        verdict = self.code.name("d")
+        self.loop(f"{local}, {verdict}", f"members({listed})")
+        self.doubt(verdict)
+        self.match(item, local, True, item_type)
+
+    # Atoms
+
+    def scan(self, atom: Atom) -> None:
+        predicate = self.catalogue[atom.name]
+        known = tuple(sorted(bound_columns(atom, self.bound)))
+        shaky = self.may_be_unknown(*atom.args)
+        if predicate.kind == "value":
+            keys = atom.args[:-1]
+            if set(known) >= set(range(len(keys))) and not (shaky and self.catalogue.is_listable(atom.name)):
+                local = self.attempt(self.read(atom.name, [self.value(arg) for arg in keys], shaky))
+                unsure = self.in_doubt or self.may_be_unknown(atom)
+                self.require(f"{local} is not None")
+                self.match(atom.args[-1], local, unsure, predicate.types[-1])
+                return
+            self.scan(Atom(self.catalogue.listing_of(atom.name), atom.args, None, atom.span))
+        elif self._is_plain_test(atom):
+            self.test(atom)
+        elif self.may_be_unknown(atom) or (self.in_doubt and can_fail(self.catalogue, atom, self.bound)):
+            pattern = tuple_of(self.value(arg) if column in known else "None" for column, arg in enumerate(atom.args))
+            found = self.attempt(f"{self.code.link('finder', atom.name)}({pattern})", f"blind({pattern}, {{}})")
+            self.each_uncertain(atom, found, filtered=True)
+        else:
+            self.each_row(atom, known)
+
+    def _is_plain_test(self, atom: Atom) -> bool:
+        """Whether one look-up tells if the atom holds, with nothing to bind."""
+        if atom.handle or self.catalogue[atom.name].kind == "value":
+            return False
+        known = bound_columns(atom, self.bound)
+        if self.catalogue[atom.name].kind == "question":
+            return True
+        if self.may_be_unknown(atom):
+            direct = not self.code.is_stored(atom.name) and not self.catalogue[atom.name].wild
+            return direct and len(known) == len(atom.args) and not self.may_be_unknown(*atom.args)
+        blanks = sum(type(arg) is Wildcard for arg in atom.args)
+        return len(known) + blanks == len(atom.args) and not (blanks and self.counting)
+
+    def _atom_test(self, atom: Atom) -> str:
+        known = tuple(sorted(bound_columns(atom, self.bound)))
+        key = [self.value(atom.args[column]) for column in known]
+        if atom.name in self.code.inlined or self.catalogue[atom.name].kind == "question":
+            return self.read(atom.name, key, self.may_be_unknown(*atom.args))
+        if not self.code.is_stored(atom.name):
+            found = f"{self.code.link('memo', atom.name, known)}[{tuple_of(key)}]"
+            return found if len(known) == len(atom.args) else f"(len({found}) > 0)"
+        if len(known) == len(atom.args):
+            return f"({self.row_of(atom)} in {self.code.link('stamped', atom.name)})"
+        if not known:
+            return f"(len({self.code.link('stamped', atom.name)}) > 0)"
+        return f"({key_of(key)} in {self.code.link('index', atom.name, known)})"
+
+    def row_of(self, atom: Atom) -> str:
+        constants = [arg.value for arg in atom.args if isinstance(arg, Constant)]
+        if constants and len(constants) == len(atom.args):
+            return self.code.constant(tuple(constants))
+        return tuple_of(map(self.value, atom.args))
+
+    def bucket(self, atom: Atom, known: tuple[int, ...]) -> str:
+        """Code for the rows that agree with an atom in the known columns; stored ones map to their stamps."""
+        key = [self.value(atom.args[column]) for column in known]
+        if not self.code.is_stored(atom.name):
+            return f"{self.code.link('memo', atom.name, known)}[{tuple_of(key)}]"
+        if not known:
+            return self.code.link("stamped", atom.name)
+        return f"{self.code.link('bucket', atom.name, known)}({key_of(key)}, EMPTY)"
+
+    def each_row(self, atom: Atom, known: tuple[int, ...]) -> None:
+        if atom.handle is None:
+            self.unpack(atom, known, lambda targets: self.loop(targets, self.bucket(atom, known)))
+            return
+        stamp = self.code.name("s")
+        if len(known) == len(atom.args):
+            self.require(f"({stamp} := {self.code.link('stamped', atom.name)}.get({self.row_of(atom)})) is not None")
+        else:
+            self.unpack(atom, known, lambda each: self.loop(f"{each}, {stamp}", f"{self.bucket(atom, known)}.items()"))
+        self.match(Variable(atom.handle), stamp, False)
+
+    def unpack(self, atom: Atom, known: Iterable[int], assign: Callable[[str], None]) -> None:
+        """Have `assign` put a row into fresh locals, and match the columns that are not known to fit."""
+        skipped = {*known, *(column for column, arg in enumerate(atom.args) if type(arg) is Wildcard)}
+        targets = ["_" if column in skipped else self.code.name("v") for column in range(len(atom.args))]
+        assign(tuple_of(targets))
+        types = self.catalogue[atom.name].types
+        for column, target in enumerate(targets):
+            if column not in skipped:
+                self.match(atom.args[column], target, False, types[column] if types else ANY)
+
+    def each_uncertain(self, atom: Atom, matches: str, *, filtered: bool) -> None:
+        """Loop over pairs of a row and its verdict. If `filtered`, they already fit what is known."""
+        predicate = self.catalogue[atom.name]
+        targets, verdict = [self.code.name("v") for _ in atom.args], self.code.name("d")
+        self.loop(f"{tuple_of(targets)}, {verdict}", matches)
+        self.doubt(verdict)
+        known = bound_columns(atom, self.bound) if filtered else frozenset()
+        listable = self.catalogue.is_listable(atom.name)
+        for column, (arg, target) in enumerate(zip(atom.args, targets, strict=True)):
+            shaky = column in predicate.wild or not listable
+            if column not in known or (isinstance(arg, Variable) and arg.name in self.shaky):
+                self.match(arg, target, shaky)
+        if atom.handle:
+            rows = self.code.link("stamped", atom.name)
+            self.match(Variable(atom.handle), self.keep(f"{rows}[{tuple_of(targets)}]"), False)
+
+    # Tests
+
+    def test(self, condition: Condition) -> None:
+        code = self.verdict_of(condition)
+        if self.may_be_unknown(condition) or (self.in_doubt and can_fail(self.catalogue, condition, self.bound)):
+            self.hold(self.attempt(code))
+        else:
+            self.require(code)
+
+    def hold(self, verdict: str) -> None:
+        self.require(f"{verdict} is not False")
+        self.doubt(verdict)
+
+    def verdict_of(self, condition: Condition) -> str:
+        """An expression that is True, False or an `Unknown`."""
+        unsure = self.may_be_unknown(condition)
+        match condition:
+            case And((only,)) if self._is_expression(only):
+                return self.verdict_of(only)
+            case Not(And((Not(inner),))) | Not(Not(inner)):
+                return self.verdict_of(inner)
+            case Not(inner):
+                return f"negation({self.verdict_of(inner)})" if unsure else f"(not {self.verdict_of(inner)})"
+            case And(parts) if not unsure and all(map(self._is_expression, parts)):
+                return f"({' and '.join(map(self.verdict_of, parts)) or 'True'})"
+            case Or(parts) if not unsure:
+                return f"({' or '.join(map(self.verdict_of, parts))})"
+            case Or(parts):
+                return self._exists([conjuncts(part) for part in parts], written=True)
+            case And(parts):
+                return self._exists([parts])
+            case Atom():
+                return self._atom_test(condition)
+            case Compare():
+                return self._comparison(condition, unsure)
+            case Member(item, items):
+                if unsure:
+                    return f"contains({self.value(item)}, as_list({self.value(items)}))"
+                if isinstance(items, Constant) and type(items.value) is tuple:
+                    return f"({self.value(item)} in {self.code.constant(frozenset(items.value))})"
+                return f"({self.value(item)} in as_list({self.value(items)}))"
+            case Holds(expression):
+                return f"truth_of({self.value(expression)})"
+        raise AssertionError(condition)
+
+    def _is_expression(self, condition: Condition) -> bool:
+        if isinstance(condition, Atom):
+            return self._is_plain_test(condition)
+        sides = (condition.left, condition.right) if isinstance(condition, Compare) else ()
+        if any(map(self._matches, (condition.item,) if isinstance(condition, Member) else sides)):
+            return False
+        return level_variables(condition) <= self.bound
+
+    def _comparison(self, compare: Compare, unsure: bool) -> str:
+        left, right = sides = compare.left, compare.right
+        operator = "==" if compare.operator == "=" else compare.operator
+        if operator == "==" and not _is_strict(compare) and any(map(self.may_lack_value, sides)):
+            if unsure or all(map(self.may_lack_value, sides)):
+                return f"equal({self.optional(left)}, {self.optional(right)})"
+            return f"({self.optional(left)} == {self.optional(right)})"
+        fractional = any(
+            type(side) is Operation or (type(side) is Constant and type(side.value) is Fraction) for side in sides
+        )
+        if (
+            fractional
+            and not unsure
+            and (operator not in ("==", "!=") or all(self.type_of(s).is_numeric for s in sides))
+        ):
+            first, second, _ = self.over_one_divisor(left, right)
+            return f"({first} {operator} {second})"
+        return f"({self.value(left)} {operator} {self.value(right)})"
+
+    # Helper functions, for what cannot be one expression or one chain of loops
+
+    def _helper(self, *nodes: Node) -> tuple[Emitter, str]:
+        """A new function that is given what the nodes use, and the code that calls it."""
+        used = sorted(variables(*nodes) & self.bound)
+        inlined = self.code.inlined
+        held = sorted(
+            {inlined[read.name][0] for read, _ in reads_in(*nodes) if read.name in inlined} if inlined else ()
+        )
+        parameters = [self.code.name("v") for _ in used]
+        helper = Emitter(self.code, *parameters, *held)
+        helper.rule, helper.span = self.rule, self.span
+        for name, parameter in zip(used, parameters, strict=True):
+            helper.bind(name, parameter, shaky=name in self.shaky, known_type=self.types.get(name))
+        return helper, f"{helper.function}({', '.join([*(self.locals[name] for name in used), *held])})"
+
+    def _exists(self, alternatives: Sequence[Sequence[Condition]], *, written: bool = False) -> str:
+        helper, call = self._helper(*(part for parts in alternatives for part in parts))
+        helper.return_verdict([(helper.branch(), parts) for parts in alternatives], written=written)
+        return call
+
+    def return_verdict(self, alternatives: Iterable[tuple[Emitter, Sequence[Condition]]], *, written: bool) -> None:
+        """End the function with whether any of the alternatives has a match."""
+        ways = None
+        for branch, conditions in alternatives:
+            # In an `or`, as in an `and`, a side guards those after it.
+            branch.ways = ways if written else None
+            if ways is None and branch.may_be_unknown(*conditions):
+                ways = self.code.name("t")
+                self.lines.insert(1, (f"  {ways} = []", None))
+            branch.solve(conditions)
+            if branch.verdict == "True":
+                branch.write("return True")
+            else:
+                branch.write(f"if {branch.verdict} is True: return True")
+                branch.write(f"{ways}.append({branch.verdict})")
+        self.write(f"return either({ways}, {written})" if ways else "return False")
+
+    def _alternatives(self, alternatives: Sequence[Sequence[Condition]], shared: Names) -> None:
+        """Loop over the matches of each alternative in turn, through a generator."""
+        conditions = [part for parts in alternatives for part in parts]
+        unsure = self.may_be_unknown(*conditions)
+        outputs = sorted((shared - self.bound) | (shared & self.shaky & variables(*conditions)))
+        helper, call = self._helper(*conditions)
+        helper.counting = self.counting
+        shaky = NO_NAMES
+        for parts in alternatives:
+            branch = helper.branch()
+            branch.solve(parts, frozenset(outputs))
+            branch.write(f"yield {tuple_of([*(branch.locals[name] for name in outputs), branch.verdict])}")
+            shaky |= branch.shaky
+        if self.in_doubt and any(can_fail(self.catalogue, part, self.bound) for part in conditions):
+            call = self.attempt(f"list({call})", f"[({{}},) * {len(outputs) + 1}]")
+            unsure, shaky = True, frozenset(outputs)
+        targets, verdict = [self.code.name("v") for _ in outputs], self.code.name("d")
+        self.loop(tuple_of([*targets, verdict]), call)
+        for name, target in zip(outputs, targets, strict=True):
+            self.bind(name, target, shaky=name in shaky)
+        if unsure:
+            self.doubt(verdict)
+
+    def aggregate(self, aggregate: Aggregate) -> str:
+        helper, call = self._helper(aggregate)
+        unsure = helper.may_be_unknown(aggregate)
+        terms = helper.keep("[]")
+        doubts = helper.keep("[]") if unsure else None
+        branch = helper.branch()
+        branch.counting = True
+        branch.solve(conjuncts(aggregate.over), variables(aggregate.term))
+        if branch.verdict != "True":
+            branch.write(f"if {branch.verdict} is not True: {doubts}.append({branch.verdict})")
+        branch.write(f"{terms}.append({branch.value(aggregate.term)})")
+        if unsure:
+            helper.write(f"if {doubts}: return Unknown('compute', {doubts})")
+        if aggregate.distinct:
+            terms = f"list(dict.fromkeys({terms}))"
+        helper.write(f"return {self.code.constant(AGGREGATES[aggregate.function])}({terms})")
+        return call
+
+
+def _is_strict(compare: Compare) -> bool:
+    return type(compare.left) is Variable and compare.left.name.startswith(STRICT)

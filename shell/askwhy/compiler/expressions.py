@@ -1,0 +1,281 @@
+"""Expressions as Python."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from math import lcm
+
+from askwhy.compiler.source import Cursor, key_of, tuple_of
+from askwhy.model.builtins import BUILTINS, make_list
+from askwhy.model.program import Declaration
+from askwhy.model.syntax import (
+    Aggregate,
+    Atom,
+    Call,
+    Condition,
+    Constant,
+    Construct,
+    Expression,
+    FieldOf,
+    HostCall,
+    ListOf,
+    Lookup,
+    ModuleCall,
+    Negative,
+    Node,
+    Operation,
+    Reference,
+    Truth,
+    Variable,
+    walk,
+)
+from askwhy.model.types import ANY, NUMBER, Type
+from askwhy.model.values import Term, Value
+
+Ratio = tuple[str, int]
+"""A number as code for a dividend and a constant divisor, so that `round(0.3 * x)` makes no fraction."""
+
+_LARGEST_FACTOR = 10**12
+_ROUNDINGS = {"floor": "({0} // {1})", "ceiling": "(-(-{0} // {1}))", "round": "nearest({0}, {1})"}
+_QUICK_TESTS = {"text": "type({}) is str", "integer": "type({}) is int", "number": "type({}) is int"}
+
+
+class ExpressionWriter(Cursor):
+    def verdict_of(self, condition: Condition) -> str:
+        raise NotImplementedError
+
+    def aggregate(self, aggregate: Aggregate) -> str:
+        raise NotImplementedError
+
+    def may_be_unknown(self, *nodes: Node) -> bool:
+        if not self.shaky and not self.catalogue.analysis.uncertain:
+            return False
+        inlined = self.code.inlined
+        for node in walk(*nodes):
+            if type(node) is Variable:
+                if node.name in self.shaky:
+                    return True
+            elif isinstance(node, Atom | Lookup | Reference) and (
+                inlined[node.name][1] if node.name in inlined else self.catalogue[node.name].uncertain
+            ):
+                return True
+        return False
+
+    def type_of(self, expression: Expression) -> Type:
+        """A type that the expression is sure to have, unless it is unknown."""
+        match expression:
+            case Constant(value):
+                return Type("one of", choices=(value,))
+            case Variable(name):
+                return self.types.get(name, ANY)
+            case Operation() | Negative() | Aggregate("sum" | "count" | "average"):
+                return NUMBER
+            case Call("min" | "max", args) if all(self.type_of(arg).is_numeric for arg in args):
+                return NUMBER
+            case Call(name):
+                return BUILTINS[name].result
+            case Lookup(name) | HostCall(name) if self.catalogue.declarations[name].written:
+                return self.catalogue.declarations[name].type or ANY
+        return ANY
+
+    def conform(self, local: str, actual: Type, expected: Type, what: str) -> None:
+        """Check a value's type, unless it is sure to be right."""
+        if expected.kind == "any" or actual == expected or (expected == NUMBER and actual.is_numeric):
+            return
+        if actual.kind == "one of" and all(map(expected.allows, actual.choices)):
+            return
+        check = f"conform({local}, {self.code.constant(expected)}, {self.code.constant(what)})"
+        quick = self.quick_test(local, expected)
+        self.write(f"if not ({quick}): {check}" if quick else check)
+
+    def quick_test(self, local: str, expected: Type) -> str | None:
+        """A cheap test that is true of most values of a type, and of no other."""
+        if expected.kind == "one of":
+            texts = frozenset(choice for choice in expected.choices if type(choice) is str)
+            whole = frozenset(choice for choice in expected.choices if type(choice) is int)
+            return f"type({local}) is {'str' if texts else 'int'} and {local} in {self.code.constant(texts or whole)}"
+        if expected.kind not in _QUICK_TESTS:
+            return f"({local} is TRUE or {local} is FALSE)" if expected.kind == "boolean" else None
+        limits = [(">=", expected.low), ("<=", expected.high)]
+        tests = [f"{local} {operator} {self.code.constant(limit)}" for operator, limit in limits if limit is not None]
+        return " and ".join([_QUICK_TESTS[expected.kind].format(local), *tests])
+
+    def value(self, expression: Expression) -> str:
+        """Code for an expression that must have a value."""
+        constant = self.code.constant
+        match expression:
+            case Constant(value):
+                return constant(value)
+            case Variable(name):
+                return self.locals[name]
+            case Operation() | Negative():
+                return self._number(expression)
+            case Lookup() | Aggregate() | ModuleCall():
+                return self._present(expression)
+            case Call():
+                return self._builtin(expression)
+            case HostCall(name, args):
+                return self._call(self.code.link("host", name), args)
+            case FieldOf(term, name):
+                return self._call("field_of", (term, Constant(name)))
+            case ListOf(items, tail):
+                if self.may_be_unknown(expression):
+                    return self._call(constant(_list_of), (tail or Constant(()), *items))
+                return f"make_list({tuple_of(map(self.value, items))}, {self.value(tail) if tail else '()'})"
+            case Construct(name, args):
+                return self._call(constant(_Constructor(self.catalogue.declarations[name])), args)
+            case Truth(condition):
+                return f"as_boolean({self.verdict_of(condition)})"
+        raise AssertionError(expression)
+
+    def may_lack_value(self, expression: Expression) -> bool:
+        if isinstance(expression, Lookup):
+            declaration = self.catalogue.declarations[expression.name]
+            return declaration.kind == "value" and not declaration.default
+        if isinstance(expression, Aggregate):
+            return expression.function in ("min", "max", "average")
+        return isinstance(expression, ModuleCall)
+
+    def optional(self, expression: Expression) -> str:
+        """Code for an expression that gives None if it has no value."""
+        match expression:
+            case Lookup(name, args):
+                return self.read(name, [self.value(arg) for arg in args], self.may_be_unknown(*args))
+            case Aggregate():
+                return self.aggregate(expression)
+            case ModuleCall(args=args):
+                plain = tuple(arg for arg in args if not isinstance(arg, Reference))
+                return self._call(self.code.link("module_call", expression), plain)
+        return self.value(expression)
+
+    def read(self, name: str, args: list[str], shaky: bool) -> str:
+        """Code for a value, an answer or the verdict on a row, given all its arguments."""
+        if name in self.code.inlined:
+            return self.code.inlined[name][0]
+        columns = tuple(range(len(args)))
+        if self.catalogue[name].kind == "base" and not shaky:
+            rows = (
+                f"{self.code.link('bucket', name, columns)}({key_of(args)}, ())"
+                if args
+                else self.code.link("stamped", name)
+            )
+            return f"last_of({rows})"
+        memo = self.code.link("memo", name, columns)
+        return f"look_up({memo}, {tuple_of(args)})" if shaky else f"{memo}[{tuple_of(args)}]"
+
+    def _present(self, expression: Lookup | Aggregate | ModuleCall) -> str:
+        if not self.may_lack_value(expression):
+            return self.optional(expression)
+        constant = self.code.constant
+        if isinstance(expression, Aggregate):
+            found, absent = self.optional(expression), f"over_nothing({constant(expression.function)})"
+        elif isinstance(expression, Lookup):
+            args = [self._named(self.value(arg)) for arg in expression.args]
+            found = self.read(expression.name, [first for first, _ in args], self.may_be_unknown(*expression.args))
+            absent = f"no_value({constant(expression.name)}, {tuple_of(again for _, again in args)})"
+        else:
+            found, absent = (
+                self.optional(expression),
+                f"no_value({constant(f'{expression.module}.{expression.name}')}, ())",
+            )
+        first, again = self._named(found)
+        return f"({again} if {first} is not None else {absent})"
+
+    def _named(self, code: str) -> tuple[str, str]:
+        """Code for the first use of a value that is needed twice, and for the second."""
+        if code.isidentifier() or code.isdigit():
+            return code, code
+        local = self.code.name("t")
+        return f"({local} := {code})", local
+
+    def _call(self, function: str, args: tuple[Expression, ...]) -> str:
+        listed = ", ".join(map(self.value, args))
+        return f"lift({function}, {listed})" if self.may_be_unknown(*args) else f"{function}({listed})"
+
+    def _builtin(self, call: Call) -> str:
+        builtin, args = BUILTINS[call.name], call.args
+        if self.may_be_unknown(*args):
+            return self._call(self.code.constant(builtin.checked), args)
+        if call.name in _ROUNDINGS and len(args) == 1:
+            dividend, divisor = self.ratio(args[0])
+            return _ROUNDINGS[call.name].format(dividend, self.code.constant(divisor))
+        if call.name in ("min", "max") and len(args) == 2:
+            (left, kept_left), (right, kept_right) = (self._named(self.value(arg)) for arg in args)
+            return f"({kept_left} if {left} {'<' if call.name == 'min' else '>'} {right} else {kept_right})"
+        if call.name == "mod":
+            return f"({self._number(args[0])} % {self._number(args[1])})"
+        if all(parameter == NUMBER for parameter in builtin.parameters):
+            return f"{self.code.constant(builtin.call)}({', '.join(map(self._number, args))})"
+        sure = all(builtin.parameter(place) in (ANY, self.type_of(arg)) for place, arg in enumerate(args))
+        return self._call(self.code.constant(builtin.call if sure else builtin.checked), args)
+
+    def _number(self, expression: Expression) -> str:
+        dividend, divisor = self.ratio(expression)
+        if divisor != 1:
+            lift = "lift(divide, " if self.may_be_unknown(expression) else "divide("
+            return f"{lift}{dividend}, {self.code.constant(divisor)})"
+        if self.code.repeats and isinstance(expression, Operation) and not _is_step(expression):
+            return f"bounded({dividend})"
+        return dividend
+
+    def ratio(self, expression: Expression) -> Ratio:
+        match expression:
+            case Constant(Fraction() as number) if number.denominator < _LARGEST_FACTOR:
+                return self.code.constant(number.numerator), number.denominator
+            case Negative(operand):
+                dividend, divisor = self.ratio(operand)
+                return f"(-{dividend})", divisor
+            case Operation("+" | "-" as operator, left, right):
+                first, second, divisor = self.over_one_divisor(left, right)
+                return f"({first} {operator} {second})", divisor
+            case Operation("*", left, right):
+                (first, divisor), (second, other) = self.ratio(left), self.ratio(right)
+                check = "" if _is_small(left) or _is_small(right) else "bounded"
+                return f"{check}({first} * {second})", divisor * other
+            case Operation("/", left, Constant(number) as right) if _is_small(right) and number > 0:
+                dividend, divisor = self.ratio(left)
+                return self._scaled(dividend, number.denominator), divisor * number.numerator
+            case Operation(operator, left, right):
+                function = "divide" if operator == "/" else "power"
+                operands = f"{self._number(left)}, {self._number(right)}"
+                return f"lift({function}, {operands})" if self.may_be_unknown(
+                    expression
+                ) else f"{function}({operands})", 1
+        code = self.value(expression)
+        # Unary plus refuses text and lists, which Python would otherwise join or repeat.
+        return (code if self.type_of(expression).is_numeric else f"(+{code})"), 1
+
+    def over_one_divisor(self, left: Expression, right: Expression) -> tuple[str, str, int]:
+        (first, divisor), (second, other) = self.ratio(left), self.ratio(right)
+        common = lcm(divisor, other)
+        return self._scaled(first, common // divisor), self._scaled(second, common // other), common
+
+    def _scaled(self, code: str, factor: int) -> str:
+        return code if factor == 1 else f"({code} * {self.code.constant(factor)})"
+
+
+def _is_small(expression: Expression) -> bool:
+    if not isinstance(expression, Constant) or type(expression.value) not in (int, Fraction):
+        return False
+    return bool(abs(expression.value.numerator) < _LARGEST_FACTOR > expression.value.denominator)
+
+
+def _is_step(operation: Operation) -> bool:
+    return operation.operator in "+-" and _is_small(operation.right) and not isinstance(operation.left, Operation)
+
+
+def _list_of(tail: Value, *items: Value) -> Value:
+    return make_list(items, tail)
+
+
+class _Constructor:
+    def __init__(self, declaration: Declaration) -> None:
+        self.declaration = declaration
+        self.typed = [(place, field) for place, field in enumerate(declaration.fields) if field.type != ANY]
+
+    def __call__(self, *args: Value) -> Term:
+        name = self.declaration.name
+        for place, field in self.typed:
+            if not field.type.allows(args[place]):
+                field.type.check(args[place], f"the {field.name} of {name}")
+        return Term(name, args, self.declaration.field_names)

@@ -1,0 +1,143 @@
+"""A reaction's conditions, sorted into the facts that it matches, the facts that block it, and the rest."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from askwhy.compiler.catalogue import LISTED, SEEN, START, Catalogue
+from askwhy.language.clauses import STRICT, Clause
+from askwhy.language.dependencies import reads_in
+from askwhy.language.scopes import NO_NAMES, level_variables, variables
+from askwhy.model.program import Reaction
+from askwhy.model.syntax import (
+    Action,
+    And,
+    Atom,
+    Compare,
+    Condition,
+    Constant,
+    Construct,
+    FieldOf,
+    Member,
+    Node,
+    Not,
+    Or,
+    Variable,
+    Wildcard,
+    conjuncts,
+    rebuilt,
+    walk,
+)
+
+
+class Pattern:
+    """
+    `facts` are the atoms that order its matches, each with a handle for its stamp; `handles` finds one by its name
+    after `as`. A match carries the values of `carried`.
+
+    If every other condition is a pure test or one negated atom, it is matched lazily. Otherwise `listing` names a
+    relation of all its matches, which truth maintenance keeps: the facts' rows, their stamps, then `carried`.
+    """
+
+    def __init__(self, catalogue: Catalogue, reaction: Reaction, number: int) -> None:
+        self.catalogue = catalogue
+        self.reaction = reaction
+        self.number = number
+        self.facts: list[Atom] = []
+        self.handles: dict[str, int] = {}
+        self.relations: list[str] = []
+        """What each of `facts` is on, as the author named it."""
+        written = [self._named(part) for part in conjuncts(reaction.condition)]
+        self.actions: list[Action] = [self._by_field(action) for action in reaction.actions]
+        written = [self._by_field(part) for part in written]
+        used = {node.name for node in walk(*written, *self.actions) if isinstance(node, Variable)}
+        for handle, place in self.handles.items():
+            if handle in used:
+                fact = next(part for part in written if getattr(part, "handle", None) == self.facts[place].handle)
+                assert isinstance(fact, Atom)
+                written.insert(written.index(fact) + 1, Compare("=", Variable(handle), Construct(fact.name, fact.args)))
+        analysis = catalogue.analysis
+        self.wanted = level_variables(*self.actions) & level_variables(*written)
+        body = [self._seen(part) for part in analysis.normaliser.conditions(written, NO_NAMES, self.wanted)]
+        if not self.facts:
+            body.insert(0, Atom(START, (), f"{STRICT}start"))
+        self.body = tuple(body)
+        self.facts = [part for part in body if isinstance(part, Atom) and part.handle]
+        bound = analysis.binder.closure(body, NO_NAMES, self.wanted)[0]
+        self.carried = sorted(name for name in bound if name in self.wanted or name[0].isidentifier())
+        self.blockers = [blocker for part in body if (blocker := _blocker(catalogue, part))]
+        self.late = reaction in analysis.late_reactions
+        self.listing = None if all(map(self._is_lazy, body)) and not self.late else self._add_listing()
+
+    def _named(self, part: Condition) -> Condition:
+        """Give a fact's atom a handle for its stamp, and a variable for every field."""
+        catalogue = self.catalogue
+        if not isinstance(part, Atom) or catalogue.declarations[part.name].kind != "relation":
+            return part
+        if not catalogue.is_listable(part.name):
+            return part
+        fresh = catalogue.analysis.normaliser.fresh
+        if part.handle:
+            self.handles[part.handle] = len(self.facts)
+        args = tuple(fresh() if isinstance(arg, Wildcard) else arg for arg in part.args)
+        self.facts.append(Atom(part.name, args, fresh().name, part.span))
+        self.relations.append(part.name)
+        return self.facts[-1]
+
+    def _by_field(self, node: Any) -> Any:
+        """Replace `?handle.field` by what the atom has in that field."""
+        if isinstance(node, FieldOf) and isinstance(node.term, Variable) and node.term.name in self.handles:
+            fact = self.facts[self.handles[node.term.name]]
+            fields = self.catalogue.declarations[fact.name].field_names
+            if node.name in fields and isinstance(arg := fact.args[fields.index(node.name)], Variable | Constant):
+                return arg
+        return rebuilt(node, self._by_field) if self.handles and _mentions_field(node) else node
+
+    def _seen(self, part: Condition) -> Condition:
+        """Reactions match a deduced relation in a copy that is stamped, and that only net changes reach."""
+        if isinstance(part, Atom) and part.handle:
+            return self._copy(part)
+        if blocker := _blocker(self.catalogue, part):
+            assert isinstance(part, Not)
+            inner = tuple(self._copy(each) if each is blocker[0] else each for each in conjuncts(part.condition))  # type: ignore[arg-type]
+            return Not(And(inner), part.span)
+        return part
+
+    def _copy(self, atom: Atom) -> Atom:
+        predicate = self.catalogue[atom.name]
+        if predicate.kind == "base":
+            return atom
+        return Atom(atom.name + ("" if predicate.kept else LISTED) + SEEN, atom.args, atom.handle, atom.span)
+
+    def _is_lazy(self, part: Condition) -> bool:
+        if part in self.facts or _blocker(self.catalogue, part):
+            return True
+        if isinstance(part, Member | Or) and not level_variables(part) <= variables(*self.facts):
+            return False
+        return not any(reads_in(part))
+
+    def _add_listing(self) -> str:
+        name = f"{self.reaction.name} {self.number} matches"
+        columns = [arg for fact in self.facts for arg in fact.args if isinstance(arg, Variable | Constant)]
+        rest = [*(str(fact.handle) for fact in self.facts), *self.carried]
+        clause = Clause(name, (*columns, *map(Variable, rest)), self.body, None, self.reaction)
+        self.catalogue.add_relation(name, [clause], self.catalogue.top, kept=True)
+        return name
+
+
+def _mentions_field(node: Node) -> bool:
+    return any(isinstance(inner, FieldOf) for inner in walk(node))
+
+
+def _blocker(catalogue: Catalogue, part: Condition) -> tuple[Atom, list[Condition]] | None:
+    """For `not (atom and pure tests)` on a relation that is never unknown: that atom and those tests."""
+    if not isinstance(part, Not):
+        return None
+    inner = conjuncts(part.condition)
+    reads = [read for read, _ in reads_in(*inner)]
+    if len(reads) != 1 or not isinstance(atom := reads[0], Atom) or atom not in inner:
+        return None
+    predicate = catalogue[atom.name]
+    if predicate.kind != "base" and not (predicate.kind == "relation" and predicate.kept and not predicate.uncertain):
+        return None
+    return atom, [each for each in inner if each is not atom]

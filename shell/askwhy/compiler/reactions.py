@@ -1,0 +1,219 @@
+"""Lazy matching: routines that, from one change, find the matches that it enabled in the order that they fire.
+
+A match is `(reaction number, stamps, rows, carried values)`. The change is joined only with facts that are older, so a
+match belongs to one change alone. The exception is a match that lost a blocker; `fired` remembers when those fired.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Sequence
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from askwhy.compiler.actions import write_actions
+from askwhy.compiler.emitter import Emitter
+from askwhy.compiler.patterns import Pattern
+from askwhy.compiler.source import Code, Routine, tuple_of
+from askwhy.language.modes import bound_columns
+from askwhy.language.scopes import scope_of, variables
+from askwhy.model.syntax import Atom, Condition, Constant, Not, Variable, rebuilt
+
+
+class Seed(NamedTuple):
+    """A place where a changed fact can stand: one of a pattern's facts, or a blocker with its tests."""
+
+    pattern: Pattern
+    atom: Atom
+    tests: Sequence[Condition] = ()
+
+
+def seeds_of(patterns: Sequence[Pattern], table: str, *, removed: bool) -> list[Seed]:
+    lazy = [pattern for pattern in patterns if pattern.listing is None]
+    if not removed:
+        return [Seed(pattern, fact) for pattern in lazy for fact in pattern.facts if fact.name == table]
+    return [_private(each, *blocker) for each in lazy for blocker in each.blockers if blocker[0].name == table]
+
+
+def _private(pattern: Pattern, atom: Atom, tests: Sequence[Condition]) -> Seed:
+    """Rename a blocker's own variables, which the `not` itself must still find free."""
+    shared = scope_of(pattern.body, pattern.wanted)
+
+    def renamed(node: Any) -> Any:
+        if isinstance(node, Variable) and node.name not in shared:
+            return Variable(f"{node.name}'", node.span)
+        return rebuilt(node, renamed)
+
+    return Seed(pattern, renamed(atom), [renamed(test) for test in tests])
+
+
+def _is_ground(atom: Atom) -> bool:
+    return all(isinstance(arg, Constant) for arg in atom.args)
+
+
+def _guard(seed: Seed) -> Atom | None:
+    """A fact without variables that the reaction needs, such as the phase that it belongs to."""
+    return next((fact for fact in seed.pattern.facts if fact.name != seed.atom.name and _is_ground(fact)), None)
+
+
+def _guard_key(seed: Seed) -> object:
+    guard = _guard(seed)
+    return guard and (guard.name, [arg.value for arg in guard.args if isinstance(arg, Constant)])
+
+
+class _Matcher(Emitter):
+    """Walks facts newest first. With `resumable` the code may be suspended while actions change the tables."""
+
+    as_written = True
+    resumable = False
+    changing: Collection[str] = ()
+    older: Collection[Atom] = ()
+    """The atoms that may not match the changed fact itself."""
+    rows: dict[Atom, str]
+    looped: tuple[Atom, ...] = ()
+
+    def each_row(self, atom: Atom, known: tuple[int, ...]) -> None:
+        assert atom.handle
+        code = self.code
+        row, stamp = code.name("r"), code.name("s")
+        newer = ">=" if atom in self.older else ">"
+        if len(known) == len(atom.args):
+            row = self.keep(self.row_of(atom))
+            self.require(
+                f"({stamp} := {code.link('stamped', atom.name)}.get({row})) is not None and not {stamp} {newer} now"
+            )
+        else:
+            if atom.name in self.changing:
+                # Every index slows every change, so constants are tested rather than indexed where a join narrows.
+                known = tuple(column for column in known if isinstance(atom.args[column], Variable)) or known
+            items = f"reversed({self.bucket(atom, known)}.items())"
+            self.loop(f"{row}, {stamp}", f"list({items})" if self.resumable else items)
+            self.write(f"if {stamp} {newer} now: continue")
+            if self.resumable:
+                if self.rows:
+                    self.write(f"if not ({' and '.join(map(self.alive, self.rows))}): break")
+                self.require(f"{code.link('stamped', atom.name)}.get({row}) == {stamp}")
+            self.unpack(atom, known, lambda targets: self.write(f"{targets} = {row}"))
+            self.looped += (atom,)
+        self.found(atom, row, stamp)
+
+    def found(self, atom: Atom, row: str, stamp: str) -> None:
+        self.rows = {**self.rows, atom: row}
+        self.bind(str(atom.handle), stamp)
+
+    def alive(self, atom: Atom) -> str:
+        return f"{self.code.link('stamped', atom.name)}.get({self.rows[atom]}) == {self.locals[str(atom.handle)]}"
+
+    def match_of(self, seed: Seed, columns: Sequence[str], skipped: Atom | None) -> str:
+        """Go on once for each match of a seed; gives the code for that match."""
+        pattern = seed.pattern
+        self.rule, self.span = pattern.reaction, seed.atom.span
+        is_fact = seed.atom in pattern.facts
+        self.older = pattern.facts[: pattern.facts.index(seed.atom)] if is_fact else ()
+        types = self.catalogue[seed.atom.name].types
+        for arg, column, known_type in zip(seed.atom.args, columns, types, strict=True):
+            self.match(arg, column, False, known_type)
+        if is_fact:
+            self.found(seed.atom, "row", "now")
+        rest = [part for part in pattern.body if part is not seed.atom and part is not skipped]
+        self.solve([*rest, *seed.tests], pattern.wanted)
+        stamps = self.keep(tuple_of(self.locals[str(fact.handle)] for fact in pattern.facts))
+        if pattern.blockers:
+            fired = self.code.link("fired_matches")
+            self.require(f"not {fired} or {fired}.get(({pattern.number}, {stamps}), -1) < now")
+        rows = tuple_of(self.rows[fact] for fact in pattern.facts)
+        return f"({pattern.number}, {stamps}, {rows}, {tuple_of(self.locals[name] for name in pattern.carried)})"
+
+
+def search_routine(code: Code, seeds: Sequence[Seed], changing: Collection[str], resumable: bool) -> Routine:
+    """Takes a changed row and its stamp. Returns the first match, or with `resumable` yields them all."""
+    function = _Matcher(code, "row", "now")
+    function.rows, function.changing, function.resumable = {}, changing, resumable
+    columns = [code.name("a") for _ in seeds[0].atom.args]
+    if seeds[0].atom in seeds[0].pattern.facts:
+        function.write(f"if {code.link('stamped', seeds[0].atom.name)}.get(row) != now: return")
+    function.write(f"{tuple_of(columns)} = row")
+    for _, same_guard in groupby(seeds, _guard_key):
+        sharing = list(same_guard)
+        guarded = function.branch()
+        if guard := _guard(sharing[0]):
+            guarded.older = [guard]
+            guarded.each_row(guard, tuple(range(len(guard.args))))
+        for pattern, same_pattern in groupby(sharing, lambda seed: seed.pattern):
+            group = list(same_pattern)
+            for together in [[seed] for seed in group] if group[0].atom in pattern.facts else [group]:
+                _search(guarded, guard, together, columns)
+    return code.finish(function.function)
+
+
+def _search(cursor: _Matcher, shared: Atom | None, seeds: Sequence[Seed], columns: Sequence[str]) -> None:
+    def write(seed: Seed, use: Callable[[_Matcher, str], None]) -> bool:
+        branch, guard = cursor.branch(), _guard(seed)
+        if shared and guard:
+            branch.rows = {}
+            branch.found(guard, cursor.rows[shared], cursor.locals[str(shared.handle)])
+        use(branch, branch.match_of(seed, columns, guard))
+        return list(branch.looped) == sorted(branch.looped, key=seed.pattern.facts.index)
+
+    give = "yield" if cursor.resumable else "return"
+    length = len(cursor.lines)
+    if len(seeds) == 1 and write(seeds[0], lambda branch, match: branch.write(f"{give} {match}")):
+        return
+    # These loops do not meet the matches in the order that they fire, so they are listed and sorted.
+    del cursor.lines[length:]
+    matches = cursor.keep("[]")
+    for seed in seeds:
+        write(seed, lambda branch, match: branch.write(f"{matches}.append({match})"))
+    by_stamps = f"key={cursor.code.constant(_stamps)}"
+    if cursor.resumable:
+        cursor.write(f"yield from sorted({matches}, {by_stamps}, reverse=True)")
+    else:
+        cursor.write(f"if {matches}: return max({matches}, {by_stamps})")
+
+
+def _stamps(match: Sequence[Any]) -> Any:
+    return match[1]
+
+
+def notice_routine(code: Code, table: str, removed: bool, levels: dict[int, list[Seed]]) -> Routine:
+    """Takes a changed row and its stamp, and stacks the change for each priority at which it may enable a match."""
+    function = Emitter(code, "row", "now")
+    for level, seeds in levels.items():
+        tests: dict[str, dict[str, None]] = {}
+        for seed in seeds:
+            guard = _guard(seed)
+            present = f"{function.row_of(guard)} in {code.link('stamped', guard.name)}" if guard else "True"
+            constants = sorted(bound_columns(seed.atom, frozenset()))
+            fits = " and ".join(f"row[{column}] == {function.value(seed.atom.args[column])}" for column in constants)
+            tests.setdefault(present, {})[fits or "True"] = None
+        wanted = " or ".join(f"{present} and ({' or '.join(sorted(fits, key=len))})" for present, fits in tests.items())
+        search = code.link("search", level, table, removed)
+        function.write(f"if {wanted}: {code.link('stacker', level)}((now, {search}, row, None))")
+    return code.finish(function.function)
+
+
+def firing_routine(code: Code, pattern: Pattern) -> Routine:
+    """Gives two functions of a match: whether it still holds, and one that carries out its actions."""
+    holds, fire = Emitter(code, "match"), Emitter(code, "match")
+    rows, stamps = [code.name("r") for _ in pattern.facts], [code.name("s") for _ in pattern.facts]
+    values = [code.name("v") for _ in pattern.carried]
+    for function in (holds, fire):
+        function.rule, function.span = pattern.reaction, pattern.reaction.span
+        function.write(f"_, {tuple_of(stamps)}, {tuple_of(rows)}, {tuple_of(values)} = match")
+        for name, local in zip(pattern.carried, values, strict=True):
+            function.bind(name, local)
+    for fact in pattern.facts:
+        for arg, known_type in zip(fact.args, code.catalogue[fact.name].types, strict=True):
+            if isinstance(arg, Variable) and arg.name in fire.locals:
+                fire.bind(arg.name, fire.locals[arg.name], known_type=known_type)
+    write_actions(fire, pattern.actions, {handle: rows[place] for handle, place in pattern.handles.items()})
+    branch = holds.branch()
+    for fact, row, stamp in zip(pattern.facts, rows, stamps, strict=True):
+        branch.require(f"{code.link('stamped', fact.name)}.get({row}) == {stamp}")
+    if pattern.listing is None:
+        blockers = [part for part in pattern.body if isinstance(part, Not)]
+        for fact, row in zip(pattern.facts, rows, strict=True):
+            if variables(*fact.args) & variables(*blockers) - branch.bound:
+                branch.unpack(fact, (), lambda targets, row=row: branch.write(f"{targets} = {row}"))  # type: ignore[misc]
+        branch.solve(blockers)
+    branch.write("return True")
+    return code.finish(f"{holds.function}, {fire.function}")

@@ -1,0 +1,217 @@
+"""What generated code calls. These names, and its own constants, are all that it can reach."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from fractions import Fraction
+from typing import Any, NoReturn
+
+from askwhy.errors import Error, RuleError, did_you_mean
+from askwhy.model.builtins import divide, make_list, nearest, power
+from askwhy.model.program import Rule
+from askwhy.model.spelling import literal, plain, statement
+from askwhy.model.types import LIST, Type
+from askwhy.model.unknown import Undecided, Unknown, Verdict, both, either, negation, open_questions
+from askwhy.model.values import FALSE, NUMBER_CEILING, TRUE, Row, Term, Value, exact, sort_key
+
+Matches = list[tuple[Row, Verdict]]
+
+
+class _Any:
+    def __repr__(self) -> str:
+        return "_"
+
+
+ANY = _Any()
+"""In an unknown row, a column that could be anything."""
+
+
+def bounded(number: Value) -> Value:
+    if type(number) is int and -NUMBER_CEILING < number < NUMBER_CEILING:
+        return number
+    return number if type(number) is Unknown else exact(number)
+
+
+def no_value(name: str, args: Row) -> NoReturn:
+    hint = f"Give it a default or a rule for this case, or test `{statement(name, args)} = _` first."
+    raise RuleError("no-value", f"{statement(name, args)} has no value", None, hint)
+
+
+def over_nothing(function: str) -> NoReturn:
+    raise RuleError("no-value", f"the {function} of nothing has no value", None, "Test that there is something first.")
+
+
+def last_of(rows: Iterable[Row]) -> Value:
+    for row in rows:
+        return row[-1]
+    return None
+
+
+def field_of(term: Value, name: str) -> Value:
+    if type(term) is not Term or name not in term.fields:
+        hint = did_you_mean(name, term.fields) if type(term) is Term else None
+        raise RuleError("no-such-field", f"{literal(term)[:200]} has no field {name}", None, hint)
+    return term.args[term.fields.index(name)]
+
+
+def truth_of(value: Value) -> Verdict:
+    if value is TRUE or value is FALSE:
+        return value is TRUE
+    return value if type(value) is Unknown else Type("boolean").check(value, "a condition")
+
+
+def as_boolean(verdict: Verdict) -> Value:
+    return verdict if type(verdict) is Unknown else TRUE if verdict else FALSE
+
+
+def as_list(items: Value) -> Value:
+    return items if type(items) is tuple or type(items) is Unknown else LIST.check(items, "the right side of `in`")
+
+
+def conform(value: Value, expected: Type, what: str) -> None:
+    if type(value) is not Unknown:
+        expected.check(value, what)
+
+
+def agree(first: Value, second: Value, rules: tuple[Rule | None, Rule | None], name: str, args: Row) -> Value:
+    """The value that two matches at one priority give."""
+    if type(first) is Unknown or type(second) is Unknown:
+        return lift(None, first, second)
+    if first == second:
+        return first
+    one, other = (f"rule {rule.name}" if rule else "a stated fact" for rule in rules)
+    if rules[0] and rules[0] is not rules[1]:
+        one += f" (line {rules[0].span.line})" if rules[0].span else ""
+    message = f"{statement(name, args)} has two values: {literal(first)} by {one} and {literal(second)} by {other}"
+    raise RuleError("conflict", message, None, "Give one a higher priority, or conditions that keep them apart.")
+
+
+def _total(terms: Sequence[Value]) -> Value:
+    try:
+        return bounded(sum(terms))
+    except TypeError:
+        return [Type("number").check(term, "each term") for term in terms]
+
+
+AGGREGATES: dict[str, Callable[[Sequence[Value]], Value]] = {
+    "sum": _total,
+    "count": len,
+    "min": lambda terms: min(terms, default=None),
+    "max": lambda terms: max(terms, default=None),
+    "average": lambda terms: divide(_total(terms), len(terms)) if terms else None,
+    "list": lambda terms: make_list(tuple(sorted(terms, key=sort_key))),
+}
+
+
+# The rest serves code in which something may be unknown.
+
+
+def lift(function: Any, *args: Value) -> Value:
+    """A function's result, unknown if an argument is."""
+    unknowns = [arg for arg in args if type(arg) is Unknown]
+    return Unknown("compute", unknowns) if unknowns else function(*args)
+
+
+def look_up(memo: Mapping[Row, Value], key: Row) -> Value:
+    try:
+        return memo[key]
+    except Undecided:
+        return lift(None, *key)
+
+
+def excuse(verdict: Verdict, *earlier: Sequence[Any]) -> Unknown:
+    """While handling an error: the unknown guard that it lies behind. With no such guard, the error goes on."""
+    doubts = [verdict, *(each[0] if type(each) is tuple else each for ways in earlier for each in ways)]
+    unknowns = [doubt for doubt in doubts if type(doubt) is Unknown]
+    if not unknowns:
+        raise
+    return Unknown("compute", unknowns)
+
+
+def equal(left: Value, right: Value) -> Verdict:
+    """`=` where either side may have no value."""
+    return False if left is None or right is None else left == right
+
+
+def contains(item: Value, items: Value) -> Verdict:
+    if type(items) is Unknown:
+        return lift(None, item, items)
+    if type(item) is Unknown:
+        return Unknown("test", (item,), ("in", items)) if items else False
+    return item in items
+
+
+def members(items: Value) -> list[tuple[Value, Verdict]]:
+    return [(items, items)] if type(items) is Unknown else [(item, True) for item in items]
+
+
+def split_list(value: Value, count: int, has_tail: bool) -> Row | None:
+    if type(value) is Unknown:
+        return (value,) * (count + has_tail)
+    if type(value) is not tuple or len(value) < count or (len(value) > count and not has_tail):
+        return None
+    return (*value[:count], value[count:]) if has_tail else value
+
+
+def split_term(value: Value, name: str, count: int) -> Row | None:
+    if type(value) is Unknown:
+        return (value,) * count
+    return value.args if type(value) is Term and value.name == name and len(value.args) == count else None
+
+
+def blind(pattern: Row, unknown: Unknown) -> Matches:
+    """The one match of a call that could not be made."""
+    return [(tuple([unknown if part is None else part for part in pattern]), unknown)]
+
+
+def conclude(rows: dict[Row, Any], row: Row, verdict: Verdict) -> None:
+    """Note a match. `rows` has True for a row that holds, and else the ways in which it might."""
+    if verdict is True:
+        rows[row] = True
+        return
+    ways = rows.setdefault(tuple([ANY if type(part) is Unknown else part for part in row]), [])
+    if ways is not True:
+        ways.append(verdict)
+
+
+def choose(undecided: list[tuple[Unknown, Value, int]], found: Value, first: bool) -> Value:
+    """A value, given the rules that might apply (best first, each with its rank) and what it is if none does."""
+    differing = [
+        rank for _, value, rank in undecided if type(value) is Unknown or type(found) is Unknown or value != found
+    ]
+    if not differing:
+        return found
+    relevant = [
+        (verdict, value)
+        for verdict, value, rank in undecided
+        if rank < differing[-1] or type(value) is Unknown or type(found) is Unknown or value != found
+    ]
+    parts = [both(verdict, value) if type(value) is Unknown else verdict for verdict, value in relevant]
+    if type(found) is Unknown:
+        parts.append(found)
+    return Unknown("choice", parts, (first, [*relevant, (True, found)]))
+
+
+def known(value: Value) -> Value:
+    if type(value) is Unknown:
+        missing = ", ".join(statement(*question) for question in open_questions([value])[:5])
+        raise RuleError("unknown-in-action", f"this needs a known value, but there is no answer to {missing}")
+    return value
+
+
+NAMES: dict[str, Any] = {
+    "__builtins__": {},
+    "EMPTY": {},
+    "ONCE": (None,),
+    "TRUE": TRUE,
+    "FALSE": FALSE,
+    **{
+        each.__name__: each  # type: ignore[attr-defined]
+        for each in (
+            *(Error, Exception, Fraction, Term, Unknown, dict, int, len, list, max, reversed, sorted, str, tuple, type),
+            *(agree, as_boolean, as_list, blind, both, bounded, choose, conclude, conform, contains, divide, either),
+            *(equal, excuse, field_of, known, last_of, lift, look_up, make_list, members, nearest, negation, no_value),
+            *(over_nothing, plain, power, split_list, split_term, truth_of),
+        )
+    },
+}

@@ -1,0 +1,199 @@
+"""Python source under construction, and the routine that it becomes.
+
+Nothing that a user wrote becomes source: names are numbered, and text and other data enter as constants.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
+from functools import lru_cache
+from itertools import count
+from types import CodeType
+from typing import Any, NamedTuple, Self
+
+from askwhy.compiler import runtime
+from askwhy.compiler.catalogue import Catalogue
+from askwhy.errors import LimitError, Span
+from askwhy.language.scopes import NO_NAMES, Names
+from askwhy.model.program import Method, Reaction, Rule
+from askwhy.model.types import Type
+
+SITES = "__sites__"
+"""The global of generated code that has the `Site` of each of its lines."""
+
+_DEEPEST_IF = 40
+
+
+class Site(NamedTuple):
+    """Where in a base a line of generated code comes from, and the local that holds each variable there."""
+
+    rule: Rule | Reaction | Method | None
+    span: Span | None
+    locals: Mapping[str, str]
+
+
+class Routine(NamedTuple):
+    """Compiled code, shared by all sessions. Each link names a method, with arguments, that gives something it uses."""
+
+    factory: Callable[..., Any]
+    links: tuple[tuple[str, tuple[Any, ...]], ...]
+    source: str
+
+    def bind(self, linker: object) -> Any:
+        return self.factory(*[getattr(linker, method)(*args) for method, args in self.links])
+
+
+@lru_cache(maxsize=512)
+def _compiled(source: str) -> CodeType:
+    # Rules of one shape have one source, so a large base compiles little.
+    return compile(source, "<askwhy rules>", "exec")
+
+
+class Code:
+    """One routine: some functions, and the constants and links that they use."""
+
+    def __init__(self, catalogue: Catalogue, *, forward: bool, repeats: bool = False) -> None:
+        self.catalogue = catalogue
+        self.forward = forward
+        self.repeats = repeats
+        """Whether the code can feed on its own results, so that numbers must be kept from growing without end."""
+        self.tables: Collection[str] = ()
+        """Names that are read from tables although the space does not keep them."""
+        self.inlined: dict[str, tuple[str, bool]] = {}
+        """For each name that is held in a local: that local, and whether it may be unknown."""
+        self.functions: list[list[tuple[str, Site | None]]] = []
+        self._constants: dict[str, Any] = {}
+        self._constant_names: dict[Hashable, str] = {}
+        self._links: dict[tuple[str, tuple[Any, ...]], str] = {}
+        self._numbers = count()
+
+    def name(self, prefix: str) -> str:
+        return f"{prefix}{next(self._numbers)}"
+
+    def constant(self, value: Any) -> str:
+        if type(value) is int and 0 <= value < 2**30:
+            return str(value)
+        key = value if type(value) is str else id(value)
+        if key not in self._constant_names:
+            self._constant_names[key] = name = f"c{len(self._constants)}"
+            self._constants[name] = value
+        return self._constant_names[key]
+
+    def link(self, method: str, *args: Hashable) -> str:
+        return self._links.setdefault((method, args), f"k{len(self._links)}")
+
+    def is_stored(self, name: str) -> bool:
+        predicate = self.catalogue[name]
+        return predicate.kind == "base" or name in self.tables or (self.forward and predicate.kept)
+
+    def finish(self, result: str) -> Routine:
+        """`result` is the function, or the tuple of functions, that binding the routine gives."""
+        lines = [(f"def bind({', '.join(self._links.values())}):", None), *(l for f in self.functions for l in f)]  # noqa: E741
+        source = "\n".join([*(text for text, _ in lines), f" return {result}"])
+        sites = [None, *(site for _, site in lines), None]
+        namespace = {**runtime.NAMES, **self._constants, SITES: sites}
+        try:
+            exec(_compiled(source), namespace)
+        except (SyntaxError, RecursionError, MemoryError) as error:
+            if isinstance(error, SyntaxError) and "too many" not in str(error):
+                raise
+            span = next((site.span for site in sites if site and site.span), None)
+            raise LimitError("limit-nesting", "this rule is nested too deeply", span, "Name its parts.") from None
+        return Routine(namespace["bind"], tuple(self._links), source)
+
+
+def tuple_of(parts: Iterable[str]) -> str:
+    return f"({''.join(f'{part}, ' for part in parts)})"
+
+
+def key_of(parts: list[str]) -> str:
+    """An index's key: a single column stands for itself."""
+    return parts[0] if len(parts) == 1 else tuple_of(parts)
+
+
+class Cursor:
+    """A place in a function, with all that is known there. `branch` gives one that can go deeper on its own."""
+
+    def __init__(self, code: Code, *parameters: str) -> None:
+        self.code = code
+        self.catalogue = code.catalogue
+        self.function = code.name("f")
+        self.lines: list[tuple[str, Site | None]] = [(f" def {self.function}({', '.join(parameters)}):", None)]
+        code.functions.append(self.lines)
+        self.indent = 2
+        self.loops = 0
+        self.locals: Mapping[str, str] = {}
+        self.types: Mapping[str, Type] = {}
+        self.shaky: Names = NO_NAMES
+        """The variables that may hold an `Unknown`."""
+        self.scope: Names = NO_NAMES
+        self.verdict = "True"
+        """Whether the conditions so far hold, as an expression that is True or an `Unknown`."""
+        self.ways: str | None = None
+        """The list of earlier alternatives that are undecided."""
+        self.rule: Rule | Reaction | Method | None = None
+        self.span: Span | None = None
+
+    def branch(self) -> Self:
+        other = object.__new__(type(self))
+        vars(other).update(vars(self))
+        return other
+
+    @property
+    def bound(self) -> Names:
+        return frozenset(self.locals)
+
+    def bind(self, variable: str, local: str, *, shaky: bool = False, known_type: Type | None = None) -> None:
+        self.locals = {**self.locals, variable: local}
+        if shaky or self.shaky:
+            self.shaky = self.shaky | {variable} if shaky else self.shaky - {variable}
+        if known_type and known_type.kind != "any":
+            self.types = {**self.types, variable: known_type}
+
+    def write(self, text: str) -> None:
+        self.lines.append((" " * self.indent + text, Site(self.rule, self.span, self.locals)))
+
+    def enter(self, header: str) -> None:
+        self.write(f"{header}:")
+        self.indent += 1
+
+    def loop(self, targets: str, source: str) -> None:
+        self.enter(f"for {targets} in {source}")
+        self.loops += 1
+
+    def require(self, test: str) -> None:
+        """Go on only where the test is true."""
+        if self.indent > _DEEPEST_IF and not self.loops:
+            self.loop("_", "ONCE")
+        if self.loops:
+            self.write(f"if not ({test}): continue")
+        else:
+            self.enter(f"if {test}")
+
+    def keep(self, expression: str) -> str:
+        """A local with the expression's value."""
+        if expression.isidentifier() or expression.isdigit():
+            return expression
+        local = self.code.name("t")
+        self.write(f"{local} = {expression}")
+        return local
+
+    @property
+    def in_doubt(self) -> bool:
+        return self.verdict != "True" or self.ways is not None
+
+    def attempt(self, expression: str, otherwise: str = "{}") -> str:
+        """Like `keep`, but behind an unknown guard an error gives an `Unknown`, set into `otherwise`."""
+        if not self.in_doubt or expression.isidentifier():
+            return self.keep(expression)
+        local = self.code.name("t")
+        excuse = f"excuse({self.verdict}, {self.ways})" if self.ways else f"excuse({self.verdict})"
+        self.write(f"try: {local} = {expression}")
+        self.write(f"except Exception: {local} = {otherwise.format(excuse)}")
+        return local
+
+    def doubt(self, verdict: str) -> None:
+        """Add a verdict that is not false to that of the conditions so far."""
+        if self.verdict != "True":
+            verdict = f"{self.verdict} if {verdict} is True else both({self.verdict}, {verdict})"
+        self.verdict = self.keep(verdict)

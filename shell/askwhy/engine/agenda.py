@@ -1,0 +1,298 @@
+"""Which match fires next.
+
+Each priority has a stack of recent changes, and a change is only searched for matches when it comes to the top.
+Reactions whose conditions need more than that have their matches listed by truth maintenance, and wait in a heap.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from heapq import heapify, heappop, heappush
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from askwhy.compiler import reactions
+from askwhy.compiler.catalogue import SEEN
+from askwhy.compiler.patterns import Pattern
+from askwhy.engine.store import Match
+from askwhy.engine.table import Table
+from askwhy.model.values import Row, sort_key
+
+if TYPE_CHECKING:
+    from askwhy.engine.reasoner import Reasoner
+
+Search: TypeAlias = Callable[[Row, int], Any]
+Entry: TypeAlias = tuple[int, Search, Row, Any]
+"""A change's time, its search, its row, and what it has fired: nothing, one match, or a `Walk`."""
+Listed: TypeAlias = tuple[int, int, list[int], Any, Row]
+"""In firing order: time, reaction and stamps (the first and last negated), a tie-break, then the listing's row."""
+
+_SPARE_ENTRIES = 2048
+
+
+class Walk:
+    """The remaining matches of a change that outlived its first firing."""
+
+    __slots__ = ("last", "matches", "waiting")
+
+    def __init__(self, last: Match) -> None:
+        self.last = last
+        self.matches: Iterator[Match] | None = None
+        self.waiting: Match | None = None
+
+
+class Level:
+    __slots__ = ("listed", "stack")
+
+    def __init__(self) -> None:
+        self.stack: list[Entry] = []
+        self.listed: list[Listed] = []
+
+
+class Agenda:
+    def __init__(self, reasoner: Reasoner) -> None:
+        self.reasoner = reasoner
+        self.store = reasoner.store
+        self.library = library = reasoner.store.library
+        self.patterns = library.patterns
+        priorities = sorted({pattern.reaction.priority for pattern in self.patterns}, reverse=True)
+        self._level_of = [priorities.index(pattern.reaction.priority) for pattern in self.patterns]
+        self.levels = [Level() for _ in priorities]
+        self.fired: dict[tuple[int, tuple[int, ...]], int] = {}
+        """When a match last fired for the loss of a blocker. Older changes must pass over it."""
+        self._fired_matches: list[Match] = []
+        self._listings = {pattern.listing: pattern for pattern in self.patterns if pattern.listing}
+        self._known: dict[str, dict[Row, Listed | None]] = {name: {} for name in self._listings}
+        """Each listed match, with its place in the heap until it fires."""
+        self._seen_at = -1
+        self._removals = 0
+        self._tidy_at = _SPARE_ENTRIES
+        self._searches: dict[tuple[int, str, bool], Search] = {}
+        self._origins: dict[Search, tuple[int, str, bool]] = {}
+        self._resumable: dict[Search, Search] = {}
+        self.unblocking: set[Search] = set()
+        self._hooked: list[tuple[list[Any], Any]] = []
+
+    def start(self) -> None:
+        """Stack the facts that are already there."""
+        notices = self.link()
+        for name, notice in notices.items():
+            for row, stamp in self.store.table(name).rows.items():
+                notice(row, stamp)
+        for level in self.levels:
+            level.stack.sort(key=itemgetter(0))
+
+    def copy_from(self, other: Agenda) -> None:
+        for level, original in zip(self.levels, other.levels, strict=True):
+            level.stack[:], level.listed[:] = original.stack, original.listed
+        self.fired.update(other.fired)
+        self._fired_matches, self._seen_at = other._fired_matches.copy(), other._seen_at
+        self._known = {name: known.copy() for name, known in other._known.items()}
+        self._origins = other._origins
+        self.link()
+
+    def link(self) -> dict[str, Any]:
+        """Bind the searches to the store's present tables, and watch those. Gives what notices a new fact in each."""
+        for hooks, hook in self._hooked:
+            hooks.remove(hook)
+        origins = self._origins
+        self._hooked, self._searches, self._origins, self._resumable = [], {}, {}, {}
+        self.unblocking.clear()
+        notices = {}
+        for name in self.library.watched:
+            table = self.store.table(name)
+            for removed, hooks in ((False, table.on_add), (True, table.on_remove)):
+                if seeds := self._seeds(name, removed):
+                    notice = self._bound(("notice", name, removed), reactions.notice_routine, name, removed, seeds)
+                    if not self.store.is_shared(name):
+                        hooks.append(notice)
+                        self._hooked.append((hooks, notice))
+                    if not removed:
+                        notices[name] = notice
+        for level in self.levels:
+            level.stack[:] = [
+                (now, self.search(*origins[search]), row, fired.last if isinstance(fired, Walk) else fired)
+                for now, search, row, fired in level.stack
+            ]
+        return notices
+
+    def _seeds(self, table: str, removed: bool) -> dict[int, list[reactions.Seed]]:
+        def by_level() -> dict[int, list[reactions.Seed]]:
+            levels: dict[int, list[reactions.Seed]] = {}
+            for seed in reactions.seeds_of(self.patterns, table, removed=removed):
+                levels.setdefault(self._level_of[seed.pattern.number], []).append(seed)
+            return levels
+
+        return self.library.once(("seeds", table, removed), by_level)
+
+    def _bound(self, key: tuple[Any, ...], write: Callable[..., Any], *args: Any) -> Any:
+        return self.library.once(key, lambda: self.library.unshared(write, *args, forward=True)).bind(self)
+
+    def _search(self, level: int, table: str, removed: bool, resumable: bool) -> Search:
+        seeds = self._seeds(table, removed)[level]
+        key = "search", level, table, removed, resumable
+        search: Search = self._bound(key, reactions.search_routine, seeds, self.library.changing, resumable)
+        return search
+
+    # Links
+
+    def __getattr__(self, link: str) -> Any:
+        return getattr(self.reasoner.maintainer, link)
+
+    def search(self, level: int, table: str, removed: bool) -> Search:
+        key = level, table, removed
+        if key not in self._searches:
+            search = self._searches[key] = self._search(*key, resumable=False)
+            self._origins[search] = key
+            if removed:
+                self.unblocking.add(search)
+        return self._searches[key]
+
+    def stacker(self, level: int) -> Callable[[Entry], None]:
+        return self.levels[level].stack.append
+
+    def fired_matches(self) -> dict[tuple[int, tuple[int, ...]], int]:
+        return self.fired
+
+    # Finding matches
+
+    def resume(self, stack: list[Entry]) -> Match | None:
+        """The next match of the change on top, which has fired before."""
+        now, search, row, walk = stack[-1]
+        if type(walk) is not Walk:
+            if search(row, now) is None:
+                return None
+            walk = Walk(walk)
+            stack[-1] = now, search, row, walk
+        holds = self.reasoner.firings.holds
+        while True:
+            match: Match | None = walk.waiting
+            if match and holds(match) and (not self.fired or self.fired.get(match[:2], -1) < now):
+                return match
+            if walk.matches is None:
+                walk.matches = self._after(search, row, now, walk.last)
+            # A generator that raised cannot go on, so it is only put back once it has not.
+            matches, walk.matches = walk.matches, None
+            walk.waiting = next(matches, None)
+            walk.matches = matches
+            if walk.waiting is None:
+                return None
+
+    def _after(self, search: Search, row: Row, now: int, last: Match) -> Iterator[Match]:
+        if search not in self._resumable:
+            self._resumable[search] = self._search(*self._origins[search], resumable=True)
+        for match in self._resumable[search](row, now):
+            if match[0] > last[0] or (match[0] == last[0] and match[1] < last[1]):
+                last = match
+                yield match
+
+    def note_fired(self, match: Match) -> None:
+        self.fired[match[:2]] = next(self.store.clock)
+        self._fired_matches.append(match)
+
+    def best_listed(self, level: Level, entry: Entry | None, rival: Match | None, *, late: bool) -> Listed | None:
+        """The listed match that fires ahead of a stacked one, if one does. Without `late`, none that needs answers."""
+        heap, passed, best = level.listed, [], None
+        while heap and best is None:
+            pattern = self.patterns[heap[0][1]]
+            if self._known[str(pattern.listing)].get(heap[0][-1]) is not heap[0]:
+                heappop(heap)
+            elif pattern.late and not late:
+                passed.append(heappop(heap))
+            else:
+                best = heap[0]
+        for listed in passed:
+            heappush(heap, listed)
+        return best if best and (not entry or not rival or best[:2] < (-entry[0], rival[0])) else None
+
+    def match_of(self, listed: Listed) -> Match:
+        return _as_match(self.patterns[listed[1]], listed[-1])
+
+    def set_waiting(self, listed: Listed, waiting: bool) -> None:
+        self._known[str(self.patterns[listed[1]].listing)][listed[-1]] = listed if waiting else None
+
+    # Following the deductions
+
+    def catch_up(self) -> None:
+        """Stamp the net changes to deductions, in a fixed order, and take in the listed matches."""
+        maintainer, changes = self.reasoner.maintainer, self.reasoner.changes
+        maintainer.settle_all()
+        copies = [name for name in self.library.watched if name.endswith(SEEN)]
+        for (name, row), came in self._unseen({name[:-1]: self.store.table(name).rows for name in copies}):
+            table: Table = self.store.table(name + SEEN)
+            (self.store.add if came else self.store.remove)(table, row)
+        maintainer.settle_all()
+        now = next(self.store.clock)
+        for (name, row), came in self._unseen(self._known):
+            if came:
+                pattern = self._listings[name]
+                stamps = _as_match(pattern, row)[1]
+                enabled = max(stamps) if max(stamps) > self._seen_at else now
+                listed = -enabled, pattern.number, [-stamp for stamp in stamps], sort_key(row), row
+                self._known[name][row] = listed
+                heappush(self.levels[self._level_of[pattern.number]].listed, listed)
+            else:
+                self._known[name].pop(row, None)
+        changes.rebuilt = False
+        self._seen_at = now
+
+    def _unseen(self, seen: dict[str, Any]) -> list[tuple[tuple[str, Row], bool]]:
+        maintainer, changes = self.reasoner.maintainer, self.reasoner.changes
+        found = {key: changes.unseen.pop(key) for key in [key for key in changes.unseen if key[0] in seen]}
+        if changes.rebuilt:
+            found = {(name, row): False for name in seen for row in seen[name] if row not in maintainer.stamped(name)}
+            found |= {(name, row): True for name in seen for row in maintainer.stamped(name) if row not in seen[name]}
+        return sorted(found.items(), key=self._place) if len(found) > 1 else list(found.items())
+
+    def _place(self, change: tuple[tuple[str, Row], bool]) -> tuple[Any, ...]:
+        (name, row), came = change
+        return came, self.library.catalogue[name].level, name, sort_key(row)
+
+    def drop_since(self, time: int) -> None:
+        """Forget the changes from a time on, which have been undone."""
+        for level in self.levels:
+            while level.stack and level.stack[-1][0] >= time:
+                level.stack.pop()
+
+    def count_removal(self) -> None:
+        """A program may add and remove facts without end and never run."""
+        self._removals += 1
+        if not self._removals % _SPARE_ENTRIES:
+            self.tidy()
+
+    def tidy(self) -> None:
+        """Drop what can no longer fire, whenever it has piled up. A match that holds anew has a change of its own."""
+        if len(self._fired_matches) + sum(len(each.stack) + len(each.listed) for each in self.levels) < self._tidy_at:
+            return
+        for level in self.levels:
+            level.stack[:] = [entry for entry in level.stack if _may_match(entry)]
+            level.listed[:] = [each for each in level.listed if self._is_waiting(each)]
+            heapify(level.listed)
+        pending = any(level.stack for level in self.levels)
+        holds = self.reasoner.firings.holds
+        kept = {match[:2]: match for match in self._fired_matches if pending and holds(match)}
+        self._fired_matches = list(kept.values())
+        for key in self.fired.keys() - kept.keys():
+            del self.fired[key]
+        self._tidy_at = (
+            2 * (len(kept) + sum(len(each.stack) + len(each.listed) for each in self.levels)) + _SPARE_ENTRIES
+        )
+
+    def _is_waiting(self, listed: Listed) -> bool:
+        return self._known[str(self.patterns[listed[1]].listing)].get(listed[-1]) is listed
+
+
+def _may_match(entry: Entry) -> bool:
+    try:
+        return entry[1](entry[2], entry[0]) is not None
+    except Exception:
+        # The error belongs to the run that comes to this change.
+        return True
+
+
+def _as_match(pattern: Pattern, row: Row) -> Match:
+    rows, start = [], 0
+    for fact in pattern.facts:
+        rows.append(row[start : start + len(fact.args)])
+        start += len(fact.args)
+    return pattern.number, row[start : start + len(rows)], tuple(rows), row[start + len(rows) :]

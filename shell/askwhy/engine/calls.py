@@ -1,0 +1,168 @@
+"""Calls out of the rules: to the host's functions and to modules."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Collection, Hashable
+from fractions import Fraction
+from functools import cache
+from types import NoneType, UnionType
+from typing import TYPE_CHECKING, Any, TypeVar, Union, get_args, get_origin
+
+from askwhy.contract import DEFAULT_SECONDS, Context, ModuleFunction, Outcome, Parameter, Relation
+from askwhy.engine.table import Columns
+from askwhy.errors import Error, RuleError
+from askwhy.model.spelling import literal
+from askwhy.model.syntax import ModuleCall, Reference
+from askwhy.model.types import ANY, BOOLEAN, INTEGER, LIST, NUMBER, TEXT, Type
+from askwhy.model.unknown import Undecided
+from askwhy.model.values import Row, Term, Value, exact, from_python, to_python
+
+if TYPE_CHECKING:
+    from askwhy.engine.space import Space
+
+_Built = TypeVar("_Built")
+
+_MOST_OUTCOMES = 4096
+_TYPES = {str: TEXT, int: INTEGER, Fraction: NUMBER, bool: BOOLEAN, tuple: LIST, Term: Type("term")}
+
+
+class Caller:
+    """What it keeps is checked against the facts beneath it, and so outlasts a reset of the space."""
+
+    def __init__(self, space: Space) -> None:
+        self.space = space
+        self.store = space.store
+        self.built: dict[tuple[str, Hashable], tuple[int, Any]] = {}
+        self._outcomes: dict[tuple[ModuleCall, Row], tuple[int, Outcome]] = {}
+
+    def host(self, name: str) -> Callable[..., Value]:
+        declaration, function = self.store.program.declarations[name], self.store.ground.functions.get(name)
+
+        def call(*args: Value) -> Value:
+            if function is None:
+                hint = f'Load the base from Python with functions={{"{name}": …}}.'
+                raise RuleError("missing-function", f"the program has not supplied the function {name}", None, hint)
+            for arg, field in zip(args, declaration.fields, strict=True):
+                if field.type is not ANY:
+                    field.type.check(arg, f"the {field.name} of {name}")
+            try:
+                result = function(*map(to_python, args))
+            except Exception as error:
+                raise RuleError("host-error", f"the function {name} raised {type(error).__name__}: {error}") from error
+            if result is None and declaration.type in (None, ANY):
+                return None
+            return (declaration.type or ANY).check(from_python(result), f"the result of {name}")
+
+        return call
+
+    def version(self, *names: str) -> int:
+        """The time of the latest change to anything that these names rest on."""
+        store, catalogue = self.store, self.space.catalogue
+        beneath = store.library.once(("beneath", names), lambda: store.analysis.dependencies.beneath(names))
+        times = (
+            store.answered if catalogue[name].kind == "question" else store.table(name).changed for name in beneath
+        )
+        return max(times, default=0)
+
+    def value_of(self, call: ModuleCall, *args: Value) -> Value:
+        try:
+            return self.outcome(call, *args).value
+        except Undecided as undecided:
+            return undecided.unknown
+
+    def outcome(self, call: ModuleCall, *args: Value) -> Outcome:
+        library, modules = self.store.library, self.store.ground.modules
+        function = library.once(("module", call.module), lambda: modules()[call.module]())[call.name]
+        version = self.version(*(arg.name for arg in call.args if isinstance(arg, Reference)))
+        kept = self._outcomes.get((call, args))
+        if kept and kept[0] == version and function.pure:
+            return kept[1]
+        if len(self._outcomes) >= _MOST_OUTCOMES:
+            del self._outcomes[next(iter(self._outcomes))]
+        outcome = self._call(function, call, iter(args))
+        self._outcomes[call, args] = version, outcome
+        return outcome
+
+    def _call(self, function: ModuleFunction, call: ModuleCall, values: Any) -> Outcome:
+        name = f"{call.module}.{call.name}"
+        given: dict[str, Any] = {
+            parameter: _Handed(self, arg.name) if isinstance(arg, Reference) else next(values)
+            for parameter, arg in zip(call.parameters, call.args, strict=True)
+        }
+        seconds = float(Type("number", 0, 10**9).check(given.pop("seconds", int(DEFAULT_SECONDS)), "seconds"))
+        if self.store.deadline is not None:
+            seconds = min(seconds, self.store.deadline - time.monotonic())
+        context = Context(seconds, int(INTEGER.check(given.pop("seed", 0), "seed")), self.store.on_progress)
+        for parameter in function.parameters:
+            if parameter.name in given:
+                given[parameter.name] = _argument(parameter, given[parameter.name], name)
+        try:
+            outcome = function.call(context, **given)
+        except (Error, Undecided):
+            raise
+        except Exception as error:
+            raise RuleError("module-error", f"{name} raised {type(error).__name__}: {error}") from error
+        return outcome if outcome.value is None else Outcome(from_python(outcome.value), outcome.explain)
+
+
+@cache
+def _accepted(annotation: Any) -> list[Any]:
+    options = get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
+    return [get_origin(option) or option for option in options if option is not NoneType]
+
+
+def _argument(parameter: Parameter, value: Value, function: str) -> Any:
+    accepted = _accepted(parameter.annotation)
+    if isinstance(value, _Handed) or any(option not in _TYPES and option is not Relation for option in accepted):
+        return value
+    for option in accepted:
+        if option is not Relation and _TYPES[option].allows(value):
+            return bool(value) if option is bool else exact(value) if option in (int, Fraction) else value
+    wanted = " or ".join("a relation" if option is Relation else str(_TYPES[option]) for option in accepted)
+    message = f"the {parameter.name} of {function} must be {wanted}, but is {literal(value, bare_words=False)[:200]}"
+    raise RuleError("wrong-type", message)
+
+
+class _Handed:
+    """A `contract.Relation` over a space. An unknown row makes the whole call unknown."""
+
+    def __init__(self, caller: Caller, name: str) -> None:
+        self._caller = caller
+        self._space = space = caller.space
+        self._predicate = space.catalogue[name]
+        declaration = space.program.declarations[name]
+        self.name = name
+        self.arity = self._predicate.arity + (declaration.kind == "question" and declaration.type is not None)
+        self.listable = space.catalogue.is_listable(name)
+
+    def rows(self) -> Collection[Row]:
+        return self.finder()(())
+
+    def finder(self, *columns: int) -> Callable[[Row], Collection[Row]]:
+        space, predicate = self._space, self._predicate
+        if not space.store.analysis.binder.allows(self.name, frozenset(columns)):
+            raise RuleError(
+                "needs-arguments", f"{self.name} runs on demand only, and this call cannot give what it needs"
+            )
+        if columns == tuple(sorted(set(columns))) and not predicate.uncertain:
+            if space.is_stored(predicate):
+                table = space.table(self.name)
+                return lambda key: table.lookup(columns, key)
+            if predicate.kind == "relation" and len(columns) < self.arity:
+                return space.memo(self.name, columns).__getitem__  # type: ignore[no-any-return]
+        return lambda key: self._found(columns, key)
+
+    def _found(self, columns: Columns, key: Row) -> list[Row]:
+        pattern: list[Value] = [None] * self.arity
+        for column, value in zip(columns, key, strict=True):
+            pattern[column] = value
+        return [row for row, verdict in self._space.find(self.name, tuple(pattern)) if verdict]
+
+    def cached(self, key: Hashable, build: Callable[[], _Built]) -> _Built:
+        caller = self._caller
+        version, kept = caller.version(self.name), caller.built.get((self.name, key))
+        if kept is None or kept[0] != version:
+            kept = caller.built[self.name, key] = version, build()
+        built: _Built = kept[1]
+        return built

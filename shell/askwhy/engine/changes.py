@@ -1,0 +1,56 @@
+"""The net changes to relations, for a run's report and for the reactions."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from typing import TypeAlias
+
+from askwhy.model.values import Row
+
+Log: TypeAlias = dict[tuple[str, Row], bool]
+"""For each row that has changed, whether it came."""
+
+
+class Changes:
+    """While conclusions are being built from scratch nothing is logged; `before` then has them as last reported."""
+
+    def __init__(self, watched: Collection[str]) -> None:
+        self.watched = watched
+        self.unreported: Log = {}
+        self.unseen: Log = {}
+        """Changes to `watched` that the reactions have yet to see."""
+        self.before: dict[str, set[Row]] | None = {}
+        self.rebuilt = True
+        """Whether the reactions must compare whole tables instead."""
+
+    def note(self, name: str, row: Row, came: bool) -> None:
+        key = name, row
+        if self.before is None and self.unreported.pop(key, None) is None:
+            self.unreported[key] = came
+        if name in self.watched and self.unseen.pop(key, None) is None:
+            self.unseen[key] = came
+
+    def suspend(self, tables: Mapping[str, Collection[Row]]) -> None:
+        """These tables are about to be emptied."""
+        self.before = self.as_reported(tables)
+        self.unreported = {}
+        self.unseen.clear()
+        self.rebuilt = True
+
+    def as_reported(self, tables: Mapping[str, Collection[Row]]) -> dict[str, set[Row]]:
+        if self.before is not None:
+            return self.before
+        before = {name: set(rows) for name, rows in tables.items()}
+        for (name, row), came in self.unreported.items():
+            (before[name].discard if came else before[name].add)(row)
+        return before
+
+    def compared(self, tables: Mapping[str, Collection[Row]]) -> tuple[dict[str, list[Row]], dict[str, list[Row]]]:
+        """What came and what went since the last report, after a build. Logging starts again."""
+        before, self.before = self.before or {}, None
+        came = {
+            name: [row for row in rows if row not in old] if (old := before.get(name)) else list(rows)
+            for name, rows in tables.items()
+        }
+        went = {name: [row for row in old if row not in tables[name]] for name, old in before.items()}
+        return came, went

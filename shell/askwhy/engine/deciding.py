@@ -1,0 +1,107 @@
+"""Deciding one case after another without setting up a session for each."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from askwhy.compiler.decisions import Outline, decision_routine, outline
+from askwhy.engine.space import Space
+from askwhy.engine.store import Answers, Ground, Store
+from askwhy.model.limits import Limits
+from askwhy.model.program import Goal
+from askwhy.model.unknown import Unknown
+from askwhy.model.values import UNKNOWN, Row
+
+Facts = Mapping[str, Sequence[Row]]
+
+_MOST_RESULTS = 50_000
+"""Results that rest on no answer are kept from case to case, up to so many."""
+
+
+class _Desk:
+    """A store and a space, with the decision's code bound to them. One case uses it at a time."""
+
+    def __init__(self, ground: Ground, plan: Outline, assume: bool, with_reasons: bool) -> None:
+        self.store = Store(ground, Limits())
+        self.space = Space(self.store, assume=assume)
+        self.codes: dict[bool, Callable[..., Any]] = {}
+        self._write = partial(decision_routine, plan=plan, with_reasons=with_reasons)
+        self._key = "decision", plan.goals, with_reasons
+
+    def code(self, complete: bool) -> Callable[..., Any]:
+        library = self.store.library
+        write = partial(library.unshared, partial(self._write, complete=complete), forward=False)
+        self.codes[complete] = library.once((self._key, complete), write).bind(self.space)
+        return self.codes[complete]
+
+
+class Decider:
+    """Safe for any number of threads. Facts that a case brings must be for relations that have no others."""
+
+    def __init__(self, ground: Ground, goals: Sequence[Goal], *, assume: bool = True, with_reasons: bool = False):
+        self.ground = ground
+        self.plan = outline(ground.library.catalogue, goals)
+        self.assume = assume
+        self.with_reasons = with_reasons
+        self._desks: list[_Desk] = []
+        self._calls_host = any(each.kind == "function" for each in ground.library.program.declarations.values())
+        declarations = ground.library.program.declarations
+        self._inputs = [
+            (
+                (name, ()),
+                declarations[name].type is None,
+                bool(declarations[name].default),
+                Unknown("ask", (), (name, ())),
+            )
+            for name in self.plan.inputs
+        ]
+
+    def takes(self, facts: Facts) -> bool:
+        catalogue = self.ground.library.catalogue
+        return all(name not in self.ground.tables and catalogue[name].kind == "base" for name in facts)
+
+    def inputs_from(self, answers: Answers) -> tuple[list[Any], bool]:
+        """What the compiled code takes for these answers, and whether all of it is known."""
+        inputs, complete = [], True
+        for key, is_statement, has_default, unknown in self._inputs:
+            answer = answers.get(key)
+            if answer is not None and answer is not UNKNOWN:
+                inputs.append(answer.truth if is_statement else answer)
+            elif has_default and (self.assume or answer is UNKNOWN):
+                inputs.append(None)
+            else:
+                inputs.append(unknown)
+                complete = False
+        return inputs, complete
+
+    def decide(self, inputs: Sequence[Any], complete: bool, answers: Answers | None, facts: Facts | None) -> Any:
+        """What the routine gives, or None if it raised.
+
+        It works out more than a case may need, so an error here proves nothing. Backward chaining will tell.
+        """
+        try:
+            desk = self._desks.pop()
+        except IndexError:
+            desk = _Desk(self.ground, self.plan, self.assume, self.with_reasons)
+        store = desk.store
+        if answers is not None:
+            store.answers, store.answered = answers, next(store.clock)
+        if facts:
+            for name, rows in facts.items():
+                store.add_all(store.own(name), rows)
+        try:
+            result = (desk.codes.get(complete) or desk.code(complete))(*inputs)
+        except Exception:
+            return None
+        if facts:
+            for name in facts:
+                store.tables[name].clear()
+                store.tables[name].changed = next(store.clock)
+        if desk.space.calls.made or facts:
+            everything = bool(facts) or self._calls_host or desk.space.calls.made > _MOST_RESULTS
+            if everything or answers is not None:
+                desk.space.reset(only_uncertain=not everything)
+        self._desks.append(desk)
+        return result

@@ -1,0 +1,74 @@
+"""Turning an exception in generated code into an error that names the rule and its bindings.
+
+The traceback has all that is needed, so the code itself spends nothing on it.
+"""
+
+from __future__ import annotations
+
+from traceback import walk_tb
+
+from askwhy.compiler.source import SITES, Site
+from askwhy.errors import Error, LimitError, RuleError
+from askwhy.model.program import Method
+from askwhy.model.spelling import literal
+from askwhy.model.unknown import Unknown
+from askwhy.model.values import Value, to_python
+
+_SHOWN = 80
+_TYPE_HINT = "Arithmetic needs numbers, and < or > needs two values of one type."
+
+
+def located(error: Exception) -> Exception:
+    """The error as users should see it. One that no rule caused stays as it is."""
+    if isinstance(error, RuleError) and error.bindings is not None:
+        return error
+    place: Site | None = None
+    bindings: dict[str, Value] = {}
+    for frame, line in walk_tb(error.__traceback__):
+        site: Site | None = frame.f_globals[SITES][line] if SITES in frame.f_globals else None
+        if site is not None:
+            held = {
+                name: frame.f_locals.get(local, local.isdigit() and int(local)) for name, local in site.locals.items()
+            }
+            held |= {name: frame.f_globals[local] for name, local in site.locals.items() if local in frame.f_globals}
+            bindings = (bindings if place and place.rule is site.rule else {}) | held
+            place = site
+    fault = _as_fault(error) if place else None
+    if place is None or fault is None:
+        return error
+    known = {
+        name: value
+        for name, value in bindings.items()
+        if name.isidentifier() and value is not False and type(value) is not Unknown
+    }
+    shown = ", ".join(f"?{name} = {_shortened(literal(value, bare_words=False))}" for name, value in known.items())
+    kind = "method" if isinstance(place.rule, Method) else "rule"
+    where = f"in {kind} {place.rule.name}" if place.rule else ""
+    context = f"{where}, with {shown}" if where and shown else where or (shown and f"with {shown}")
+    result = type(fault).__new__(type(fault))
+    Error.__init__(
+        result, fault.code, f"{fault.message} ({context})" if context else fault.message, place.span, fault.hint
+    )
+    result.rule = place.rule.name if place.rule else None
+    result.bindings = {name: to_python(value) for name, value in known.items()}
+    result.__cause__, result.__suppress_context__ = error.__cause__, True
+    return result
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _SHOWN else f"{text[:_SHOWN]}…"
+
+
+def _as_fault(error: Exception) -> RuleError | None:
+    match error:
+        case RuleError():
+            return error
+        case Error():
+            return RuleError(error.code, error.message, None, error.hint)
+        case ZeroDivisionError():
+            return RuleError("division-by-zero", "division by zero", None, "Test the divisor in an earlier condition.")
+        case TypeError():
+            return RuleError("type-clash", "these values have the wrong types for this", None, _TYPE_HINT)
+        case RecursionError() | MemoryError() | OverflowError():
+            return LimitError("limit-size", "this is too large to work out")
+    return None

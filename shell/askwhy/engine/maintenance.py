@@ -1,0 +1,313 @@
+"""Forward chaining, and keeping its conclusions current.
+
+Triggers mark what a change can affect, and the marks are worked off in the order of their dependencies. All of this is
+a cache of the stated facts: after an error it is dropped and built again, so nothing half done can survive.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable
+from functools import partial
+from heapq import heappop, heappush
+from itertools import count
+from typing import Any
+
+from askwhy.compiler import deductions
+from askwhy.compiler.catalogue import STATED, Predicate
+from askwhy.compiler.triggers import trigger_routine
+from askwhy.engine.changes import Changes
+from askwhy.engine.pacing import Growth, pulse
+from askwhy.engine.recursion import builds_data
+from askwhy.engine.space import Space
+from askwhy.engine.store import Store
+from askwhy.engine.table import Columns, Hook, Table, UncertainTable
+from askwhy.model.collector import collector_paused
+from askwhy.model.values import Row
+
+_SPARE_RESULTS = 20_000
+
+
+class Marks(dict[Row, None]):
+    """The values, for some columns of one name, of the conclusions that may be out of date."""
+
+    __slots__ = ("columns", "derive", "predicate", "table", "wake")
+
+    predicate: Predicate
+    columns: Columns
+    table: Table
+    derive: Callable[..., Any]
+    wake: Callable[[], None]
+
+    def mark(self, key: Row) -> None:
+        if not self:
+            self.wake()
+        self[key] = None
+
+    def taken(self) -> list[Row]:
+        keys = list(self)
+        self.clear()
+        return keys
+
+
+class Maintainer(Space):
+    def __init__(self, store: Store, changes: Changes) -> None:
+        super().__init__(store, forward=True)
+        self.changes = changes
+        self.built = False
+        self.waiting: list[tuple[int, int, Callable[[], None]]] = []
+        self._serial = count()
+        self._marks: dict[tuple[str, Columns, bool], Marks] = {}
+        self._groups: dict[tuple[str, ...], _Group] = {}
+        self._triggers: dict[tuple[str, Columns, bool], Hook] = {}
+        self._hooked: list[tuple[list[Hook], Hook]] = []
+        self._most_results = 0
+
+    def settle_all(self) -> None:
+        """Bring every conclusion up to date."""
+        try:
+            if self.built:
+                waiting = self.waiting
+                try:
+                    while waiting:
+                        heappop(waiting)[2]()
+                except Exception:
+                    # Conclusions that were about to go may have caused it. Only a fresh start can tell.
+                    self.drop()
+                else:
+                    if self.calls.made < self._most_results or not self._is_cluttered():
+                        return
+                    self.drop()
+            self._build()
+        except BaseException as error:
+            raise self.failure(error) from error.__cause__
+
+    def failure(self, error: BaseException) -> BaseException:
+        self.drop()
+        return super().failure(error)
+
+    def drop(self) -> None:
+        if self.built:
+            self.changes.suspend({each.name: self.table(each.name).rows for each in self.library.kept})
+        self.built = False
+        for hooks, hook in self._hooked:
+            hooks.remove(hook)
+        self._hooked.clear()
+        self.waiting.clear()
+        for marks in self._marks.values():
+            marks.clear()
+        self.reset()
+
+    def size(self) -> int:
+        return sum(len(table.rows) for table in (*self._tables.values(), *self.store.tables.values()))
+
+    def _results(self) -> int:
+        return sum(len(memo) for memos in self.memos.values() for memo in memos.values())
+
+    def _is_cluttered(self) -> bool:
+        """Results on demand outlive the facts that wanted them. Building again now and then keeps memory flat."""
+        self.calls.made = self._results()
+        return 2 * self.calls.made > self._most_results
+
+    def _build(self) -> None:
+        with collector_paused():
+            for predicate in self.library.kept:
+                if not predicate.group:
+                    self.table(predicate.name).absorb(self.derived(predicate, ())(()))
+                    pulse(self.store, f"concluding {predicate.name.rstrip('*')}")
+                elif predicate.name == predicate.group[0]:
+                    self.recursion(predicate.group).run_all()
+        for source in self.library.readers:
+            if self.is_stored(self.catalogue[source]) and not self.store.is_shared(source.removesuffix(STATED)):
+                table = self.table(source)
+                self._hook(table.on_add, source, table.arity, gained=True)
+                self._hook(table.on_remove, source, table.arity, gained=False)
+        self._most_results = 4 * self._results() + self.size() + _SPARE_RESULTS
+        self.built = True
+
+    def _hook(self, hooks: list[Hook], source: str, arity: int, *, gained: bool) -> None:
+        """A trigger is compiled, and its indexes built, only once its table changes."""
+
+        def compile_first(row: Row, now: int) -> None:
+            trigger = self.trigger(source, tuple(range(arity)), gained=gained)
+            hooks[hooks.index(compile_first)] = trigger
+            self._hooked[place] = hooks, trigger
+            trigger(row, now)
+
+        place = len(self._hooked)
+        self._hooked.append((hooks, compile_first))
+        hooks.append(compile_first)
+
+    def trigger(self, source: str, columns: Columns, *, gained: bool = False) -> Hook:
+        key = source, columns, gained
+        if key not in self._triggers:
+            write = partial(trigger_routine, source=source, columns=columns, gained=gained)
+            readers = self.library.readers.get(source, ())
+            make = partial(self.library.unshared, partial(write, readers=readers), forward=True)
+            self._triggers[key] = self.library.once(("trigger", key), make).bind(self)
+        return self._triggers[key]
+
+    def derived(self, predicate: Predicate, columns: Columns) -> Callable[[Row], dict[Row, Any]]:
+        """From values for some columns to the rows that the rules give now, as `absorb` takes them."""
+        derive = self.bound(deductions.relation_routine, predicate, columns, repeats=predicate.cyclic)
+        if len(columns) < predicate.arity:
+            return lambda key: derive(*key)
+        return lambda key: {} if (verdict := derive(*key)) is False else {key: verdict is True or [verdict]}
+
+    def marks(self, name: str, columns: Columns, suspect: bool) -> Marks:
+        if (name, columns, suspect) not in self._marks:
+            marks = self._marks[name, columns, suspect] = Marks()
+            marks.predicate, marks.columns = (predicate := self.catalogue[name]), columns
+            if predicate.kind != "relation" or not predicate.kept:
+                work = partial(self._forget, marks)
+            else:
+                marks.table = self.table(name)
+                marks.derive = self.derived(predicate, columns)
+                work = self._group(predicate).enlisted(marks, suspect) if predicate.group else self._rechecker(marks)
+            marks.wake = partial(heappush, self.waiting, (predicate.level, next(self._serial), work))
+        return self._marks[name, columns, suspect]
+
+    def _group(self, predicate: Predicate) -> _Group:
+        if predicate.group not in self._groups:
+            self._groups[predicate.group] = _Group(self, predicate)
+        return self._groups[predicate.group]
+
+    def _forget(self, marks: Marks) -> None:
+        """A result on demand is only dropped. Whoever still needs it works it out again."""
+        keys, group = marks.taken(), marks.predicate.group
+        for members, recursion in self.recursions.items():
+            if recursion.name in group and members != group:
+                recursion.reset()
+        for name in group or [marks.predicate.name]:
+            for memo in self.memos.get(name, {}).values():
+                dropped = (
+                    memo.forget((), ()) if group else [key for part in keys for key in memo.forget(marks.columns, part)]
+                )
+                if dropped and name in self.library.readers:
+                    trigger = self.trigger(name, memo.columns)
+                    for key in dropped:
+                        trigger(key, 0)
+
+    def _rechecker(self, marks: Marks) -> Callable[[], None]:
+        predicate, table = marks.predicate, marks.table
+        if predicate.uncertain or len(marks.columns) < predicate.arity:
+            return partial(self._recheck, marks)
+        holds, rows = self.bound(deductions.relation_routine, predicate, marks.columns), table.rows
+        gain, lose = self.gain, self.lose
+
+        def recheck_rows() -> None:
+            while marks:
+                row = marks.popitem()[0]
+                if holds(*row):
+                    if row not in rows:
+                        gain(table, row)
+                elif row in rows:
+                    lose(table, row)
+
+        return recheck_rows
+
+    def _recheck(self, marks: Marks) -> None:
+        table = marks.table
+        for key in marks.taken():
+            found = marks.derive(key)
+            for row in [row for row in _present(table, marks.columns, key) if row not in found]:
+                self.lose(table, row)
+            self.gain_all(table, found)
+
+    def gain_all(self, table: Table, found: dict[Row, Any]) -> int:
+        """Make the table agree with what was found for these rows, and count the changes."""
+        changed = 0
+        for row, ways in found.items():
+            doubtful = type(ways) is list
+            if doubtful and row in table.doubts:  # type: ignore[attr-defined]
+                table.doubts[row].parts[:] = ways  # type: ignore[attr-defined]
+            elif doubtful or row not in table.rows:
+                if row in table.rows or row in getattr(table, "doubts", ()):
+                    self.lose(table, row)
+                self.gain(table, row, ways if doubtful else None)
+                changed += 1
+        return changed
+
+    def gain(self, table: Table, row: Row, ways: Any = None) -> None:
+        if ways is None:
+            table.insert(row, next(self.store.clock))
+            self.changes.note(table.name, row, True)
+        else:
+            assert isinstance(table, UncertainTable)
+            table.doubt(row, ways)
+        for hook in table.on_add:
+            hook(row, 0)
+
+    def lose(self, table: Table, row: Row) -> None:
+        for hook in table.on_remove:
+            hook(row, 0)
+        if row in table.rows:
+            table.delete(row)
+            self.changes.note(table.name, row, False)
+        else:
+            assert isinstance(table, UncertainTable)
+            table.settle(row)
+
+
+def _present(table: Table, columns: Columns, key: Row) -> Collection[Row]:
+    rows = table.lookup(columns, key)
+    return [*rows, *table.doubtful.lookup(columns, key)] if isinstance(table, UncertainTable) else rows
+
+
+class _Group:
+    """Keeps recursive relations well founded.
+
+    A row's rank is above those of the rows that gave it. A suspect row stays if it still follows from rows of lower
+    rank, which cannot rest on it. The others go, and then whatever still follows at all comes back with a new rank.
+    """
+
+    def __init__(self, maintainer: Maintainer, predicate: Predicate) -> None:
+        self.maintainer = maintainer
+        self.name = predicate.name
+        self.builds = builds_data(maintainer.catalogue, predicate.group)
+        self.suspects: list[tuple[Marks, Callable[..., Any] | None]] = []
+        self.candidates: list[Marks] = []
+
+    def enlisted(self, marks: Marks, suspect: bool) -> Callable[[], None]:
+        if not suspect:
+            self.candidates.append(marks)
+        elif marks.predicate.uncertain:
+            self.suspects.append((marks, None))
+        else:
+            self.suspects.append((marks, self.maintainer.bound(deductions.support_routine, marks.predicate)))
+        return self.run
+
+    def run(self) -> None:
+        retry: dict[tuple[int, Row], Marks] = {}
+        while pending := [each for each in self.suspects if each[0]]:
+            for marks, supported in pending:
+                for key in self._withdraw(marks, supported):
+                    retry[id(marks), key] = marks
+        changed = [(marks, key) for (_, key), marks in retry.items()]
+        if changed or any(self.candidates):
+            self._restore(changed)
+
+    def _withdraw(self, marks: Marks, supported: Callable[..., Any] | None) -> Iterable[Row]:
+        table, lose = marks.table, self.maintainer.lose
+        keys = marks.taken()
+        for key in keys:
+            for row in list(_present(table, marks.columns, key)):
+                if supported is None or not supported(*row, table.rows[row]):
+                    lose(table, row)
+        return keys
+
+    def _restore(self, work: list[tuple[Marks, Row]]) -> None:
+        maintainer = self.maintainer
+        growth = Growth(maintainer.store, self.name) if self.builds else None
+        for depth in count():
+            work += [(marks, key) for marks in self.candidates if marks for key in marks.taken()]
+            if not work:
+                break
+            for marks, key in work:
+                if key not in marks.table.rows:
+                    found = marks.derive(key)
+                    if found and maintainer.gain_all(marks.table, found) and growth:
+                        growth.check(depth, found)
+            work = []
+        # Rows that turned from unknown to true were lost on the way, which took no support from anything.
+        for marks, _ in self.suspects:
+            marks.clear()

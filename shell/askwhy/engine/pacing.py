@@ -1,0 +1,54 @@
+"""Keeping long work within its limits and visible."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable
+
+from askwhy.engine.store import Store
+from askwhy.errors import LimitError
+from askwhy.model.values import Row
+
+_CELLS_PER_FACT = 10
+
+
+class Expired(BaseException):
+    """Time is up. No unknown guard may excuse that, so this is not an `Exception` until it leaves the engine."""
+
+
+def pulse(store: Store, doing: str) -> None:
+    """Call every so often in long work."""
+    if store.on_progress:
+        store.on_progress(doing)
+    if store.deadline is not None and time.monotonic() > store.deadline:
+        raise Expired(doing)
+
+
+class Growth:
+    """Watches one recursion that builds new data."""
+
+    def __init__(self, store: Store, name: str) -> None:
+        self.limits = store.limits
+        self.name = name
+        self.cells = self.facts = 0
+        rules = store.program.concluding.get(name)
+        self.span = rules[-1][0].span if rules else None
+
+    def check(self, depth: int, rows: Iterable[Row]) -> None:
+        for row in rows:
+            self.facts += 1
+            for part in row:
+                if type(part) is tuple or type(part) is str:
+                    self.cells += len(part)
+        if depth > self.limits.depth:
+            raise self._stopped("limit-depth", f"{self.limits.depth:,} steps deep")
+        if self.facts > self.limits.facts:
+            raise self._stopped("limit-facts", f"{self.limits.facts:,} facts")
+        if self.cells > _CELLS_PER_FACT * self.limits.facts:
+            raise self._stopped("limit-facts", f"{_CELLS_PER_FACT * self.limits.facts:,} items of lists and text")
+
+    def _stopped(self, code: str, limit: str) -> LimitError:
+        message = f"the recursion of {self.name} keeps building new data, and has passed the limit of {limit}"
+        error = LimitError(code, message, self.span, "Add a condition that ends it, or raise the limit.")
+        error.bindings = {}
+        return error

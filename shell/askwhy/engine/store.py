@@ -1,0 +1,201 @@
+"""What has been stated: facts with their stamps, answers, and the firing that added each fact."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from itertools import count
+from typing import Any, NamedTuple, TypeAlias
+
+from askwhy.compiler.catalogue import START, STATED
+from askwhy.compiler.library import Library
+from askwhy.contract import Modules
+from askwhy.engine.table import Table, trim
+from askwhy.errors import InputError
+from askwhy.model.limits import Limits
+from askwhy.model.program import Reaction
+from askwhy.model.spelling import literal, statement
+from askwhy.model.syntax import Node
+from askwhy.model.values import Row, Value
+
+Match: TypeAlias = tuple[int, tuple[int, ...], tuple[Row, ...], Row]
+"""A reaction's number, its facts' stamps, their rows, and the values of its pattern's `carried`."""
+
+Answers: TypeAlias = dict[tuple[str, Row], Value]
+
+_TRIMMED_FROM = 64
+
+
+class Ground(NamedTuple):
+    """All that the sessions of one base share. None of it is ever changed."""
+
+    library: Library
+    tables: Mapping[str, Table]
+    answers: Answers
+    latest: int
+    """The stamp of the last of its facts."""
+    functions: Mapping[str, Callable[..., Any]]
+    modules: Modules
+
+
+class Firing(NamedTuple):
+    """A match of a reaction. Each premise is a relation's name, a row, and whether that very fact is still there."""
+
+    reaction: Reaction
+    bindings: dict[str, Value]
+    premises: list[tuple[str, Row, bool]]
+    readings: Mapping[Node, Value]
+    """The values, answers and aggregates in its condition, as they stood."""
+    match: Match
+
+    @property
+    def rule(self) -> str:
+        return self.reaction.name
+
+    def __str__(self) -> str:
+        return f"{self.rule}: {', '.join(statement(name, row) for name, row, _ in self.premises)}".removesuffix(": ")
+
+
+class Store:
+    """It reads the base's own tables until it first has to change one, and then takes a copy."""
+
+    def __init__(self, ground: Ground, limits: Limits) -> None:
+        self.ground = ground
+        self.library = ground.library
+        self.analysis = ground.library.analysis
+        self.program = ground.library.program
+        self.limits = limits
+        self.deadline: float | None = None
+        self.on_progress: Callable[[str], None] | None = None
+        self.clock = count(ground.latest + 1)
+        self.tables: dict[str, Table] = {}
+        """The tables that are this store's own."""
+        self.answers = ground.answers.copy()
+        self.answered = 0
+        """The time of the latest change to an answer."""
+        self.origins: dict[int, Match] = {}
+        """By a living fact's stamp, the match that added it."""
+        self.journal: list[tuple[Table, Row, int, int, Match | None]] | None = None
+        """While actions run, each change: table, row, time, and for a removal the row's stamp and origin."""
+        self.acting: Match | None = None
+
+    def copy(self) -> Store:
+        twin = Store(self.ground, self.limits)
+        twin.clock = count(next(self.clock))
+        twin.tables = {name: table.copy() for name, table in self.tables.items()}
+        twin.answers, twin.answered = self.answers.copy(), self.answered
+        twin.origins = self.origins.copy()
+        return twin
+
+    def table(self, name: str) -> Table:
+        name = name.removesuffix(STATED)
+        table = self.tables.get(name) or self.ground.tables.get(name)
+        return table or self.own(name)
+
+    def is_shared(self, name: str) -> bool:
+        return name not in self.tables and name in self.ground.tables
+
+    def own(self, name: str) -> Table:
+        """The table, fit to be changed. Whatever was bound to a shared one must be bound again."""
+        if name not in self.tables:
+            shared = self.ground.tables.get(name)
+            rows = {(): 0} if name == START else None
+            self.tables[name] = shared.copy() if shared else Table(name, self.library.catalogue[name].arity, rows)
+        return self.tables[name]
+
+    def add(self, table: Table, row: Row) -> None:
+        if row not in table.rows:
+            now = table.changed = next(self.clock)
+            if self.journal is not None:
+                self.journal.append((table, row, now, 0, None))
+                if self.acting:
+                    self.origins[now] = self.acting
+            table.insert(row, now)
+            for hook in table.on_add:
+                hook(row, now)
+
+    def remove(self, table: Table, row: Row) -> None:
+        rows = table.rows
+        if row in rows:
+            now = table.changed = next(self.clock)
+            stamp = rows[row]
+            if self.journal is not None:
+                self.journal.append((table, row, now, stamp, self.origins.get(stamp)))
+            for hook in table.on_remove:
+                hook(row, now)
+            table.delete(row)
+            if self.origins:
+                self.origins.pop(stamp, None)
+            if len(rows) > _TRIMMED_FROM:
+                trim(rows)
+
+    def add_all(self, table: Table, rows: Iterable[Row]) -> None:
+        if table.on_add:
+            for row in rows:
+                self.add(table, row)
+            return
+        table.absorb(stamped(rows, self.clock, table.rows))
+        table.changed = next(self.clock)
+
+    def undo(self, length: int) -> set[Table]:
+        """Take back the journal's changes beyond a length. The tables that it gives need repair before matching."""
+        assert self.journal is not None
+        disordered = set()
+        while len(self.journal) > length:
+            table, row, then, stamp, origin = self.journal[-1]
+            now = table.changed = next(self.clock)
+            if stamp and row not in table.rows:
+                table.insert(row, stamp)
+                disordered.add(table)
+                for hook in table.on_add:
+                    hook(row, now)
+            elif not stamp and row in table.rows:
+                for hook in table.on_remove:
+                    hook(row, now)
+                table.delete(row)
+            self.origins.pop(then, None)
+            if origin:
+                self.origins[stamp] = origin
+            self.journal.pop()
+        return disordered
+
+    def stated(self, name: str, row: Row) -> bool:
+        return row in self.table(name).rows
+
+    def answer_to(self, name: str, args: Row) -> Value:
+        return self.answers.get((name, args))
+
+    def firing_that_added(self, name: str, row: Row) -> Firing | None:
+        match = self.origins.get(self.table(name).rows.get(row, 0))
+        return match and self.firing(match)
+
+    def firing(self, match: Match) -> Firing:
+        number, stamps, rows, values = match[:4]
+        pattern = self.library.patterns[number]
+        bindings = {name: value for name, value in zip(pattern.carried, values, strict=True) if name[0].isidentifier()}
+        premises = [
+            (name, row, self.table(fact.name).rows.get(row) == stamp)
+            for name, fact, row, stamp in zip(pattern.relations, pattern.facts, rows, stamps, strict=False)
+        ]
+        return Firing(pattern.reaction, bindings, premises, getattr(match, "readings", {}), match)
+
+
+def stamped(rows: Iterable[Row], clock: Iterable[int], present: Mapping[Row, int]) -> dict[Row, int]:
+    """The rows that are new, each with the time of its first mention."""
+    rows = rows if isinstance(rows, list) else list(rows)
+    fresh = dict(zip(rows, clock, strict=False))
+    if len(fresh) < len(rows) or (present and not present.keys().isdisjoint(fresh)):
+        fresh = dict(zip([row for row in fresh if row not in present], clock, strict=False))
+    return fresh
+
+
+def check_one_value(name: str, table: Table, rows: Iterable[Row]) -> None:
+    """Refuse rows that would give a value two values for the same arguments."""
+    columns = tuple(range(table.arity - 1))
+    given: dict[Row, Row] = {}
+    for row in rows:
+        for other in (given.setdefault(row[:-1], row), *table.lookup(columns, row[:-1])):
+            if other != row:
+                message = (
+                    f"{statement(name, row[:-1])} is already {literal(other[-1])}, so it cannot be {literal(row[-1])}"
+                )
+                raise InputError("conflict", message, None, "Remove the old value first.")
