@@ -8,4 +8,5 @@ FILES = [
     "updates",
     "lists",
     "scale",
+    "search",
 ]

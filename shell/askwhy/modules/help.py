@@ -46,13 +46,14 @@ def help_on(topic: str) -> str:
 
 
 def usage(module: str, found: ModuleFunction) -> str:
-    """The call with its required arguments, and a line for each optional one."""
+    """The call with the arguments that go by position, and a line for each optional one."""
     defaults = inspect.signature(found.call).parameters
-    lines = [f"{module}.{found.name}({', '.join(each.name for each in found.parameters if each.required)})"]
+    leading = [name for name, each in defaults.items() if each.kind is not each.KEYWORD_ONLY][1:]
+    lines = [f"{module}.{found.name}({', '.join(leading)})"]
     for each in found.parameters:
         if not each.required:
             default = defaults[each.name].default
-            kind = "a relation or a value" if each.takes_relation else "optional"
+            kind = "optional, a relation or a value" if each.takes_relation else "optional"
             lines.append(f"  {each.name}: {kind if default is None else literal(from_python(default))}")
     return "\n".join(lines)
 

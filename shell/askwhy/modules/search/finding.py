@@ -12,7 +12,7 @@ from askwhy.model.values import Value, from_python
 from askwhy.modules.algorithms.search import DEFAULT_LIMIT, Meeting, search
 from askwhy.modules.relations import as_relation, bad_argument, check_at_least, check_choice
 from askwhy.modules.search import heuristics
-from askwhy.modules.search.graph import Graph, Space, Step, graph_of, on_demand, step_of
+from askwhy.modules.search.graph import Graph, Space, Step, graph_of, no_steps, on_demand, step_of
 from askwhy.modules.search.methods import METHODS
 from askwhy.modules.search.route import Route
 from askwhy.modules.wording import counted
@@ -66,7 +66,7 @@ def find_path(
     if landmarks and (until or not isinstance(space, Graph)):
         raise bad_argument("landmarks need a goal, and edges that can be listed")
     if isinstance(space, Graph) and start not in space.states:
-        space = Space(lambda _node: ())
+        space = Space(no_steps)
 
     end = space.state_of(goal)
     estimate = None if heuristic is None else heuristics.for_states(heuristics.read(heuristic, goal), space)

@@ -46,6 +46,14 @@ class Space:
     def unscaled(self, cost: Any) -> Value:
         return cost
 
+    def only(self, states: Iterable[Any]) -> Space:
+        """Enough to tell of these states, without keeping the whole space alive."""
+        return Space(no_steps)
+
+
+def no_steps(_state: Any) -> Iterable[Step]:
+    return ()
+
 
 class Graph(Space):
     """States are the nodes' places in sorted order, and costs are multiplied by `scale` to make them whole."""
@@ -56,7 +64,7 @@ class Graph(Space):
         self.total_cost = sum(costs) if set(map(type, costs)) <= {int} else None
         """None if the costs have too many denominators to be made whole."""
         sources, targets = column(rows, 0), column(rows, 1)
-        self.nodes = in_order({*sources, *targets})
+        self.nodes: Any = in_order({*sources, *targets})
         self.states = dict(zip(self.nodes, range(len(self.nodes)), strict=True))
         self.size = len(self.nodes)
         self.steps: list[list[Step]] = [[] for _ in range(self.size)]
@@ -87,6 +95,11 @@ class Graph(Space):
 
     def unscaled(self, cost: Any) -> Value:
         return exact(Fraction(Decimal(repr(cost)) if type(cost) is float else cost) / self.scale)
+
+    def only(self, states: Iterable[int]) -> Space:
+        part = Graph([], False)
+        part.nodes, part.scale = {state: self.nodes[state] for state in states}, self.scale
+        return part
 
     def reversed_steps(self) -> list[list[Step]]:
         arriving: list[list[Step]] = [[] for _ in self.steps]

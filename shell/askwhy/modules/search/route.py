@@ -31,6 +31,7 @@ class Route:
         self._space = space
         self._start = start
         self._goal = goal
+        self._goal_is_unknown = goal is not None and space.state_of(goal) is None
         self._informed = informed
         self._done = done
         self._parts = parts_of(done.found)
@@ -80,6 +81,7 @@ class Route:
     def forget_tree(self) -> None:
         """Keep only what an explanation shows."""
         del self._done.extended[_SHOWN:]
+        self._space = self._space.only(path[STATE] for path in self._done.extended + self._parts)
 
     def explain(self) -> GoalTree:
         from askwhy.goals.tree import GoalTree
@@ -107,7 +109,7 @@ class Route:
         return readable(self._space.unscaled(cost))
 
     def _strangers(self) -> list[Node]:
-        if self._goal is not None and self._space.state_of(self._goal) is None:
+        if self._goal_is_unknown:
             return [Node("note", "true", f"no edge mentions {readable(self._goal)}")]
         return [Node("note", "true", f"no edge leads on from {readable(self._start)}")] * (self.enqueued == 1)
 
