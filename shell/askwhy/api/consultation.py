@@ -1,0 +1,263 @@
+"""Settling goals by asking for one answer at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from os import PathLike
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from askwhy.api.decision import Decision, goal_text
+from askwhy.api.next_question import Chooser
+from askwhy.api.prospects import Key
+from askwhy.api.results import Question, Run, outcome, question
+from askwhy.errors import InputError
+from askwhy.model.program import Goal
+from askwhy.model.spelling import statement
+from askwhy.model.syntax import Atom, Constant, Holds, Lookup
+from askwhy.model.unknown import Unknown, open_questions
+from askwhy.model.values import UNKNOWN, Value, to_python
+
+if TYPE_CHECKING:
+    from askwhy.api.session import Session
+    from askwhy.goals.tree import GoalTree
+
+DONT_KNOW = frozenset(["unknown", "?", "don't know", "don’t know", "dont know", "do not know"])
+
+
+class Progress(NamedTuple):
+    """`open` counts the questions in sight. Some will not be needed, and an answer that is a list can bring more."""
+
+    answered: int
+    open: int
+    settled: int
+    goals: int
+
+    def __str__(self) -> str:
+        return f"{self.answered} answered, {self.open} in sight; {self.settled} of {self.goals} goals settled"
+
+
+class _Turn(NamedTuple):
+    goal: Goal
+    key: Key
+    question: Question
+
+
+class Consultation:
+    """Answers go into the session. Reactions that need no answer fire at the start, and the others at the end."""
+
+    def __init__(self, session: Session, goals: Sequence[Goal | str | tuple[Any, ...]] = ()) -> None:
+        self.session = session
+        self.goals = [_as_goal(session, goal) for goal in goals] or list(session.kb.program.goals)
+        if not self.goals:
+            hint = "Name what to find out, or add a `goal` statement to the base."
+            raise InputError("no-goal", "there is no goal to consult about", None, hint)
+        self.asked: list[Key] = []
+        """The questions answered in this consultation, in order."""
+        self.before_closing: Session | None = None
+        """The session as it was before the closing reactions, which a change of mind has to undo."""
+        self._chooser = session.kb.ground.library.once(Chooser, lambda: Chooser(session.kb.program.declarations))
+        self._turn: _Turn | None = None
+        self._run: Run | None = None
+        self._as_of: object = None
+        self.opening: Run | None = session.run(questions=False) if session.kb.program.reactions else None
+        """What the reactions that need no answer did."""
+
+    # Asking
+
+    @property
+    def question(self) -> Question | None:
+        """What to ask now; None once no answer can settle any more goals."""
+        turn = self._current()
+        return turn.question if turn else None
+
+    def _moment(self) -> object:
+        store = self.session.store
+        return store, store.answered, [table.changed for table in store.tables.values()]
+
+    def _current(self) -> _Turn | None:
+        if self._as_of != self._moment():
+            self._turn = self._next()
+            if self._turn is None and self.session.kb.program.reactions:
+                self.before_closing = self.before_closing or self.session.fork()
+                self._run = self.session.run()
+            self._as_of = self._moment()
+        return self._turn
+
+    def _next(self) -> _Turn | None:
+        given_up = {key for key, answer in self.session.store.answers.items() if answer is UNKNOWN}
+        last = self.asked[-1] if self.asked else None
+        for goal, settled in zip(self.goals, self._settled(), strict=True):
+            if type(settled) is Unknown and (key := self._chooser.choose(settled, given_up, last)):
+                return _Turn(goal, key, question(self.session.kb.program, *key))
+        return None
+
+    def _settled(self) -> Sequence[Any]:
+        """A question's default is not assumed until it has been asked."""
+        return self.session.settle(self.goals, assume=False)
+
+    def _pending(self) -> _Turn:
+        if (turn := self._current()) is None:
+            raise InputError("no-question", "the consultation has no more questions")
+        return turn
+
+    def answer(self, value: Any) -> None:
+        """Answer the present question. `UNKNOWN` or None is "don't know". One that does not fit changes nothing."""
+        key = self._pending().key
+        kb = self.session.kb
+        self._set(key, kb.inputs.answer(kb.program.declarations[key[0]], key[1], value))
+        self.asked.append(key)
+
+    def reply(self, text: str) -> None:
+        """Answer with what a person typed, such as `yes`, `1,200.50`, `ann, bob` or `unknown`."""
+        self.answer(typed_answer(self.session, self._pending().question, text))
+
+    def why(self) -> GoalTree:
+        """From the goal down to the present question."""
+        from askwhy.engine.explain import why
+        from askwhy.goals.tree import GoalTree
+
+        turn = self._pending()
+        return GoalTree(why(self.session.space(assume=False), turn.goal, turn.key))
+
+    # Changing one's mind
+
+    def _set(self, key: Key, answer: Value) -> None:
+        self.session.reasoner.set_answer(*key, answer)
+
+    def _reopen(self) -> None:
+        if self.before_closing:
+            answers = self.session.store.answers
+            self.session.restore(self.before_closing)
+            self.before_closing = self._run = None
+            # The program may have answered through the session since.
+            for key in [*self.session.store.answers, *answers]:
+                if self.session.store.answers.get(key) != answers.get(key):
+                    self._set(key, answers.get(key))
+
+    def back(self) -> Question | None:
+        """Take back the latest answer and give its question; None if there is none to take back."""
+        if not self.history:
+            return None
+        self._reopen()
+        key = self.asked.pop()
+        self._set(key, None)
+        return question(self.session.kb.program, *key)
+
+    def change(self, name: str, /, *args: Any, value: Any) -> list[Question]:
+        """Change an earlier answer. The others stay, except those that no longer matter, which it gives."""
+        inputs = self.session.kb.inputs
+        declaration = inputs.declared(name, "question")
+        key = name, inputs.args(declaration, args)
+        answer = inputs.answer(declaration, key[1], value)
+        if key not in self.session.store.answers:
+            raise InputError("not-answered", f"{statement(*key)} has not been answered, so it cannot be changed")
+        trial = (self.before_closing or self.session).fork()
+        for each, given in (self.session.store.answers | {key: answer}).items():
+            trial.reasoner.set_answer(*each, given)
+        dropped = _needless(trial, self.goals, [each for each in self._answered() if each != key])
+        self._reopen()
+        self._set(key, answer)
+        for each in dropped:
+            self._set(each, None)
+        return [question(self.session.kb.program, *each) for each in dropped]
+
+    # Where it stands
+
+    def _answered(self) -> list[Key]:
+        answers = self.session.store.answers
+        self.asked = [key for key in dict.fromkeys(self.asked) if key in answers]
+        return self.asked
+
+    @property
+    def history(self) -> list[tuple[Question, Any]]:
+        """Each question that has been answered here, with its answer, in the order asked."""
+        program, answers = self.session.kb.program, self.session.store.answers
+        return [(question(program, *key), to_python(answers[key])) for key in self._answered()]
+
+    @property
+    def progress(self) -> Progress:
+        unsettled = [each for each in self._settled() if type(each) is Unknown]
+        waiting = open_questions(unsettled) if self._current() else []
+        unanswered = sum(key not in self.session.store.answers for key in waiting)
+        return Progress(len(self._answered()), unanswered, len(self.goals) - len(unsettled), len(self.goals))
+
+    @property
+    def outcome(self) -> dict[str, Any]:
+        """The goals that were consulted, as they stand."""
+        self._current()
+        return dict(zip(map(goal_text, self.goals), map(outcome, self._settled()), strict=True))
+
+    @property
+    def decision(self) -> Decision:
+        self._current()
+        return self.session.decision()
+
+    @property
+    def run(self) -> Run | None:
+        """What the reactions did at the end."""
+        self._current()
+        return self._run
+
+    # Records
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a file that `KnowledgeBase.resume` goes on from."""
+        from askwhy.api.records import save
+
+        save(self.session, path, self)
+
+    def as_test(self, name: str) -> str:
+        """A `test` statement that gives these answers and expects this outcome."""
+        from askwhy.api.recorded_tests import as_test
+
+        self._current()
+        return as_test(self.before_closing or self.session, self.goals, name)
+
+
+def typed_answer(session: Session, asked: Question, text: str) -> Any:
+    """What a person means by a reply. A question's own choices come before the words for "don't know"."""
+    from askwhy.tables import parse_text
+
+    word = text.strip().casefold()
+    if not word:
+        raise InputError("no-answer", "the reply is empty", None, "Answer unknown if you do not know.")
+    if word in DONT_KNOW and word not in (str(choice).casefold() for choice in asked.type.choices):
+        return UNKNOWN
+    return parse_text(text, asked.type, session.kb.program.declarations)
+
+
+def _needless(trial: Session, goals: Sequence[Goal], keys: Sequence[Key]) -> list[Key]:
+    """Takes these answers back, gives each again once the goals call for it, and returns the rest."""
+    held = {key: trial.store.answers[key] for key in keys}
+    for key in held:
+        trial.reasoner.set_answer(*key, None)
+    while held:
+        wanted = set(open_questions(each for each in trial.settle(goals, assume=False) if type(each) is Unknown))
+        if (due := next((key for key in held if key in wanted), None)) is None:
+            break
+        trial.reasoner.set_answer(*due, held.pop(due))
+    return list(held)
+
+
+def _as_goal(session: Session, goal: Goal | str | tuple[Any, ...]) -> Goal:
+    kb = session.kb
+    if isinstance(goal, Goal):
+        return goal
+    if isinstance(goal, str) and not goal.isidentifier():
+        return _written_goal(session, goal)
+    name, *args = (goal,) if isinstance(goal, str) else goal
+    declaration = kb.inputs.declared(name, "relation", "value", "question")
+    if not args and declaration.kind != "question" and kb.analysis.is_listable(name):
+        return Goal(name)
+    return Goal(name, kb.inputs.args(declaration, args))
+
+
+def _written_goal(session: Session, text: str) -> Goal:
+    name = text.partition("(")[0].strip()
+    declaration = session.kb.program.declarations.get(name)
+    read: Any = session.kb.condition(f"{text} = _" if declaration and declaration.type else text)
+    node = read.expression if isinstance(read, Holds) else getattr(read, "left", read)
+    if not isinstance(node, Atom | Lookup) or node.name != name or not all(type(arg) is Constant for arg in node.args):
+        hint = "A goal is a name, with any arguments written out: frail(ann)."
+        raise InputError("bad-goal", f"{text} cannot be a goal", None, hint)
+    return Goal(name, tuple(arg.value for arg in node.args if isinstance(arg, Constant)))

@@ -1,0 +1,122 @@
+"""What further answers can still do to an unknown, once some questions have been answered "don't know".
+
+With `a` answered so, `a and b` can still become false but never true, and `a + b` can never become known.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Container
+from typing import Any
+
+from askwhy.model.unknown import Unknown, Verdict
+from askwhy.model.values import Row, Value
+
+Key = tuple[str, Row]
+"""A question's name and arguments."""
+
+Outcomes = int
+"""A set of TO_TRUE and TO_FALSE. A value has both if it can become known, and otherwise neither."""
+
+NEITHER, TO_TRUE, TO_FALSE, EITHER = range(4)
+_NEGATED = (NEITHER, TO_FALSE, TO_TRUE, EITHER)
+
+Step = tuple[Unknown, Outcomes]
+"""An unknown, and those of its outcomes that would help."""
+
+
+class Prospects:
+    """Hopeful where it is not exact: it takes the parts of a rule to be independent, and a cycle to be open."""
+
+    def __init__(self, root: Unknown, given_up: Container[Key]) -> None:
+        self._outcomes: dict[int, Outcomes] = {}
+        pending = [(root, False)] if given_up else []
+        while pending:
+            unknown, parts_done = pending.pop()
+            if parts_done:
+                self._outcomes[id(unknown)] = self._combined(unknown)
+            elif unknown.form == "ask":
+                self._outcomes[id(unknown)] = NEITHER if unknown.detail in given_up else EITHER
+            elif id(unknown) not in self._outcomes:
+                self._outcomes[id(unknown)] = EITHER
+                pending.append((unknown, True))
+                pending += [(part, False) for part in unknown.parts]
+
+    def outcomes(self, verdict: Verdict) -> Outcomes:
+        if type(verdict) is Unknown:
+            return self._outcomes.get(id(verdict), EITHER)
+        return TO_TRUE if verdict else TO_FALSE
+
+    def _combined(self, unknown: Unknown) -> Outcomes:
+        form = unknown.form
+        if form == "choice":
+            return EITHER if self._choice_steps(unknown) else NEITHER
+        parts = set(map(self.outcomes, unknown.parts))
+        if form == "not":
+            return _NEGATED[parts.pop()]
+        if form in ("compute", "test"):
+            return NEITHER if NEITHER in parts else EITHER
+        some, every = NEITHER, EITHER
+        for part in parts:
+            some |= part
+            every &= part
+        return every & TO_TRUE | some & TO_FALSE if form == "and" else some & TO_TRUE | every & TO_FALSE
+
+    def steps(self, unknown: Unknown, wanted: Outcomes) -> list[Step]:
+        """The parts whose turn it is, as written, leaving out those that cannot bring about a wanted outcome."""
+        form = unknown.form
+        if form == "choice":
+            return self._choice_steps(unknown)
+        wanted = _NEGATED[wanted] if form == "not" else wanted if form in ("and", "or") else EITHER
+        outcomes = self._outcomes
+        found = [(part, helps) for part in unknown.parts if (helps := wanted & outcomes.get(id(part), EITHER))]
+        return found[:1] if form == "and" else found
+
+    def _choice_steps(self, choice: Unknown) -> list[Step]:
+        """A value is settled by one rule holding, once every better rule that would differ has failed."""
+        first, offers = choice.detail
+        if not self._outcomes:
+            return [(part, EITHER) for part in choice.parts]
+        helps = self._helps_if_first(offers) if first else self._helps_by_priority(offers)
+        steps = []
+        for (verdict, value), wanted in zip(offers, helps, strict=True):
+            if type(verdict) is Unknown and wanted & self.outcomes(verdict):
+                steps.append((verdict, wanted & self.outcomes(verdict)))
+            elif type(value) is Unknown and wanted and self.outcomes(value):
+                steps.append((value, EITHER))
+        return steps
+
+    def _helps_if_first(self, offers: list[tuple[Verdict, Value]]) -> list[Outcomes]:
+        *rules, (_, otherwise) = offers
+        can_all_fail = self._can_know(otherwise) and all(
+            self.outcomes(verdict) & TO_FALSE or (self._can_know(value) and not _differ(value, otherwise))
+            for verdict, value in rules
+        )
+        failing = TO_FALSE if can_all_fail else NEITHER
+        holding = [TO_TRUE & self.outcomes(verdict) if self._can_know(value) else NEITHER for verdict, value in rules]
+        return [*(each | failing for each in holding), failing]
+
+    def _helps_by_priority(self, offers: list[tuple[Verdict, Value]]) -> list[Outcomes]:
+        can_win = []
+        lasting: list[Value] = []
+        for verdict, value in offers:
+            outcomes = self.outcomes(verdict)
+            agrees = self._can_know(value) and not any(_differ(value, other) for other in lasting)
+            can_win.append(agrees and bool(outcomes & TO_TRUE))
+            if not outcomes & TO_FALSE:
+                if not agrees:
+                    break
+                lasting.append(value)
+        else:
+            can_win.append(not lasting)
+        last = max((place for place, wins in enumerate(can_win) if wins), default=-1)
+        return [
+            (TO_FALSE if place < last else NEITHER) | (TO_TRUE if place <= last and can_win[place] else NEITHER)
+            for place in range(len(offers))
+        ]
+
+    def _can_know(self, value: Any) -> bool:
+        return type(value) is not Unknown or self.outcomes(value) != NEITHER
+
+
+def _differ(one: Any, other: Any) -> bool:
+    return type(one) is not Unknown and type(other) is not Unknown and one != other
