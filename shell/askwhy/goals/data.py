@@ -51,7 +51,8 @@ def as_json(detail: Any) -> Any:
         case date():
             return detail.isoformat()
         case Term():
-            return {"term": detail.name, "args": as_json(detail.args)}
+            fields = detail.fields or range(1, len(detail.args) + 1)
+            return {"term": detail.name, "fields": as_json(dict(zip(fields, detail.args, strict=True)))}
     return {"unknown": True} if detail is UNKNOWN or type(detail) is Unknown else str(detail)
 
 

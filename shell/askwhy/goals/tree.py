@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 FORMATS = ("text", "summary", "tree", "json", "dot", "svg", "html")
 
-_SUMMARY_LINES = 9
+SUMMARY_LINES = 9
 _NEEDS_NO_SUMMARY = 25
 MOST_DRAWN = 400
 
@@ -67,7 +67,7 @@ class GoalTree:
         """One line: the rule that held, the nearest miss, or what is missing."""
         return text.reason(self.root)
 
-    def summary(self, step: int = 1, lines: int = _SUMMARY_LINES) -> str:
+    def summary(self, step: int = 1, lines: int = SUMMARY_LINES) -> str:
         """The few lines that matter most."""
         node = self._steps[step]
         return _joined(text.sentences(self._steps, node, essentials(node, lines)), text.missing_line(node))
@@ -116,7 +116,7 @@ class GoalTree:
         """One page that needs no other file."""
         from askwhy.goals.page import page
 
-        return page(self._steps, essentials(self.root, _SUMMARY_LINES))
+        return page(self._steps, essentials(self.root, SUMMARY_LINES))
 
     def render(self, format: str = "text", step: int = 1, depth: int | None = None) -> str:
         """The tree in one of `FORMATS`. JSON and HTML always hold all of it."""

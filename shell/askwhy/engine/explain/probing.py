@@ -1,0 +1,272 @@
+"""Questions put to the compiled rules: what holds, and how far a conjunction gets before it fails."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+from askwhy.engine.explain.rulebook import PLAIN, Bindings, Conjunction, Part, rulebook_of
+from askwhy.errors import Error
+from askwhy.goals.node import Status
+from askwhy.language.scopes import Names
+from askwhy.model.syntax import Atom, Condition, Constant, Expression, Lookup, Variable, Wildcard
+from askwhy.model.unknown import Unknown, Verdict, either
+from askwhy.model.values import Row, Value
+
+if TYPE_CHECKING:
+    from askwhy.engine.space import Space
+
+Match = tuple[Bindings, Verdict]
+_Result = TypeVar("_Result")
+
+OUT_OF_TIME = ("limit-time", "out-of-budget")
+_MOST_TRIED = 200
+
+
+class Finding(NamedTuple):
+    """How one condition stands. It is `vague` if it rests on a variable that only something unknown could bind."""
+
+    verdict: Verdict
+    bindings: Bindings
+    vague: bool = False
+
+
+class Attempt(NamedTuple):
+    """One way through a conjunction, with a finding for each part that could be tried."""
+
+    conjunction: Conjunction
+    bindings: Bindings
+    findings: dict[int, Finding]
+
+    @property
+    def status(self) -> Status:
+        verdicts = [finding.verdict for finding in self.findings.values()]
+        if any(verdict is False for verdict in verdicts):
+            return "false"
+        whole = len(verdicts) == len(self.conjunction.parts)
+        return "true" if whole and all(verdict is True for verdict in verdicts) else "unknown"
+
+    @property
+    def shortfall(self) -> tuple[int, int]:
+        """Sorts the nearest miss first."""
+        verdicts = [finding.verdict for finding in self.findings.values()]
+        return sum(verdict is False for verdict in verdicts), -sum(verdict is True for verdict in verdicts)
+
+
+def holding(conjunction: Conjunction, bindings: Bindings) -> Attempt:
+    return Attempt(conjunction, bindings, dict.fromkeys(range(len(conjunction.parts)), Finding(True, bindings)))
+
+
+def status_of(verdict: Verdict) -> Status:
+    return "true" if verdict is True else "false" if verdict is False else "unknown"
+
+
+def best_of(verdicts: Iterable[Verdict]) -> Verdict:
+    undecided = []
+    for verdict in verdicts:
+        if verdict is True:
+            return True
+        undecided.append(verdict)
+    return either(undecided)
+
+
+def known(bindings: Bindings) -> Bindings:
+    return {name: value for name, value in bindings.items() if type(value) is not Unknown}
+
+
+def only(bindings: Bindings, names: Names) -> Bindings:
+    return {name: value for name, value in bindings.items() if name in names}
+
+
+def cautiously(probe: Callable[[], _Result]) -> _Result | None:
+    """For what the engine itself did not need, so that an error in it is no fault of the result."""
+    try:
+        return probe()
+    except Error as error:
+        if error.code in OUT_OF_TIME:
+            raise
+        return None
+
+
+class Prober:
+    def __init__(self, space: Space) -> None:
+        self.space = space
+        self.store = space.store
+        self.analysis = space.store.analysis
+        self.book = rulebook_of(self.analysis)
+
+    def verdict(self, name: str, pattern: Row) -> Verdict:
+        """Of a relation; None in the pattern is free."""
+        return best_of(verdict for _, verdict in self.space.rows(name, pattern))
+
+    def value(self, name: str, args: Row) -> Value | Unknown | None:
+        return self.space.evaluate(*self.book.lookup(name, args))
+
+    def evaluate(self, expression: Expression, bindings: Bindings) -> Value | Unknown | None:
+        """The expression's variables must be bound, unless it is one itself."""
+        match expression:
+            case Constant(value):
+                return value
+            case Variable(name):
+                return bindings.get(name)
+            case Wildcard():
+                return None
+            case Lookup(name, args) if all(type(arg) in (Constant, Variable) for arg in args):
+                return self.value(name, tuple([self.evaluate(arg, bindings) for arg in args]))
+        return self.space.evaluate(expression, bindings)
+
+    def read(self, expression: Expression, bindings: Bindings) -> Value | Unknown | None:
+        """Like `evaluate`, but None for a pattern, and for what cannot be worked out."""
+        if type(expression) in PLAIN:
+            return self.evaluate(expression, bindings)
+        if not self.is_closed(expression, bindings):
+            return None
+        return cautiously(lambda: self.evaluate(expression, only(bindings, self.book.survey(expression).names)))
+
+    def is_closed(self, expression: Expression, bindings: Bindings) -> bool:
+        needs = self.book.survey(expression).needs
+        return needs is not None and needs <= bindings.keys()
+
+    def is_costly(self, node: Expression | Condition) -> bool:
+        return self.book.is_costly(node, self.analysis)
+
+    def pattern(self, atom: Atom, bindings: Bindings) -> Row:
+        return tuple([self.evaluate(arg, bindings) for arg in atom.args])
+
+    def matches(self, conditions: tuple[Condition, ...], bindings: Bindings) -> list[Match]:
+        return self.space.solutions(conditions, bindings) if conditions else [(bindings, True)]
+
+    def try_matches(self, conjunction: Conjunction, bindings: Bindings) -> list[Match] | None:
+        return cautiously(lambda: self.matches(conjunction.probe, bindings))
+
+    def witnesses(self, part: Part, bindings: Bindings) -> list[Bindings]:
+        """The bindings, with values for the part's blanks as well, in each way that makes it true."""
+        if not part.has_blanks:
+            return [bindings]
+        matches = self.matches(part.named, only(bindings, part.shared))
+        return [bindings | found for found, verdict in matches if verdict is True]
+
+    def undecided(self, conjunction: Conjunction, bindings: Bindings, matches: Sequence[Match]) -> Iterator[Attempt]:
+        """An attempt for each of these unknown matches."""
+        for found, _ in matches:
+            attempts = self.attempts(conjunction, bindings | known(found), follow_failures=False)
+            yield next(attempts, Attempt(conjunction, bindings, {}))
+
+    def failures(self, conjunction: Conjunction, bindings: Bindings, most: int) -> tuple[list[Attempt], bool]:
+        """The nearest of the different ways in which a conjunction fails, and whether there are more."""
+        tried = list(islice(self.attempts(conjunction, bindings), _MOST_TRIED))
+        different: dict[object, Attempt] = {}
+        for attempt in sorted(tried, key=lambda attempt: attempt.shortfall) if len(tried) > 1 else tried:
+            causes = tuple(
+                (index, *only(finding.bindings, conjunction.parts[index].shared & attempt.bindings.keys()).items())
+                for index, finding in attempt.findings.items()
+                if finding.verdict is False
+            )
+            if causes:
+                different.setdefault(causes, attempt)
+        return list(different.values())[:most], len(different) > most or len(tried) == _MOST_TRIED
+
+    def attempts(self, conjunction: Conjunction, bindings: Bindings, follow_failures: bool = True) -> Iterator[Attempt]:
+        """The ways through a conjunction, one condition at a time, each as far as it goes."""
+        start = _Walk(tuple(range(len(conjunction.parts))), bindings, {}, {})
+        pending: list[Iterator[_Walk]] = [iter([start])]
+        while pending:
+            walk = next(pending[-1], None)
+            if walk is None:
+                pending.pop()
+            elif (index := self._next_part(conjunction, walk.left, frozenset(walk.bindings))) is None:
+                attempt = self._finish(conjunction, walk, failed=False)
+                if follow_failures or attempt.status != "false":
+                    yield attempt
+            elif (matches := self._try(conjunction.parts[index], walk.bindings)) is None:
+                pending.append(iter([walk.without(index)]))
+            elif matches:
+                pending.append(walk.onward(index, conjunction.parts[index], matches))
+            elif follow_failures:
+                failed = walk.without(index)._replace(findings={**walk.findings, index: Finding(False, walk.bindings)})
+                yield self._finish(conjunction, failed, failed=True)
+
+    def _try(self, part: Part, bindings: Bindings) -> list[Match] | None:
+        condition = part.condition
+        if part.is_plain and isinstance(condition, Atom) and self._is_ground_relation(part, condition, bindings):
+            verdict = cautiously(lambda: self.verdict(condition.name, self.pattern(condition, bindings)))
+            return None if verdict is None else [] if verdict is False else [({}, verdict)]
+        return cautiously(lambda: self.matches(part.probe, only(bindings, part.shared)))
+
+    def _is_ground_relation(self, part: Part, atom: Atom, bindings: Bindings) -> bool:
+        """Such an atom needs no probe compiled for it."""
+        return (
+            self.book.declarations[atom.name].kind == "relation"
+            and atom.handle is None
+            and all(name in bindings and type(bindings[name]) is not Unknown for name in part.shared)
+        )
+
+    def _finish(self, conjunction: Conjunction, walk: _Walk, *, failed: bool) -> Attempt:
+        """Try what is left: the tests behind a failure, which may fail too, or those that wait on an unknown."""
+        findings = dict(walk.findings)
+        bindings = walk.bindings if failed else walk.vague | walk.bindings
+        for index in walk.left:
+            part = conjunction.parts[index]
+            if failed and (not part.shared <= bindings.keys() or self.is_costly(part.condition)):
+                continue
+            if failed or self._is_ready(part, frozenset(bindings)):
+                matches = self._try(part, bindings)
+                if matches is not None:
+                    findings[index] = Finding(best_of(verdict for _, verdict in matches), bindings, not failed)
+                    failed = failed or not matches
+        return Attempt(conjunction, walk.bindings, findings)
+
+    def _is_ready(self, part: Part, bound: Names) -> bool:
+        return part.shared <= bound or (part.needs <= bound and self.space.can_solve(part.probe, bound & part.shared))
+
+    def _next_part(self, conjunction: Conjunction, left: tuple[int, ...], bound: Names) -> int | None:
+        if left and conjunction.parts[left[0]].shared <= bound:
+            return left[0]
+        if (left, bound) not in conjunction.next_parts:
+            conjunction.next_parts[left, bound] = self._choose(conjunction.parts, left, bound)
+        return conjunction.next_parts[left, bound]
+
+    def _choose(self, parts: Sequence[Part], left: tuple[int, ...], bound: Names) -> int | None:
+        """The first that can run as written; but stated facts about what is bound make a shorter story."""
+        ready = [index for index in left if self._is_ready(parts[index], bound)]
+        unguarded = [index for index in ready if index == left[0] or not self.is_costly(parts[index].condition)]
+        if not ready:
+            return None
+        first = (unguarded or ready)[0]
+        if not parts[first].is_plain:
+            return first
+        opened = parts[first].shared - bound
+        for index in ready:
+            part = parts[index]
+            if part.is_plain and part.shared & bound and part.shared & opened and self._is_stated(part):
+                return index
+        return first
+
+    def _is_stated(self, part: Part) -> bool:
+        book = self.book
+        return all(book.declarations[name].kind == "relation" and name not in book.concluding for name in part.reads)
+
+
+class _Walk(NamedTuple):
+    left: tuple[int, ...]
+    bindings: Bindings
+    findings: dict[int, Finding]
+    vague: Bindings
+    """The variables that something unknown would bind. They stay free for anything else that can bind them."""
+
+    def without(self, index: int) -> _Walk:
+        return self._replace(left=tuple(other for other in self.left if other != index))
+
+    def onward(self, index: int, part: Part, matches: list[Match]) -> Iterator[_Walk]:
+        left = self.without(index).left
+        fresh = sorted(part.shared - self.bindings.keys())
+        ways: dict[Row, list[Match]] = {}
+        for match in matches:
+            found = known(match[0])
+            ways.setdefault(tuple([found.get(name) for name in fresh]), []).append(match)
+        for values, same in ways.items():
+            bindings = self.bindings | {name: v for name, v in zip(fresh, values, strict=True) if v is not None}
+            finding = Finding(best_of(verdict for _, verdict in same), bindings)
+            vague = only(same[0][0], part.shared - bindings.keys())
+            yield _Walk(left, bindings, {**self.findings, index: finding}, self.vague | vague)

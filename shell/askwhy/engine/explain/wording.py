@@ -1,0 +1,175 @@
+"""Names and values as they read in a sentence, in the base's own words where it has any."""
+
+from __future__ import annotations
+
+import re
+from decimal import Decimal
+from fractions import Fraction
+from functools import lru_cache
+from pathlib import PurePath
+
+from askwhy.engine.explain.rulebook import HIDDEN, Bindings
+from askwhy.errors import Span
+from askwhy.goals.node import Status
+from askwhy.model.program import Declaration, Reaction, Rule
+from askwhy.model.spelling import literal, plain, readable
+from askwhy.model.unknown import Unknown
+from askwhy.model.values import Row, Value
+
+_MOST_ITEMS = 10
+_BLANKS = "XYZUVW"
+_PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([^{}]*)\}")
+_LABEL_NAME = re.compile(r"(?:^|_)(?:year|id|zip|postcode|code)$", re.IGNORECASE)
+# "X is Y" is safely denied by "X is not Y" only if X is one thing and nothing in Y widens or joins the claim.
+_SIMPLE_CLAUSE = re.compile(r"^(\{\w+\}|it|(?:the|its) \w+) (is|are|was|were)(?= )", re.IGNORECASE)
+_WIDENING = re.compile(
+    r"[,;:.]|\b(?:and|or|but|not|no|nor|never|some\w*|any\w*|all|every\w*|each|only|also|still|already|if|unless|when"
+    r"|because|so|either|neither|often|probably|possibly|usually|always)\b",
+    re.IGNORECASE,
+)
+_SIMPLE_ACTION = re.compile(r"^(\{\w+\}|it|the \w+) (passes|meets|qualifies|needs|has(?= an? ))(?= |$)", re.IGNORECASE)
+_STEMS = {"passes": "pass", "meets": "meet", "qualifies": "qualify", "needs": "need", "has": "have"}
+
+
+class Words(str):
+    """Stands in a row for an argument that is described, not known."""
+
+
+def is_label(declaration: Declaration) -> bool:
+    """Whether its numbers name things, as a year does, and so take no thousands separators."""
+    return (declaration.type is not None and declaration.type.kind == "one of") or names_label(declaration.name)
+
+
+def names_label(name: str) -> bool:
+    return _LABEL_NAME.search(name) is not None and not name.endswith(("per_year", "a_year"))
+
+
+def spell(value: Value, label: bool = False, whole: bool = False) -> str:
+    """A long list is cut short, unless it is wanted `whole`."""
+    if type(value) is tuple:
+        items = [spell(item, label, whole) for item in value[: None if whole else _MOST_ITEMS]]
+        rest = f", and {len(value) - len(items):,} more" if len(value) > len(items) else ""
+        return f"[{', '.join(items)}{rest}]"
+    if isinstance(value, str):
+        return value if value.strip() else literal(value)
+    return plain(value) if label else readable(value)
+
+
+def spell_fully(value: Value, label: bool = False) -> str:
+    """With a decimal near a fraction that has no exact one."""
+    text = spell(value, label)
+    if type(value) is Fraction and "/" in text:
+        return f"{text} (about {Decimal(value.numerator) / value.denominator:,.{2 if abs(value) >= 1 else 4}f})"
+    return text
+
+
+def spaced(name: str) -> str:
+    return name.replace("_", " ").strip() or name
+
+
+def written(name: str, row: Row) -> str:
+    """`name(a, b)`, with `_` for what is free."""
+    args = ["_" if value is None else value if type(value) is Words else literal(value) for value in row]
+    return f"{name}({', '.join(args)})" if args else name
+
+
+def filled(wording: str, declaration: Declaration, row: Row) -> str:
+    if "{" not in wording and "}" not in wording:
+        return wording
+    texts = {
+        field.name: spell(value, field.type.kind != "number" or names_label(field.name))
+        for field, value in zip(declaration.fields, row, strict=False)
+    }
+    return _PLACEHOLDER.sub(lambda found: found[0][0] if found[1] is None else texts.get(found[1], found[0]), wording)
+
+
+def _sentence(wording: str, declaration: Declaration, row: Row) -> str:
+    """A wording that leaves out a field would read the same for different rows, so the row is then added."""
+    text = filled(wording, declaration, row)
+    return text if _names_all(wording, declaration.field_names) else f"{text} ({written(declaration.name, row)})"
+
+
+@lru_cache(4096)
+def _names_all(wording: str, fields: tuple[str, ...]) -> bool:
+    return set(_PLACEHOLDER.findall(wording)) >= set(fields)
+
+
+def question(declaration: Declaration, args: Row) -> str:
+    return _sentence(declaration.wording, declaration, args) if declaration.wording else written(declaration.name, args)
+
+
+def noun(declaration: Declaration, args: Row) -> str:
+    """A value, or a question that has a type."""
+    if declaration.kind == "value" and declaration.wording:
+        return _sentence(declaration.wording, declaration, args)
+    name = spaced(declaration.name)
+    if len(args) == 1 and isinstance(args[0], str):
+        return f"{spell(args[0])}'s {name}"
+    return f"{name} for {', '.join(spell(arg, True) for arg in args)}" if args else name
+
+
+def claim(declaration: Declaration, row: Row) -> str:
+    """That a relation holds, or that a yes/no question is answered yes."""
+    if declaration.kind == "question":
+        return f'the answer to "{question(declaration, row)}" is yes'
+    if not declaration.wording:
+        return f"{written(declaration.name, row)} holds"
+    if None not in row:
+        return _sentence(declaration.wording, declaration, row)
+    blanks, described = _with_blanks(row)
+    return f"there is some {blanks} such that {_sentence(declaration.wording, declaration, described)}"
+
+
+def denial(declaration: Declaration, row: Row) -> str:
+    if declaration.kind == "question":
+        return f'the answer to "{question(declaration, row)}" is no'
+    if not declaration.wording:
+        statement = written(declaration.name, row)
+        return f"nothing matches {statement}" if None in row else f"{statement} does not hold"
+    if None not in row:
+        return _sentence(_denied(declaration.wording), declaration, row)
+    blanks, described = _with_blanks(row)
+    return f"there is no {blanks} such that {_sentence(declaration.wording, declaration, described)}"
+
+
+def _with_blanks(row: Row) -> tuple[str, Row]:
+    free = [column for column, value in enumerate(row) if value is None]
+    letters = {column: _BLANKS[at] if at < len(_BLANKS) else f"X{at}" for at, column in enumerate(free)}
+    return ", ".join(letters.values()), tuple(Words(letters[at]) if at in letters else v for at, v in enumerate(row))
+
+
+@lru_cache(4096)
+def _denied(wording: str) -> str:
+    if not _WIDENING.search(_PLACEHOLDER.sub("", wording)):
+        if _SIMPLE_CLAUSE.match(wording):
+            return _SIMPLE_CLAUSE.sub(r"\1 \2 not", wording)
+        if found := _SIMPLE_ACTION.match(wording):
+            return f"{found[1]} does not {_STEMS[found[2].lower()]}{wording[found.end() :]}"
+    return f"it is not true that {wording}"
+
+
+def stated_as(status: Status, claimed: str) -> str:
+    return {"true": "", "false": "it is not true that ", "unknown": "it is not known whether "}[status] + claimed
+
+
+def title(rule: Rule | Reaction) -> str:
+    table = rule.table if isinstance(rule, Rule) else None
+    name = f"row {rule.row} of table {table}" if table and isinstance(rule, Rule) else f"rule {rule.name}"
+    return f"{name} ({rule.source})" if rule.source else name
+
+
+def place(span: Span) -> str:
+    return f"{PurePath(span.source.name).name}:{span.line}"
+
+
+def case(bindings: Bindings, given: Bindings) -> str:
+    """`p = ann, q = 3`: what sets one match apart from the others."""
+    return ", ".join(
+        f"{spaced(name)} = {spell(value, True)}"
+        for name, value in bindings.items()
+        if name not in given and not name.startswith(HIDDEN) and type(value) is not Unknown
+    )
+
+
+def counted(number: int, thing: str, things: str = "") -> str:
+    return f"{number:,} {thing if number == 1 else things or thing + 's'}"
