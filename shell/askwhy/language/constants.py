@@ -91,6 +91,10 @@ def refuse_slashed_date(form: Form, page: Page) -> None:
             raise page.error(form, "bad-date", f"{text} is not how dates are written", hint)
 
 
+def arithmetic(sign: str, *operands: Value) -> Value:
+    return exact(_ARITHMETIC[sign](*[NUMBER.check(each, f"each side of {sign}") for each in operands]))
+
+
 def evaluate(expression: Expression, declarations: Mapping[str, Declaration]) -> Value:
     """The value of an expression that reads nothing; a located error for any other."""
     if type(expression) is Constant:
@@ -113,8 +117,7 @@ def _compute(expression: Expression, declarations: Mapping[str, Declaration]) ->
         case Negative(operand):
             return -NUMBER.check(evaluate(operand, declarations), "what follows a minus")
         case Operation(sign, left, right):
-            operands = [NUMBER.check(value, f"each side of {sign}") for value in values(left, right)]
-            return exact(_ARITHMETIC[sign](*operands))
+            return arithmetic(sign, *values(left, right))
         case ListOf(items, tail):
             return make_list(values(*items), *(values(tail) if tail else ()))
         case Construct(name, args):

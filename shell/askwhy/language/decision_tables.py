@@ -80,13 +80,13 @@ def parse_table(statement: Statement, declarations: Mapping[str, Declaration], e
             if len(cells) != len(headers):
                 message = f"this row has {len(cells)} cells, but the header has {len(headers)}"
                 raise page.error(line, "bad-table", message, "Type - in a cell that can be anything.")
-            rows.append(TableRow(line, [_cell(*pair, page) for pair in zip(cells, headers, strict=True)]))
+            rows.append(TableRow(line, [parse_cell(*pair, page) for pair in zip(cells, headers, strict=True)]))
         except Error as error:
             errors.append(error)
     return Table(page, headers, rows)
 
 
-def _cell(cell: Form, header: Form, page: Page) -> Form | None:
+def parse_cell(cell: Form, header: Form, page: Page) -> Form | None:
     if not cell.text:
         raise page.error(cell, "bad-table", "this cell is empty", "Type - in a cell that can be anything.")
     if cell.text == "-":

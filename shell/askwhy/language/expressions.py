@@ -45,6 +45,8 @@ AGGREGATES = ("sum", "count", "min", "max", "average", "list", "all", "any")
 _CONDITIONS = frozenset(["and", "or", "not", "compare", "member", "handle"])
 TAKE_OPERANDS = ("length", "min", "max")
 """A misspelt name would pass as text in these, so their arguments are held to the rule for operands."""
+_CALL_SETTINGS = ("seconds", "seed")
+"""Named arguments that any module function takes."""
 _MEANT = {
     "yes": "Type true, or write the condition by itself.",
     "no": "Type false, or put `not` before the condition.",
@@ -190,7 +192,9 @@ class Resolver(Naming):
             message = f"{module}.{name} has side effects, so it can only follow `do`"
             raise self.error(form, "impure-call", message)
         names = [parameter.name for parameter in function.parameters]
-        offered = names if any(each.type == "named" for each in given) else names[: len(given)]
+        settings = [setting for setting in _CALL_SETTINGS if setting not in names]
+        positional = sum(each.type != "named" for each in given)
+        offered = names + settings if positional < len(given) and positional <= len(names) else names[: len(given)]
         slots = dict(zip(offered, self.placed(form, f"{module}.{name}", offered, given), strict=True))
         args: dict[str, Expression] = {}
         for parameter in function.parameters:
@@ -199,6 +203,7 @@ class Resolver(Naming):
             elif parameter.required:
                 hint = f"Its parameters are: {', '.join(names)}."
                 raise self.error(form, "wrong-arity", f"{module}.{name} needs {parameter.name}", hint)
+        args |= {setting: self.expression(slot) for setting in settings if (slot := slots.get(setting))}
         return ModuleCall(module, name, tuple(args), tuple(args.values()), self.span(form))
 
     def _reference(self, form: Form) -> Expression:

@@ -176,14 +176,15 @@ _STATEMENT_LINE = (
 )
 
 
-def parse_statements(page: Page, errors: list[Error], skipped: list[str]) -> list[Form]:
+def parse_statements(page: Page, errors: list[Error], skipped: list[str], *, short_cuts: bool = True) -> list[Form]:
     """Every statement that parses. One that does not adds an error, and its text goes to `skipped`."""
     text, reader = page.text, parser()
     forms: list[Form] = []
     position, allowed = reader.skip_gap(text, 0), len(errors) + MAX_SYNTAX_ERRORS
     while position < len(text):
         try:
-            forms.append(plain_facts(text, position) or reader.parse("statement", page, position, len(text)))
+            plain = plain_facts(text, position) if short_cuts else None
+            forms.append(plain or reader.parse("statement", page, position, len(text)))
             end = forms[-1].end
         except (Stuck, Error):
             # Reading it again, only as far as the next line that looks like a statement, keeps the blame inside it.

@@ -13,7 +13,7 @@ from askwhy.language.analysis import Analysis
 from askwhy.language.checks import CHECKS
 from askwhy.language.declarations import collect_words
 from askwhy.language.expressions import Resolver
-from askwhy.language.facts import conflicts, facts
+from askwhy.language.facts import conflicts, facts, row
 from askwhy.language.forms import Form
 from askwhy.language.kinds import TypeChecker
 from askwhy.language.parser import parse_part
@@ -23,6 +23,7 @@ from askwhy.language.vocabulary import AlreadyReported, Vocabulary
 from askwhy.model.collector import collector_paused
 from askwhy.model.program import Fact, Program
 from askwhy.model.syntax import Action, Condition
+from askwhy.model.values import Row
 
 _Result = TypeVar("_Result")
 
@@ -70,6 +71,30 @@ def read_actions(text: str, program: Program, modules: Modules) -> tuple[Action,
         return steps
 
     return _read_part("action_list", Source("<actions>", text), program, modules, resolve)
+
+
+def read_questions(text: str, program: Program) -> tuple[set[str], set[tuple[str, Row]]]:
+    """A list like `state, age(ann)`: the questions that are named whole, and those named with arguments."""
+    names: set[str] = set()
+    keys: set[tuple[str, Row]] = set()
+
+    def resolve(resolver: Resolver, form: Form) -> None:
+        for each in form.children[::2]:
+            head = each.children[each.type == "denial"]
+            try:
+                found = resolver.declaration(head.name)
+                if found.kind != "question" or len(each.children) > 1:
+                    hint = "Name only questions, as in: state, age(ann)"
+                    raise resolver.error(each, "wrong-kind", f"{resolver.page.written(each)} is not a question", hint)
+                if head.type == "NAME":
+                    names.add(found.name)
+                else:
+                    keys.add((found.name, row(resolver, head, found)))
+            except Error as error:
+                resolver.errors.append(error)
+
+    _read_part("fact_list", Source("<questions>", text), program, dict, resolve)
+    return names, keys
 
 
 def _read_part(

@@ -1,0 +1,200 @@
+"""What it would take: the smallest changes to the answers that give a wanted outcome."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import date
+from decimal import Decimal
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
+
+from askwhy.api.change_search import Brief, Found, Search, distance
+from askwhy.api.results import Question, question
+from askwhy.api.trial import Key, as_facts, verdict_of, written_given
+from askwhy.api.trial_search import by_trial
+from askwhy.errors import InputError, LoadError, printable
+from askwhy.language import read_questions
+from askwhy.language.printer import show
+from askwhy.model.program import Program
+from askwhy.model.spelling import readable
+from askwhy.model.syntax import Atom, Condition, Constant
+from askwhy.model.values import Boolean, from_python, to_python
+
+if TYPE_CHECKING:
+    from askwhy.api.session import Session
+
+DEFAULT_SECONDS = 30.0
+
+
+class Change(NamedTuple):
+    """Any answer from `low` to `high` does as well as `new`, which is the nearest. None is an open end."""
+
+    question: Question
+    old: Any
+    new: Any
+    low: Any
+    high: Any
+
+    def __str__(self) -> str:
+        new, is_date = _said(self.new), type(self.new) is date
+        if self.low == self.high:
+            phrase = (
+                f"of {new}" if isinstance(self.new, int | Decimal | Fraction) and type(self.new) is not bool else new
+            )
+        elif self.low is None:
+            phrase = f"on or before {new}" if is_date else f"of at most {new}"
+        elif self.high is None:
+            phrase = f"on or after {new}" if is_date else f"of at least {new}"
+        else:
+            phrase = f"from {_said(self.low)} to {_said(self.high)}"
+        joint = " " if self.low != self.high or phrase != new else ": "
+        return f"{self.question}{joint}{phrase} instead of {_said(self.old)}"
+
+
+def _said(item: Any) -> str:
+    value = from_python(item)
+    return ("yes" if value else "no") if type(value) is Boolean else readable(value)
+
+
+class Suggestion(NamedTuple):
+    """The rules were run on `facts`, and gave the wanted outcome."""
+
+    changes: tuple[Change, ...]
+    further: tuple[tuple[Question, Any], ...]
+    """Questions with no answer yet that it also depends on, each with an answer that would do."""
+    facts: str
+    """All of it, as `session.state` and `session.what_if` take it."""
+
+    def __str__(self) -> str:
+        changes = ", and ".join(map(str, self.changes))
+        further = "; ".join(f"{asked}: {_said(answer)}" for asked, answer in self.further)
+        lead = "\n   and further answers" if changes else "no change, only further answers"
+        return printable(changes) + (f"{lead}, such as {printable(further)}" if further else "")
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "changes": [{**each._asdict(), "question": str(each.question), "text": str(each)} for each in self.changes],
+            "further": {str(asked): answer for asked, answer in self.further},
+            "facts": self.facts,
+        }
+
+
+class Suggestions(Sequence[Suggestion]):
+    """The fewest changes first, and of those the smallest."""
+
+    def __init__(self, wanted: str, holds: bool, found: Sequence[Suggestion], caveat: str | None) -> None:
+        self.wanted = wanted
+        self.holds = holds
+        """Whether it is true as the answers stand."""
+        self.caveat = caveat
+        """Why a way may have been missed, if one may."""
+        self._found = found
+
+    @property
+    def complete(self) -> bool:
+        """Whether every possible answer was considered. Only then does an empty result mean that nothing would do."""
+        return self.caveat is None
+
+    def __len__(self) -> int:
+        return len(self._found)
+
+    @overload
+    def __getitem__(self, index: int) -> Suggestion: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Suggestion]: ...
+    def __getitem__(self, index: int | slice) -> Suggestion | Sequence[Suggestion]:
+        return self._found[index]
+
+    def __str__(self) -> str:
+        wanted = printable(self.wanted)
+        if self.holds:
+            return f"Nothing has to change: {wanted} is true already."
+        if not self._found:
+            verdict = "No change to the answers would make" if self.complete else "No change was found that makes"
+            lines = [f"{verdict} {wanted} true."]
+        else:
+            lines = [f"For {wanted}, it would take{' any one of these' if len(self) > 1 else ''}:"]
+            lines += [f"{number}. {each}" for number, each in enumerate(self, 1)]
+        return "\n".join(lines + ([f"There may be other ways: {printable(self.caveat)}."] if self.caveat else []))
+
+    def __repr__(self) -> str:
+        return f"<Suggestions for {self.wanted}: {len(self)}>"
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "wanted": self.wanted,
+            "holds": self.holds,
+            "complete": self.complete,
+            "caveat": self.caveat,
+            "suggestions": [each.to_dict() for each in self],
+        }
+
+
+def what_would_it_take(
+    session: Session, wanted: str | None = None, fixed: Any = (), *, limit: int = 5, seconds: float | None = None
+) -> Suggestions:
+    program = session.kb.program
+    condition = _wanted(session, wanted)
+    names, keys = _fixed(session, fixed)
+    if limit < 1:
+        raise InputError("bad-value", "the limit on suggestions must be at least 1")
+    if verdict_of(session.space(), condition) is True:
+        return Suggestions(show(condition), True, [], None)
+    brief = Brief(session, condition, names, keys, limit, seconds or session.store.limits.seconds or DEFAULT_SECONDS)
+    found, caveat = _search(brief)
+    ranked = sorted(found, key=lambda each: (len(each.changes), distance(brief, each.changes)))[:limit]
+    return Suggestions(show(condition), False, [_worded(program, brief, each) for each in ranked], caveat)
+
+
+def _search(brief: Brief) -> Search:
+    try:
+        from askwhy.api.symbolic.algebra import Unsupported
+        from askwhy.api.symbolic.changes import by_solver
+    except ModuleNotFoundError as error:
+        if error.name != "z3":
+            raise
+        return by_trial(brief, "z3 is not installed (pip install 'askwhy[z3]')")
+    try:
+        return by_solver(brief)
+    except Unsupported as reason:
+        return by_trial(brief, f"the outcome {reason}")
+
+
+def _wanted(session: Session, text: str | None) -> Condition:
+    program = session.kb.program
+    if text is None:
+        for name, args, _ in program.goals:
+            declared = program.declarations[name]
+            if declared.type is None and len(args) == len(declared.fields):
+                return Atom(name, tuple(map(Constant, args)))
+        hint = f"For example: {program.goals[0].name} = ..." if program.goals else None
+        raise InputError("no-goal", "the base has no yes/no goal, so say which outcome is wanted", None, hint)
+    condition = session.kb.condition(text)
+    if error := session.kb.analysis.query_error([condition]):
+        raise LoadError([error])
+    return condition
+
+
+def _fixed(session: Session, fixed: Any) -> tuple[set[str], set[Key]]:
+    """Whole questions, and single answers. Each item is a name, text like `age(ann), state`, or a tuple."""
+    inputs = session.kb.inputs
+    names: set[str] = set()
+    keys: set[Key] = set()
+    for item in [fixed] if isinstance(fixed, str | Question) else fixed:
+        if isinstance(item, str):
+            whole, single = read_questions(item, session.kb.program)
+            names |= whole
+            keys |= single
+        else:
+            name, *args = (item.name, *item.args) if isinstance(item, Question) else item
+            keys.add((name, inputs.args(inputs.declared(name, "question"), args)))
+    return names, keys
+
+
+def _worded(program: Program, brief: Brief, found: Found) -> Suggestion:
+    changes = []
+    for key, new in found.changes.items():
+        bounds = found.bounds.get(key, (new, new))
+        changes.append(Change(question(program, *key), *map(to_python, (brief.current(key), new, *bounds))))
+    further = tuple((question(program, *key), to_python(answer)) for key, answer in found.further.items())
+    return Suggestion(tuple(changes), further, written_given(program, as_facts(found.changes | found.further)))

@@ -1,0 +1,55 @@
+"""Asking z3, against the clock."""
+
+from __future__ import annotations
+
+import time
+from typing import Any
+
+import z3
+
+from askwhy.api.symbolic.algebra import Algebra, Guard, Unsupported, all_of
+
+_LONGEST_WAIT = 2**31
+
+
+class Undecided(Unsupported):
+    """z3 could not say. It never means "no"."""
+
+
+class Prover:
+    """`seconds` is for all its work, and `each` for any one question."""
+
+    def __init__(self, algebra: Algebra, seconds: float, each: float | None = None) -> None:
+        self.algebra = algebra
+        self._deadline = time.monotonic() + seconds
+        self._each = each or seconds
+
+    def find(self, *guards: Guard) -> Any:
+        """A model in which all the guards hold, or None if there is none."""
+        if (whole := all_of(*guards)) is False:
+            return None
+        solver = z3.SimpleSolver(ctx=self.algebra.context)
+        solver.add(self.algebra.formula(whole))
+        return self.solve(solver)
+
+    def least(self, cost: Any, *guards: Guard) -> Any:
+        """The model with the least cost, or None."""
+        solver = z3.Optimize(ctx=self.algebra.context)
+        solver.add(self.algebra.formula(all_of(*guards)))
+        solver.minimize(cost)
+        return self.solve(solver)
+
+    def solve(self, solver: Any, *assumptions: Any) -> Any:
+        seconds = min(self._deadline - time.monotonic(), self._each)
+        if seconds <= 0:
+            raise Undecided("was not reached in the time allowed")
+        solver.set("timeout", int(min(1000 * seconds + 1, _LONGEST_WAIT)))
+        started = time.monotonic()
+        verdict = solver.check(*assumptions)
+        if verdict == z3.unknown:
+            # z3 catches Ctrl-C itself while it works, and gives the same reason as when its time is up.
+            stopped = any(word in solver.reason_unknown() for word in ("cancel", "interrupt"))
+            if stopped and time.monotonic() - started < 0.9 * seconds:
+                raise KeyboardInterrupt
+            raise Undecided("is too hard for z3 in the time allowed")
+        return solver.model() if verdict == z3.sat else None
