@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from askwhy.api.base import KnowledgeBase, bundled, load, parse
     from askwhy.api.consultation import Consultation
     from askwhy.api.decision import Decision
+    from askwhy.api.integration import Integrator, integrate
     from askwhy.api.results import Question, Result, Run
     from askwhy.api.session import Session
     from askwhy.errors import Error, InputError, LimitError, LoadError, RuleError
@@ -23,6 +24,7 @@ __all__ = [
     "Error",
     "GoalTree",
     "InputError",
+    "Integrator",
     "KnowledgeBase",
     "LimitError",
     "Limits",
@@ -34,6 +36,7 @@ __all__ = [
     "Session",
     "Term",
     "bundled",
+    "integrate",
     "load",
     "parse",
 ]
@@ -43,6 +46,7 @@ _HOMES = {
     "api.base": ("KnowledgeBase", "bundled", "load", "parse"),
     "api.consultation": ("Consultation",),
     "api.decision": ("Decision",),
+    "api.integration": ("Integrator", "integrate"),
     "api.results": ("Question", "Result", "Run"),
     "api.session": ("Session",),
     "errors": ("Error", "InputError", "LimitError", "LoadError", "RuleError"),

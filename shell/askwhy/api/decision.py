@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from askwhy.api.base import KnowledgeBase
     from askwhy.api.report import Report
     from askwhy.api.session import Session
+    from askwhy.api.suggestions import Suggestions
     from askwhy.goals.tree import GoalTree
 
 Key = str | tuple[Any, ...]
@@ -85,6 +86,14 @@ class Decision:
         from askwhy.engine.explain import reason
 
         return reason(self._session().space(), self._named_goal(key))
+
+    def what_would_it_take(
+        self, wanted: str | None = None, fixed: Any = (), *, limit: int = 5, seconds: float | None = None
+    ) -> Suggestions:
+        """The smallest changes to the answers, other than the `fixed` ones, that make `wanted` true."""
+        from askwhy.api.suggestions import what_would_it_take
+
+        return what_would_it_take(self._session(), wanted, fixed, limit=limit, seconds=seconds)
 
     def report(self) -> Report:
         """The answers used, the outcome, the reasons and their sources, to be filed."""

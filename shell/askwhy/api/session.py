@@ -29,6 +29,7 @@ from askwhy.model.values import UNKNOWN, Row, to_hashable, to_python
 if TYPE_CHECKING:
     from askwhy.api.base import KnowledgeBase
     from askwhy.api.consultation import Consultation
+    from askwhy.api.suggestions import Suggestions
     from askwhy.goals.tree import GoalTree
 
 
@@ -340,6 +341,14 @@ class Session:
         reacts = rules[name] in program.reactions
         waiting = any(firing.rule == name for firing in self.agenda()) if reacts else None
         return GoalTree(explain_rule(self.space(), rules[name], waiting))
+
+    def what_would_it_take(
+        self, wanted: str | None = None, fixed: Any = (), *, limit: int = 5, seconds: float | None = None
+    ) -> Suggestions:
+        """The smallest changes to the answers, other than the `fixed` ones, that make `wanted` true."""
+        from askwhy.api.suggestions import what_would_it_take
+
+        return what_would_it_take(self, wanted, fixed, limit=limit, seconds=seconds)
 
     def settle(self, goals: Sequence[Goal] | None = None, *, assume: bool = True) -> Sequence[Any]:
         """The goals as the engine has them: values, verdicts and `Unknown`s."""

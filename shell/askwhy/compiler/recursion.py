@@ -53,8 +53,10 @@ def rounds_routine(code: Code, group: Sequence[str]) -> Routine:
 
 def _conclude(branch: Emitter, predicate: Predicate, clause: Clause, found: str) -> None:
     row = branch.keep(head_row(branch, predicate, clause))
-    branch.require(f"{row} not in {branch.code.link('stamped', predicate.name)}")
-    branch.write(f"conclude({found}, {row}, {branch.verdict})" if predicate.uncertain else f"{found}[{row}] = rank")
+    if predicate.uncertain:
+        branch.write(f"conclude({found}, {row}, {branch.verdict})")
+    else:
+        branch.write(f"if {row} not in {branch.code.link('stamped', predicate.name)}: {found}[{row}] = rank")
 
 
 def _join(cursor: Emitter, predicate: Predicate, clause: Clause, atom: Atom, rest: Sequence[Condition]) -> None:

@@ -17,6 +17,7 @@ from askwhy.compiler.source import Code, Routine, tuple_of
 from askwhy.language.clauses import Clause
 from askwhy.language.dependencies import Read, reads_in
 from askwhy.language.scopes import ENCLOSING, Names, level_nodes, pattern_variables, scope_of, variables
+from askwhy.model.program import Reaction
 from askwhy.model.syntax import (
     Aggregate,
     Atom,
@@ -24,6 +25,7 @@ from askwhy.model.syntax import (
     Constant,
     Expression,
     HostCall,
+    Lookup,
     ModuleCall,
     Node,
     Not,
@@ -44,7 +46,8 @@ class Use(NamedTuple):
     clause: Clause
     read: Read
     around: tuple[Condition, ...]
-    positive: bool
+    effect: int
+    """1 if the change can only make matches, -1 if it can only break them, and 0 if it can do either."""
 
 
 def readers_of(catalogue: Catalogue, names: Iterable[str]) -> dict[str, list[tuple[Predicate, Clause]]]:
@@ -68,13 +71,15 @@ def _default_clause(catalogue: Catalogue, name: str) -> list[Clause]:
 
 
 def _sources(catalogue: Catalogue, read: Read) -> tuple[str, ...]:
-    may_list = catalogue[read.name].kind == "value" and isinstance(read, Atom | Reference)
+    may_list = (
+        catalogue[read.name].kind == "value" and catalogue.is_listable(read.name) and not isinstance(read, Lookup)
+    )
     return (read.name, read.name + LISTED) if may_list else (read.name,)
 
 
 def _reads(
-    catalogue: Catalogue, parts: Sequence[Node], around: tuple[Condition, ...], scope: Names, positive: bool
-) -> Iterator[tuple[Read, tuple[Condition, ...], bool]]:
+    catalogue: Catalogue, parts: Sequence[Node], around: tuple[Condition, ...], scope: Names, effect: int
+) -> Iterator[tuple[Read, tuple[Condition, ...], int]]:
     conditions = [part for part in parts if isinstance(part, Condition)]
     scope = scope_of(conditions, scope)
     usable = {part: kept for part in conditions if (kept := _usable(catalogue, part, scope))}
@@ -82,15 +87,15 @@ def _reads(
         beside = around + tuple(kept for other, kept in usable.items() if other is not part)
         if isinstance(part, Or):
             for side in part.parts:
-                yield from _reads(catalogue, conjuncts(side), beside, scope, positive)
+                yield from _reads(catalogue, conjuncts(side), beside, scope, effect)
             continue
         for node in level_nodes(part):
             if isinstance(node, Read):
-                yield node, beside, positive and node is part
+                yield node, beside, effect if node is part else 0
             elif isinstance(node, ENCLOSING):
                 assert isinstance(node, Not | Truth | Aggregate)
                 inner = node.over if isinstance(node, Aggregate) else node.condition
-                yield from _reads(catalogue, conjuncts(inner), beside, scope, False)
+                yield from _reads(catalogue, conjuncts(inner), beside, scope, -effect if node is part else 0)
 
 
 def _usable(catalogue: Catalogue, condition: Condition, scope: Names) -> Condition | None:
@@ -112,20 +117,20 @@ def _without(args: Sequence[Expression], columns: frozenset[int]) -> tuple[Expre
 
 
 def trigger_routine(
-    code: Code, source: str, columns: tuple[int, ...], readers: Sequence[tuple[Predicate, Clause]], *, gained: bool
+    code: Code, source: str, columns: tuple[int, ...], readers: Sequence[tuple[Predicate, Clause]], *, change: int
 ) -> Routine:
-    """Takes those columns of a changed row. `gained` tells that the row is new, and so takes no support away."""
+    """Takes those columns of a changed row. `change` is 1 if it came, -1 if it goes, and 0 if that is not known."""
     catalogue = code.catalogue
     function = Emitter(code, "row", "now")
     for reader, clause in readers:
         if source in reader.group and not reader.kept:
             continue
         parts = [*clause.body, *filter(None, [clause.value])]
-        for read, around, positive in _reads(catalogue, parts, (), clause.outer, True):
+        for read, around, effect in _reads(catalogue, parts, (), clause.outer, change):
             if source in _sources(catalogue, read):
                 args = () if isinstance(read, Reference) else _without(read.args, catalogue[source].wild)
                 seed = Atom(source, tuple(args[column] if column < len(args) else Wildcard() for column in columns))
-                _mark(function, Use(reader, clause, seed, around, positive and gained), len(columns))
+                _mark(function, Use(reader, clause, seed, around, effect), len(columns))
     function.write("pass")
     return code.finish(function.function)
 
@@ -142,7 +147,7 @@ def _mark(function: Emitter, use: Use, width: int) -> None:
         if (isinstance(arg, Constant) or arg.name in bound) and not (reader.kept and column in reader.wild)
     )
     key = [use.clause.head[column] for column in columns]
-    suspect = bool(reader.group) and not use.positive
+    suspect = bool(reader.group) and use.effect < 1
     branch = function.branch()
     risky = any(can_fail(catalogue, part, bound) for part in joined)
     if risky:
@@ -154,7 +159,10 @@ def _mark(function: Emitter, use: Use, width: int) -> None:
     branch.solve(joined, pattern_variables(*key), each_once=True)
     marks = code.link("marks", reader.name, columns, suspect)
     branch.write(f"if not {marks}: {marks}.wake()")
-    branch.write(f"{marks}[{tuple_of(map(branch.value, key))}] = None")
+    marked = branch.keep(tuple_of(map(branch.value, key)))
+    branch.write(f"{marks}[{marked}] = None")
+    if isinstance(use.clause.rule, Reaction) and use.effect >= 0:
+        branch.write(f"{code.link('enablings', reader.name, columns)}[{marked}] = now")
     if risky:
         # Its guards may have been left out, so the error proves nothing. Working everything out will tell.
         function.write(f"except Exception: {code.link('marks', reader.name, (), suspect)}.mark(())")

@@ -227,12 +227,19 @@ class Agenda:
             if came:
                 pattern = self._listings[name]
                 stamps = _as_match(pattern, row)[1]
-                enabled = max(stamps) if max(stamps) > self._seen_at else now
+                enabled = max(stamps)
+                for columns, times in changes.enablings.get(name, {}).items():
+                    enabled = max(enabled, times.get(tuple([row[column] for column in columns]), -1) or now)
+                if enabled <= self._seen_at:
+                    enabled = now
                 listed = -enabled, pattern.number, [-stamp for stamp in stamps], sort_key(row), row
                 self._known[name][row] = listed
                 heappush(self.levels[self._level_of[pattern.number]].listed, listed)
             else:
                 self._known[name].pop(row, None)
+        for by_columns in changes.enablings.values():
+            for times in by_columns.values():
+                times.clear()
         changes.rebuilt = False
         self._seen_at = now
 

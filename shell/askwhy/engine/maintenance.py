@@ -58,7 +58,7 @@ class Maintainer(Space):
         self._serial = count()
         self._marks: dict[tuple[str, Columns, bool], Marks] = {}
         self._groups: dict[tuple[str, ...], _Group] = {}
-        self._triggers: dict[tuple[str, Columns, bool], Hook] = {}
+        self._triggers: dict[tuple[str, Columns, int], Hook] = {}
         self._hooked: list[tuple[list[Hook], Hook]] = []
         self._most_results = 0
 
@@ -119,16 +119,16 @@ class Maintainer(Space):
         for source in self.library.readers:
             if self.is_stored(self.catalogue[source]) and not self.store.is_shared(source.removesuffix(STATED)):
                 table = self.table(source)
-                self._hook(table.on_add, source, table.arity, gained=True)
-                self._hook(table.on_remove, source, table.arity, gained=False)
+                self._hook(table.on_add, source, table.arity, change=1)
+                self._hook(table.on_remove, source, table.arity, change=-1)
         self._most_results = 4 * self._results() + self.size() + _SPARE_RESULTS
         self.built = True
 
-    def _hook(self, hooks: list[Hook], source: str, arity: int, *, gained: bool) -> None:
+    def _hook(self, hooks: list[Hook], source: str, arity: int, *, change: int) -> None:
         """A trigger is compiled, and its indexes built, only once its table changes."""
 
         def compile_first(row: Row, now: int) -> None:
-            trigger = self.trigger(source, tuple(range(arity)), gained=gained)
+            trigger = self.trigger(source, tuple(range(arity)), change=change)
             hooks[hooks.index(compile_first)] = trigger
             self._hooked[place] = hooks, trigger
             trigger(row, now)
@@ -137,10 +137,10 @@ class Maintainer(Space):
         self._hooked.append((hooks, compile_first))
         hooks.append(compile_first)
 
-    def trigger(self, source: str, columns: Columns, *, gained: bool = False) -> Hook:
-        key = source, columns, gained
+    def trigger(self, source: str, columns: Columns, *, change: int = 0) -> Hook:
+        key = source, columns, change
         if key not in self._triggers:
-            write = partial(trigger_routine, source=source, columns=columns, gained=gained)
+            write = partial(trigger_routine, source=source, columns=columns, change=change)
             readers = self.library.readers.get(source, ())
             make = partial(self.library.unshared, partial(write, readers=readers), forward=True)
             self._triggers[key] = self.library.once(("trigger", key), make).bind(self)
@@ -165,6 +165,9 @@ class Maintainer(Space):
                 work = self._group(predicate).enlisted(marks, suspect) if predicate.group else self._rechecker(marks)
             marks.wake = partial(heappush, self.waiting, (predicate.level, next(self._serial), work))
         return self._marks[name, columns, suspect]
+
+    def enablings(self, name: str, columns: Columns) -> dict[Row, int]:
+        return self.changes.enablings.setdefault(name, {}).setdefault(columns, {})
 
     def _group(self, predicate: Predicate) -> _Group:
         if predicate.group not in self._groups:

@@ -148,6 +148,8 @@ class UncertainTable(Table):
         """`found` is filled by `conclude`."""
         fresh: Matches = []
         for row, ways in found.items():
+            if row in self.rows:
+                continue
             if ways is True:
                 self.settle(row)
                 self.insert(row, 0)
