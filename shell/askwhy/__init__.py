@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from askwhy.goals.tree import GoalTree
     from askwhy.model.limits import Limits
     from askwhy.model.values import UNKNOWN, Term
+    from askwhy.tools.batching import batch
+    from askwhy.tools.testing import rule_tests, run_tests
 
 __all__ = [
     "UNKNOWN",
@@ -35,10 +37,13 @@ __all__ = [
     "Run",
     "Session",
     "Term",
+    "batch",
     "bundled",
     "integrate",
     "load",
     "parse",
+    "rule_tests",
+    "run_tests",
 ]
 
 # Each is imported when it is first used, so that a command pays only for what it runs.
@@ -53,6 +58,8 @@ _HOMES = {
     "goals.tree": ("GoalTree",),
     "model.limits": ("Limits",),
     "model.values": ("UNKNOWN", "Term"),
+    "tools.batching": ("batch",),
+    "tools.testing": ("rule_tests", "run_tests"),
 }
 
 if not TYPE_CHECKING:

@@ -41,6 +41,7 @@ fact line(e, b), line(e, d), line(e, g)
 """
 
 EXAMPLES = {
+    "integration.integrate": Example("", '"x*exp(x)"', '?r = "x*exp(x) - exp(x)"'),
     "search.british_museum": Example(ROADS, "road, s, g", "?r.cost = 11"),
     "search.depth_first": Example(ROADS, "road, s, g", "?r.path = [s, a, b, d, g]"),
     "search.breadth_first": Example(ROADS, "road, s, g", "length(?r.path) = 4"),

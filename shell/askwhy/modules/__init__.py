@@ -15,6 +15,7 @@ BUILT_IN = {
     "constraints": "askwhy.modules.constraints",
     "drawings": "askwhy.modules.drawings",
     "games": "askwhy.modules.games",
+    "integration": "askwhy.modules.integration",
     "search": "askwhy.modules.search",
 }
 """The name that follows `use`, and the Python module that holds the functions."""

@@ -12,6 +12,7 @@ MODULES: dict[str, list[str]] = {
     "Check and teach": [
     ],
     "Modules": [
+        "integrate",
     ],
     "The shell": [
     ],

@@ -1,0 +1,56 @@
+"""The check by differentiation."""
+
+from __future__ import annotations
+
+import numpy as np
+from sympy import Add, Expr, S
+
+from askwhy.modules.integration.algebra import X, is_undefined
+from askwhy.modules.integration.numeric import Domain, Evaluator, precise
+
+_TOLERANCE = 1e-9
+_ROUNDING = 1e-13
+_RECHECKED = 4
+
+
+def differentiates_to(antiderivative: Expr, integrand: Expr, domain: Domain) -> bool:
+    """Whether the derivative equals the integrand all over the domain.
+
+    Floating point settles most points. Those where it disagrees most are settled with many more digits.
+    """
+    if is_undefined(antiderivative):
+        return False
+    shape = domain.points[X].shape
+    wanted = np.broadcast_to(domain.at.value(integrand), shape)
+    slopes = [domain.at.slope(term) for term in Add.make_args(antiderivative)]
+    error = abs(sum(slopes) - wanted)
+    agrees = error <= _TOLERANCE * abs(wanted)
+    # An error that is tiny beside the terms that were added up is rounding.
+    doubt = np.where(agrees, 0, error / (abs(wanted) + sum(map(abs, slopes))))
+    overflowed = np.flatnonzero(np.isnan(doubt))
+    worst = np.argsort(-np.nan_to_num(doubt))[:_RECHECKED]
+    again = [*worst[doubt[worst] > _ROUNDING], *overflowed[:: 1 + len(overflowed) // _RECHECKED]]
+    if agrees.sum() < len(agrees) / 2:
+        again += range(0, len(agrees), 1 + len(agrees) // (2 * _RECHECKED))
+    return all(_agrees_precisely(antiderivative, integrand, domain, int(at)) for at in again)
+
+
+def _agrees_precisely(antiderivative: Expr, integrand: Expr, domain: Domain, index: int) -> bool:
+    point = {symbol: complex(values[index]) for symbol, values in domain.points.items()}
+    if not np.isfinite(point[X]):
+        return True
+    for digits in (50, 400, 3000):
+        arithmetic = precise(digits)
+        one = arithmetic.number(S.One)
+        at = Evaluator({symbol: arithmetic.settle(one * value) for symbol, value in point.items()}, arithmetic)
+        try:
+            wanted, found = at.value(integrand), at.slope(antiderivative)
+            if abs(found - wanted) <= abs(wanted) * 1e-20 + (0 if wanted else one / 10**40):
+                return True
+        except (ZeroDivisionError, OverflowError):
+            continue
+        # More digits help only where large numbers cancel.
+        magnitudes = [abs(value) for value in (*at.values.values(), *at.slopes.values()) if value]
+        if found and wanted and max(magnitudes) / min(magnitudes) < 10 ** (digits // 4):
+            return False
+    return False

@@ -1,0 +1,1 @@
+"""The algebra that transformations call on."""
