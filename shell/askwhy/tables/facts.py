@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,6 +10,7 @@ from fractions import Fraction
 from operator import itemgetter
 
 from askwhy.errors import InputError, did_you_mean
+from askwhy.model.collector import collector_paused
 from askwhy.model.program import Declaration, Field
 from askwhy.model.spelling import literal, statement
 from askwhy.model.types import ANY, BOOLEAN
@@ -79,13 +79,8 @@ def rows_from_file(
     """
     if os.fspath(path) == "-" or (os.path.exists(path) and not os.path.isfile(path)):
         raise InputError("unreadable-file", f"cannot load {path}: it is not an ordinary file")
-    collecting = gc.isenabled()
-    gc.disable()  # rows hold no cycles, and searching them for some would double the time
-    try:
+    with collector_paused():
         return _FactFile(path, declaration, declarations or {}).checked_rows(refuse_repeats)
-    finally:
-        if collecting:
-            gc.enable()
 
 
 class _NeedsSurvey(Exception):

@@ -25,7 +25,7 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return record
 
 
-_DECODER = json.JSONDecoder(parse_float=Decimal, parse_constant=Decimal, object_pairs_hook=_object)
+parse_json = json.JSONDecoder(parse_float=Decimal, parse_constant=Decimal, object_pairs_hook=_object).decode
 
 
 def document_sheets(file: TextIO, name: str) -> list[Sheet]:
@@ -38,7 +38,7 @@ def document_sheets(file: TextIO, name: str) -> list[Sheet]:
     if not text.strip():
         raise origin.error("empty-file", "the file is empty", "A table with no rows is written [].")
     try:
-        document = _DECODER.decode(text)
+        document = parse_json(text)
     except json.JSONDecodeError as error:
         message = _why_not(error)
         hint = "Name the file .jsonl if it has one record a line." if error.msg == "Extra data" else _NOT_JSON
@@ -80,7 +80,7 @@ def line_sheets(file: TextIO, name: str) -> list[Sheet]:
                 raise origin.error("bad-file", "this is one JSON list, not a record a line", "Name the file .json.")
             if line.strip():
                 try:
-                    record = _DECODER.decode(line)
+                    record = parse_json(line)
                 except (ValueError, ArithmeticError, RecursionError) as error:
                     record = Fault(_why_not(error), "JSON Lines has one whole object a line. " + _NOT_JSON)
                 yield number, record

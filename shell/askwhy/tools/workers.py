@@ -7,7 +7,7 @@ import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
 
@@ -74,7 +74,9 @@ class _Tasks:
         return done.results
 
 
-def in_order(job: Job[Result], blocks: Iterable[Block], workers: int | None, cluster: str | None) -> Iterator[Result]:
+def in_order(
+    job: Job[Result], blocks: Iterable[Block], workers: int | None, cluster: str | None
+) -> Generator[Result, None, None]:
     """The job's result for each block, or for each part of one. `workers` defaults to one for each core."""
     tasks = _Tasks(blocks)
     workers = workers or _cores()
@@ -113,7 +115,9 @@ def _processes(job: Job[Any], workers: int) -> Iterator[Crew]:
         yield Crew(lambda task: pool.submit(_Worker.work, task), lambda: 3 * workers, 0.04)
     except BrokenProcessPool:
         hint = "It may have run out of memory: try fewer workers."
-        raise Error("worker-lost", "a worker process ended unexpectedly, so the results stop short", None, hint) from None
+        raise Error(
+            "worker-lost", "a worker process ended unexpectedly, so the results stop short", None, hint
+        ) from None
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -1,0 +1,92 @@
+"""What the columns of a table of cases stand for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
+
+from askwhy.errors import InputError, did_you_mean
+from askwhy.model.program import Declaration
+from askwhy.model.types import ANY, BOOLEAN, LIST, TEXT, Type
+from askwhy.model.values import Row
+from askwhy.tables.cells import name_key, parse_text
+from askwhy.tables.table import Table
+
+EXPECTED = re.compile(r"^expected[\s_-]*(?=\S)", re.IGNORECASE)
+
+
+class Heading(NamedTuple):
+    """`savings`, `age(ann)`, or `age` for a column whose cells hold every person's age."""
+
+    position: int
+    declaration: Declaration
+    args: Row
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether a cell holds rows, not one value."""
+        return len(self.args) < len(self.declaration.fields)
+
+    @property
+    def type(self) -> Type:
+        return self.declaration.type or (ANY if self.declaration.kind == "value" else BOOLEAN)
+
+
+class Names:
+    """Finds declarations by a column's name, whatever its letter case and spacing."""
+
+    def __init__(self, declarations: Iterable[Declaration]) -> None:
+        self.by_key: dict[str, list[Declaration]] = {}
+        for declaration in declarations:
+            self.by_key.setdefault(name_key(declaration.name), []).append(declaration)
+
+    def fit(self, row: Iterable[str]) -> int:
+        keys = {name_key(cell.partition("(")[0]) for cell in row}
+        return len(keys & self.by_key.keys())
+
+    def heading(self, text: str, position: int) -> Heading | None:
+        name, bracket, rest = text.partition("(")
+        found = self.by_key.get(name_key(name), [])
+        found = [each for each in found if each.name == name.strip()] or found
+        if len(found) > 1:
+            message = f"{text} could be {' or '.join(each.name for each in found)}"
+            raise InputError("ambiguous-column", message, None, "Spell it exactly.")
+        if not found or (bracket and not (found[0].fields and rest.endswith(")"))):
+            return None
+        return Heading(position, found[0], _arguments(rest[:-1], found[0]) if bracket else ())
+
+
+def _arguments(text: str, declaration: Declaration) -> Row:
+    items = parse_text(f"[{text}]", LIST._replace(item=TEXT))
+    if len(items) != len(declaration.fields):
+        raise InputError("wrong-arity", f"{declaration.name} takes ({', '.join(declaration.field_names)})")
+    return tuple(parse_text(item, field.type) for item, field in zip(items, declaration.fields, strict=True))
+
+
+def headings(table: Table, names: Names, texts: Mapping[int, str]) -> list[Heading]:
+    """Those of these columns that the names know."""
+    found: dict[tuple[str, Row], Heading] = {}
+    for position, text in texts.items():
+        try:
+            heading = names.heading(text, position)
+        except InputError as error:
+            message = f"column {table.header[position]}: {error.message}"
+            raise table.error(error.code, message, error.hint, position) from None
+        if heading and (first := found.setdefault((heading.declaration.name, heading.args), heading)) is not heading:
+            message = f"columns {first.position + 1} and {position + 1} are both {text}"
+            raise table.error("repeated-column", message, "Rename or remove one of them.", position)
+    return list(found.values())
+
+
+def look_alike(text: str, absent: Collection[str]) -> str | None:
+    """The input without a column that this column's name seems to mean: `asets`, `Assets ($)` or `total assets`."""
+    words = _words(text)
+    for name in absent:
+        if _words(name) <= words or did_you_mean(name_key(text.partition("(")[0]), [name_key(name)]):
+            return name
+    return None
+
+
+def _words(name: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", name.casefold()))
