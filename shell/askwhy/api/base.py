@@ -28,6 +28,7 @@ from askwhy.model.values import FALSE, TRUE, Row
 
 if TYPE_CHECKING:
     from askwhy.api.map import BaseMap
+    from askwhy.api.records import Resumed
 
 Functions = Mapping[str, Callable[..., Any]]
 Paths = str | os.PathLike[str]
@@ -134,6 +135,12 @@ class KnowledgeBase:
 
     def session(self, limits: Limits | None = None) -> Session:
         return Session.new(self, limits or Limits())
+
+    def resume(self, path: Paths, limits: Limits | None = None) -> Resumed:
+        """Go on from a saved session or consultation, even if the rules have changed since."""
+        from askwhy.api.records import resume
+
+        return resume(self, path, limits)
 
     def map(self) -> BaseMap:
         """What depends on what."""

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from os import PathLike
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -11,6 +12,7 @@ from askwhy.api.next_question import Chooser
 from askwhy.api.prospects import Key
 from askwhy.api.results import Question, Run, outcome, question
 from askwhy.errors import InputError
+from askwhy.model.collector import collector_paused
 from askwhy.model.program import Goal
 from askwhy.model.spelling import statement
 from askwhy.model.syntax import Atom, Constant, Holds, Lookup
@@ -19,6 +21,7 @@ from askwhy.model.values import UNKNOWN, Value, to_python
 
 if TYPE_CHECKING:
     from askwhy.api.session import Session
+    from askwhy.api.what_if import WhatIf
     from askwhy.goals.tree import GoalTree
 
 DONT_KNOW = frozenset(["unknown", "?", "don't know", "don’t know", "dont know", "do not know"])
@@ -47,7 +50,7 @@ class Consultation:
 
     def __init__(self, session: Session, goals: Sequence[Goal | str | tuple[Any, ...]] = ()) -> None:
         self.session = session
-        self.goals = [_as_goal(session, goal) for goal in goals] or list(session.kb.program.goals)
+        self.goals = [as_goal(session, goal) for goal in goals] or list(session.kb.program.goals)
         if not self.goals:
             hint = "Name what to find out, or add a `goal` statement to the base."
             raise InputError("no-goal", "there is no goal to consult about", None, hint)
@@ -58,6 +61,7 @@ class Consultation:
         self._chooser = session.kb.ground.library.once(Chooser, lambda: Chooser(session.kb.program.declarations))
         self._turn: _Turn | None = None
         self._run: Run | None = None
+        self._unanswered: dict[Goal, Any] = {}
         self._as_of: object = None
         self.opening: Run | None = session.run(questions=False) if session.kb.program.reactions else None
         """What the reactions that need no answer did."""
@@ -76,7 +80,9 @@ class Consultation:
 
     def _current(self) -> _Turn | None:
         if self._as_of != self._moment():
-            self._turn = self._next()
+            # The open part of a large base is thousands of objects, which live only until the choice is made.
+            with collector_paused():
+                self._turn = self._next()
             if self._turn is None and self.session.kb.program.reactions:
                 self.before_closing = self.before_closing or self.session.fork()
                 self._run = self.session.run()
@@ -87,9 +93,19 @@ class Consultation:
         given_up = {key for key, answer in self.session.store.answers.items() if answer is UNKNOWN}
         last = self.asked[-1] if self.asked else None
         for goal, settled in zip(self.goals, self._settled(), strict=True):
-            if type(settled) is Unknown and (key := self._chooser.choose(settled, given_up, last)):
-                return _Turn(goal, key, question(self.session.kb.program, *key))
+            if type(settled) is Unknown:
+                key = self._chooser.choose(settled, given_up, last, partial(self._at_first, goal))
+                if key:
+                    return _Turn(goal, key, question(self.session.kb.program, *key))
         return None
+
+    def _at_first(self, goal: Goal) -> Any:
+        if goal not in self._unanswered:
+            blank = self.session.fork()
+            for key in self.session.store.answers:
+                blank.reasoner.set_answer(*key, None)
+            self._unanswered[goal] = blank.settle([goal], assume=False)[0]
+        return self._unanswered[goal]
 
     def _settled(self) -> Sequence[Any]:
         """A question's default is not assumed until it has been asked."""
@@ -126,13 +142,16 @@ class Consultation:
 
     def _reopen(self) -> None:
         if self.before_closing:
-            answers = self.session.store.answers
-            self.session.restore(self.before_closing)
+            self.session.restore(self._open_copy())
             self.before_closing = self._run = None
-            # The program may have answered through the session since.
-            for key in [*self.session.store.answers, *answers]:
-                if self.session.store.answers.get(key) != answers.get(key):
-                    self._set(key, answers.get(key))
+
+    def _open_copy(self) -> Session:
+        """A fork with the present answers, in which the closing reactions have not fired."""
+        copy, answers = (self.before_closing or self.session).fork(), self.session.store.answers
+        for key in [*copy.store.answers, *answers]:
+            if copy.store.answers.get(key) != answers.get(key):
+                copy.reasoner.set_answer(*key, answers.get(key))
+        return copy
 
     def back(self) -> Question | None:
         """Take back the latest answer and give its question; None if there is none to take back."""
@@ -151,15 +170,20 @@ class Consultation:
         answer = inputs.answer(declaration, key[1], value)
         if key not in self.session.store.answers:
             raise InputError("not-answered", f"{statement(*key)} has not been answered, so it cannot be changed")
-        trial = (self.before_closing or self.session).fork()
-        for each, given in (self.session.store.answers | {key: answer}).items():
-            trial.reasoner.set_answer(*each, given)
+        trial = self._open_copy()
+        trial.reasoner.set_answer(*key, answer)
         dropped = _needless(trial, self.goals, [each for each in self._answered() if each != key])
         self._reopen()
         self._set(key, answer)
         for each in dropped:
             self._set(each, None)
         return [question(self.session.kb.program, *each) for each in dropped]
+
+    def what_if(self, given: str | Mapping[str, Any] = "", *, remove: str = "") -> WhatIf:
+        """Like `Session.what_if`, for these goals, and as if the closing reactions had not yet fired."""
+        from askwhy.api.what_if import WhatIf
+
+        return WhatIf(self._open_copy(), given, remove, self.goals)
 
     # Where it stands
 
@@ -208,10 +232,9 @@ class Consultation:
 
     def as_test(self, name: str) -> str:
         """A `test` statement that gives these answers and expects this outcome."""
-        from askwhy.api.recorded_tests import as_test
+        from askwhy.api.records.as_test import as_test
 
-        self._current()
-        return as_test(self.before_closing or self.session, self.goals, name)
+        return as_test(self._open_copy(), self.goals, name)
 
 
 def typed_answer(session: Session, asked: Question, text: str) -> Any:
@@ -239,7 +262,8 @@ def _needless(trial: Session, goals: Sequence[Goal], keys: Sequence[Key]) -> lis
     return list(held)
 
 
-def _as_goal(session: Session, goal: Goal | str | tuple[Any, ...]) -> Goal:
+def as_goal(session: Session, goal: Goal | str | tuple[Any, ...]) -> Goal:
+    """From a name, a name and its arguments, or text such as `frail(ann)`."""
     kb = session.kb
     if isinstance(goal, Goal):
         return goal
@@ -247,7 +271,7 @@ def _as_goal(session: Session, goal: Goal | str | tuple[Any, ...]) -> Goal:
         return _written_goal(session, goal)
     name, *args = (goal,) if isinstance(goal, str) else goal
     declaration = kb.inputs.declared(name, "relation", "value", "question")
-    if not args and declaration.kind != "question" and kb.analysis.is_listable(name):
+    if not args and declaration.kind != "question" and kb.ground.library.catalogue.is_listable(name):
         return Goal(name)
     return Goal(name, kb.inputs.args(declaration, args))
 

@@ -6,7 +6,7 @@ that the likeliest ways of settling the goal are waiting for; then the one writt
 
 from __future__ import annotations
 
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Container, Mapping
 
 from askwhy.api.prospects import Key, Outcomes, Prospects
 from askwhy.model.program import Declaration
@@ -16,9 +16,10 @@ from askwhy.model.values import Value
 # Weighing only ranks questions that may all be asked, so it can look at a part of a large base and stay quick.
 _WIDEST = 24
 _DEEPEST = 40
-_MOST_WEIGHED = 200
+_MOST_WEIGHED = 400
+_LEAST_CHANCE = 1e-9
 
-_LATER = 0.8
+_LATER = 0.7
 """How much less likely a way is than the one before it: authors write the usual way first."""
 
 
@@ -27,13 +28,18 @@ class Chooser:
         self._questions = {name: each for name, each in declarations.items() if each.kind == "question"}
         self._lowest_cost = min((question.cost for question in self._questions.values()), default=0)
 
-    def choose(self, goal: Unknown, given_up: Container[Key], last: Key | None) -> Key | None:
-        """None if no answer can settle the goal."""
+    def choose(
+        self, goal: Unknown, given_up: Container[Key], last: Key | None, at_first: Callable[[], Value]
+    ) -> Key | None:
+        """None if no answer can settle the goal. `at_first` gives the goal as it would be with no answers."""
         prospects = Prospects(goal, given_up)
         wanted = prospects.outcomes(goal)
         if not wanted:
             return None
-        weights = _Weighing(prospects, self._questions).weights(goal, wanted, _DEEPEST)
+        weighing = _Weighing(prospects, self._questions)
+        if _is_first(goal):
+            weighing.follow_evidence(goal, at_first())
+        weights = weighing.weights(goal, wanted, _DEEPEST)
         subject = last[1][:1] if last else ()
 
         def rank(key: Key) -> tuple[Value, bool, float]:
@@ -69,6 +75,15 @@ class _Weighing:
         self._questions = questions
         self._weights: dict[tuple[int, Outcomes], dict[Key, float]] = {}
         self._chances: dict[int, float] = {}
+        self._scales: dict[int, float] = {}
+
+    def follow_evidence(self, goal: Unknown, at_first: Value) -> None:
+        """Take a `first` goal's rules to have started level, long or short, so that those borne out so far lead."""
+        if type(at_first) is Unknown and _is_first(at_first):
+            started = {value: verdict for verdict, value in at_first.detail[1][-2::-1] if type(value) is not Unknown}
+            for verdict, value in goal.detail[1][:-1][:_WIDEST]:
+                if type(value) is not Unknown and value in started:
+                    self._scales[id(verdict)] = 1 / max(self._chance(started[value], _DEEPEST), _LEAST_CHANCE)
 
     def weights(self, unknown: Unknown, wanted: Outcomes, depth: int) -> dict[Key, float]:
         """For each question, the share of the hope of settling this unknown that lies with it."""
@@ -80,7 +95,10 @@ class _Weighing:
         self._weights[id(unknown), wanted] = found
         steps = self._prospects.steps(unknown, wanted)
         if _any_way_settles(unknown) and len(self._chances) < _MOST_WEIGHED:
-            shares = [self._chance(way, depth) * _LATER**place for place, (way, _) in enumerate(steps[:_WIDEST])]
+            shares = [
+                self._chance(way, depth) * self._scales.get(id(way), 1) * _LATER**place
+                for place, (way, _) in enumerate(steps[:_WIDEST])
+            ]
             total = sum(shares) or 1
         else:
             shares, total = [1], len(steps)
@@ -115,4 +133,8 @@ class _Weighing:
 
 def _any_way_settles(unknown: Unknown) -> bool:
     """Whether its parts are rival rules. An `or` within one rule is tried as written, since it may be a guard."""
-    return unknown.detail != "written" if unknown.form == "or" else unknown.form == "choice" and unknown.detail[0]
+    return unknown.detail != "written" if unknown.form == "or" else _is_first(unknown)
+
+
+def _is_first(unknown: Unknown) -> bool:
+    return unknown.form == "choice" and unknown.detail[0]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from askwhy import language, modules
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from askwhy.api.base import KnowledgeBase
     from askwhy.api.consultation import Consultation
     from askwhy.api.suggestions import Suggestions
+    from askwhy.api.what_if import WhatIf
     from askwhy.goals.tree import GoalTree
 
 
@@ -368,3 +370,15 @@ class Session:
         from askwhy.api.consultation import Consultation
 
         return Consultation(self, goals)
+
+    def what_if(self, given: str | Mapping[str, Any] = "", *, remove: str = "") -> WhatIf:
+        """What would change with these facts and answers, written as after `fact` or as `decide` takes them."""
+        from askwhy.api.what_if import WhatIf
+
+        return WhatIf(self, given, remove)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a file that `KnowledgeBase.resume` goes on from."""
+        from askwhy.api.records import save
+
+        save(self, path)

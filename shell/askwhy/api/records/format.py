@@ -1,0 +1,128 @@
+"""The record on disk: versioned JSON in which every value is exact. `docs/consultations.md` lists its fields."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Mapping
+from datetime import date
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from askwhy.api.files import replace_file
+from askwhy.engine.store import Firing
+from askwhy.errors import InputError
+from askwhy.model.limits import MAX_NESTING
+from askwhy.model.unknown import Unknown
+from askwhy.model.values import FALSE, TRUE, UNKNOWN, Boolean, Row, Term, Value, exact
+
+FORMAT = "askwhy record"
+VERSION = 1
+
+Json = Any
+FilePath = str | os.PathLike[str]
+
+
+def encoded(value: Value) -> Json:
+    match value:
+        case str() | int() | None:
+            return value
+        case tuple():
+            return [encoded(item) for item in value]
+        case Boolean():
+            return value.truth
+        case Fraction():
+            return value.numerator if value.denominator == 1 else {"fraction": [value.numerator, value.denominator]}
+        case date():
+            return {"date": value.isoformat()}
+        case Term():
+            return {"term": value.name, "args": encoded(value.args), "fields": list(value.fields)}
+    assert value is UNKNOWN or type(value) is Unknown
+    return {"unknown": True}
+
+
+def decoded(item: Json, depth: int = 0) -> Value:
+    match item:
+        case bool():
+            return TRUE if item else FALSE
+        case str():
+            return item
+        case int():
+            return exact(item)
+        case list() if depth <= MAX_NESTING:
+            return tuple([decoded(part, depth + 1) for part in item])
+        case {"fraction": [int(numerator), int(denominator)]} if denominator:
+            return exact(Fraction(numerator, denominator))
+        case {"date": str(text)}:
+            return date.fromisoformat(text)
+        case {"term": str(name), "args": list(args), "fields": list(fields)}:
+            return Term(name, decoded(args, depth), tuple(map(str, fields)))
+    raise ValueError(f"{str(item)[:60]} is not a value")
+
+
+def decoded_answer(item: Json) -> Value:
+    return UNKNOWN if item == {"unknown": True} else decoded(item)
+
+
+def decoded_row(item: Json) -> Row:
+    return tuple(decoded(part(item, list)))
+
+
+def part(item: Json, kind: type[Any]) -> Any:
+    """A part of a record, if it is of this kind."""
+    if type(item) is not kind:
+        raise ValueError(f"{str(item)[:60]} is out of place")
+    return item
+
+
+def encoded_match(firing: Firing) -> dict[str, Json]:
+    """What tells one match from another in any process, as stamps would not."""
+    return {
+        "rule": firing.rule,
+        "premises": [[name, encoded(row)] for name, row, _ in firing.premises],
+        "bindings": {name: encoded(value) for name, value in firing.bindings.items()},
+    }
+
+
+def match_key(match: Mapping[str, Json]) -> str:
+    return json.dumps([match["rule"], match["premises"], match["bindings"]], sort_keys=True)
+
+
+def write(path: FilePath, content: Mapping[str, Json]) -> None:
+    """Refuses to replace anything but a record, so that a slip cannot destroy a base or a table."""
+    try:
+        if Path(path).exists() and (not Path(path).is_file() or not _starts_like_a_record(path)):
+            raise InputError("not-a-record", f"{path} exists and is not a record", None, "Choose another name.")
+        replace_file(path, json.dumps({"format": FORMAT, "version": VERSION, **content}) + "\n")
+    except OSError as error:
+        raise InputError("cannot-write", f"{path} cannot be written: {error.strerror}") from None
+
+
+def _starts_like_a_record(path: FilePath) -> bool:
+    with open(path, "rb") as file:
+        start = file.read(200)
+    return not start or f'"{FORMAT}"'.encode() in start
+
+
+def read(path: FilePath) -> dict[str, Json]:
+    foreign = InputError("not-a-record", f"{path} is not a saved askwhy session or consultation")
+    try:
+        record = json.loads(Path(path).read_bytes())
+    except OSError as error:
+        raise InputError("cannot-read", f"{path} cannot be read: {error.strerror}") from None
+    except (ValueError, RecursionError):
+        raise (damaged(path, "it is cut short or garbled") if _starts_like_a_record(path) else foreign) from None
+    if type(record) is not dict or record.get("format") != FORMAT:
+        raise foreign
+    version = record.get("version")
+    if type(version) is not int or version < 1:
+        raise damaged(path, "it has no version")
+    if version > VERSION:
+        message = f"{path} is a record of version {version}, and this askwhy reads up to version {VERSION}"
+        raise InputError("newer-record", message, None, "Upgrade askwhy to open it.")
+    return record
+
+
+def damaged(path: FilePath, cause: str) -> InputError:
+    return InputError("damaged-record", f"the record {path} is damaged: {cause}")
