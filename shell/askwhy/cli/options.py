@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
+from askwhy.errors import InputError
 from askwhy.model.limits import Limits
 from askwhy.repl.progress import Progress
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 Callback = Callable[..., None]
 
 _DEFAULTS = Limits()
+_NAMES_IN_CASE = "askwhy.names_in_case"
 _COUNT = click.IntRange(min=1)
 
 
@@ -53,7 +55,9 @@ _CASE_OPTIONS = [
 _LIMIT_OPTIONS = [
     click.option("--seconds", type=click.FloatRange(min=0, min_open=True), metavar="S", help="Stop after this long."),
     *(
-        click.option(f"--max-{name}", type=_COUNT, metavar="N", default=getattr(_DEFAULTS, name), help=f"Limit on {of}.")
+        click.option(
+            f"--max-{name}", type=_COUNT, metavar="N", default=getattr(_DEFAULTS, name), help=f"Limit on {of}."
+        )
         for name, of in [
             ("depth", "steps in one chain of recursion"),
             ("facts", "facts that one recursion builds"),
@@ -71,10 +75,11 @@ def _decorated(callback: Callback, decorators: Sequence[Callable[[Callback], Cal
 
 def open_base(names: Sequence[str], tables: Sequence[tuple[str, str]] = ()) -> KnowledgeBase:
     """Load paths or bundled names as one base, with the tables of `--load`."""
-    from askwhy.repl.loading import load_base
+    from askwhy.api.base import build, text_of
+    from askwhy.repl.loading import load_statements
 
     with Progress("Loading"):
-        return load_base(names, tables)
+        return build([*map(text_of, names), *load_statements(tables)])
 
 
 def with_base(callback: Callback) -> Callback:
@@ -117,7 +122,9 @@ def open_session(kb: KnowledgeBase, given: Sequence[str], case: TextIO | None, l
     if case:
         from askwhy.cli.cases import read_case
 
-        session.tell(read_case(case))
+        told = read_case(case)
+        session.tell(told)
+        click.get_current_context().meta[_NAMES_IN_CASE] = set(told)
     for facts in given:
         session.state(facts)
     return session
@@ -128,3 +135,18 @@ def fire_reactions(session: Session) -> None:
     if session.kb.program.reactions:
         with Progress("Running", session=session):
             session.run()
+
+
+def forgotten(session: Session, names: Iterable[str]) -> list[InputError]:
+    """An error for each relation beneath these names that the base only declares and the command did not give."""
+    from askwhy.repl.loading import forgotten_relations
+
+    return [
+        InputError(
+            "missing-relation",
+            f"the relation {name} was not given",
+            None,
+            f'Give it with --load {name}=FILE or --given. If it has no rows, say so in --case: {{"{name}": []}}',
+        )
+        for name in forgotten_relations(session, names, click.get_current_context().meta.get(_NAMES_IN_CASE, ()))
+    ]

@@ -5,17 +5,23 @@ Each is "module:function" in this package, and is imported only when it is used.
 
 COMMANDS: dict[str, dict[str, str]] = {
     "Start": {
+        "consult": "shell:consult",
+        "shell": "shell:shell",
         "bases": "bases:bases",
     },
     "Ask and explain": {
         "query": "query:query",
         "explain": "explain:explain",
+        "what-would-it-take": "what_would_it_take:what_would_it_take",
         "run": "run:run",
         "do": "explain:do",
     },
     "Build and check a knowledge base": {
+        "check": "check:check",
+        "fmt": "fmt:fmt",
         "test": "test:test",
         "batch": "batch:batch",
+        "diff": "diff:diff",
     },
     "Solve problems": {
         "integrate": "integrate:integrate",

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import inspect
+import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from askwhy.errors import Error
@@ -46,6 +48,12 @@ def command(
 def mistake(message: str, hint: str | None = None) -> Error:
     """The error for a command that cannot be carried out as it was typed."""
     return Error("shell", message, None, hint)
+
+
+def path_in(text: str) -> Path:
+    """The file that the rest of a line names, with or without quotes."""
+    is_quoted = len(text) > 1 and text[0] == text[-1] and text[0] in "\"'"
+    return Path(os.path.expanduser(text[1:-1] if is_quoted else text))
 
 
 @cache

@@ -34,6 +34,7 @@ class Styled(NamedTuple):
 
 
 Piece = str | Styled
+Line = Sequence[Piece]
 
 
 def styled(text: str, style: Style) -> Styled:
@@ -45,7 +46,7 @@ def say(*pieces: Piece) -> None:
     say_lines([pieces])
 
 
-def say_lines(lines: Iterable[Sequence[Piece]]) -> None:
+def say_lines(lines: Iterable[Line]) -> None:
     """Like `say` for each line, in one write."""
     _write(lines, to_error=False)
 
@@ -53,6 +54,12 @@ def say_lines(lines: Iterable[Sequence[Piece]]) -> None:
 def note(text: str) -> None:
     """Print a quiet remark, such as what to type next."""
     say(styled(text, "dim"))
+
+
+def prompt_with(text: str) -> None:
+    """Print a prompt, and stay on its line."""
+    Progress.hide()
+    click.echo(printable(text), nl=False)
 
 
 def warn(*pieces: Piece) -> None:
@@ -72,12 +79,19 @@ def complain(error: BaseException) -> None:
         warn(styled("error: ", "false"), text)
 
 
+def width() -> int:
+    """The columns that prose may take."""
+    from shutil import get_terminal_size
+
+    return max(40, min(get_terminal_size().columns - 1, 100))
+
+
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     """`1 rule`, `2,000 rules`."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def _write(lines: Iterable[Sequence[Piece]], *, to_error: bool) -> None:
+def _write(lines: Iterable[Line], *, to_error: bool) -> None:
     is_terminal = (sys.stderr if to_error else sys.stdout).isatty()
     colour = is_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     text = "".join(["".join([_shown(piece, colour) for piece in line]) + "\n" for line in lines])
@@ -90,7 +104,7 @@ def _shown(piece: Piece, colour: bool) -> str:
     if isinstance(piece, str):
         return _harmless(piece)
     text = _harmless(piece.text)
-    return click.style(text, **_LOOKS[piece.style]) if colour and piece.style in _LOOKS else text
+    return click.style(text, **_LOOKS[piece.style]) if colour and text and piece.style in _LOOKS else text
 
 
 def _harmless(text: str) -> str:

@@ -2,18 +2,29 @@
 
 MODULES: dict[str, list[str]] = {
     "Consult": [
+        "consulting",
     ],
     "Ask and explain": [
+        "asking",
+        "what_would_it_take",
     ],
     "Facts and rules": [
+        "opening",
+        "facts",
+        "rules",
     ],
     "Run and debug": [
+        "running",
     ],
     "Check and teach": [
+        "teaching",
+        "checking",
+        "workbench",
     ],
     "Modules": [
         "integrate",
     ],
     "The shell": [
+        "general",
     ],
 }

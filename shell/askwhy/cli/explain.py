@@ -1,0 +1,109 @@
+"""`askwhy explain` and `askwhy do`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from askwhy.cli.options import fire_reactions, json_option, with_session
+from askwhy.cli.output import print_json
+from askwhy.errors import InputError
+from askwhy.goals.tree import FORMATS
+from askwhy.repl.exporting import export, format_of
+from askwhy.repl.progress import Progress
+from askwhy.repl.results import explanation, explanation_lines, written
+from askwhy.repl.screen import say, say_lines, styled
+
+if TYPE_CHECKING:
+    from askwhy import GoalTree, Session
+
+_FOR_READING = ("text", "summary", "tree")
+
+
+@click.command()
+@with_session
+@click.argument("statement", required=False)
+@click.option("--rule", metavar="NAME", help="Explain why this rule applies or fires, or why it does not.")
+@click.option("--format", "-f", "chosen", type=click.Choice(FORMATS), help="By default text, or by --output's ending.")
+@click.option("--step", type=click.IntRange(min=1), default=1, metavar="N", help="Start from this numbered step.")
+@click.option("--depth", type=click.IntRange(min=0), metavar="N", help="Show only so many levels.")
+@click.option("--output", "-o", type=click.Path(dir_okay=False, path_type=Path), help="Write it to this file.")
+@json_option
+def explain(
+    session: Session,
+    statement: str | None,
+    rule: str | None,
+    chosen: str | None,
+    step: int,
+    depth: int | None,
+    output: Path | None,
+    as_json: bool,
+) -> None:
+    """Show how a statement holds, why it does not, or what is missing.
+
+    STATEMENT is a condition or a name. Without one, the base's goals are explained.
+
+    \b
+    Examples:
+      askwhy explain family "ancestor(tom, jim)"
+      askwhy explain family "cousin(ann, pat)" --format tree
+      askwhy explain zoo --given "has_hair, eats_meat" -o why.html
+    """
+    if statement and rule:
+        raise click.UsageError("give a statement or --rule, not both")
+    if as_json and chosen not in (None, "json"):
+        raise click.UsageError(f"--json and --format {chosen} ask for different things")
+    chosen = "json" if as_json else chosen or (format_of(output) if output else "text")
+    fire_reactions(session)
+    with Progress("Explaining", session=session):
+        tree = _tree(session, statement, rule)
+        if output:
+            export(tree, output, chosen, step, depth)
+            return
+        text = tree.render(chosen, step, depth)
+    if chosen in _FOR_READING:
+        say_lines(explanation_lines(text))
+    else:
+        click.echo(text.rstrip("\n").encode())
+
+
+def _tree(session: Session, statement: str | None, rule: str | None) -> GoalTree:
+    if rule:
+        return session.explain_rule(rule)
+    if statement:
+        return explanation(session, statement)
+    if not session.kb.program.goals:
+        raise InputError("no-goal", "this base has no goal", None, "Give the statement to explain.")
+    return session.decision().explain()
+
+
+@click.command()
+@with_session
+@click.argument("task")
+@click.option("--how", is_flag=True, help="Show the tree of methods as well.")
+@json_option
+def do(session: Session, task: str, how: bool, as_json: bool) -> None:
+    """Carry out a task by its methods.
+
+    TASK is anything that may follow `do`. What its methods print is the plan. If it cannot be done, you see why.
+
+    \b
+    Example:
+      askwhy do blocks.kb "put_on(a, b)"
+    """
+    fire_reactions(session)
+    with Progress("Working", session=session):
+        run = session.perform(task)
+        printed = run.printed + (session.run().printed if run.succeeded and session.kb.program.reactions else [])
+    if as_json:
+        result = {"succeeded": run.succeeded, "printed": printed, "bindings": run.bindings}
+        print_json(result | {"explanation": run.explain().to_dict()} if how else result)
+        return
+    say_lines([line] for line in printed)
+    say_lines([f"?{name} = {written(value)}"] for name, value in run.bindings.items())
+    if not run.succeeded:
+        say(styled("This cannot be done.", "false"))
+    if how or not run.succeeded:
+        say_lines(explanation_lines(run.explain().how() if how else run.explain().summary()))

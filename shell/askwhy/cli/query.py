@@ -1,0 +1,51 @@
+"""`askwhy query`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from askwhy.cli.options import fire_reactions, forgotten, json_option, with_session
+from askwhy.cli.output import print_json
+from askwhy.language.dependencies import reads_in
+from askwhy.repl.progress import Progress
+from askwhy.repl.results import answer_lines, answers_in_order, as_query
+from askwhy.repl.screen import say_lines, warn
+
+if TYPE_CHECKING:
+    from askwhy import Session
+
+
+@click.command()
+@with_session
+@click.argument("text", metavar="QUERY")
+@json_option
+def query(session: Session, text: str, as_json: bool) -> None:
+    """Answer a query by chaining backward.
+
+    QUERY is a condition, as after `if`, or a value's name. It comes out true, false or unknown, with a line for each
+    way to fill in its variables.
+
+    \b
+    Examples:
+      askwhy query family "ancestor(?who, ann)"
+      askwhy query zoo animal --given "has_feathers, flies, flies_well"
+    """
+    asked = as_query(session, text)
+    fire_reactions(session)
+    with Progress("Searching", session=session):
+        result = session.query(asked.condition)
+    warn_of_empty_relations(session, asked.condition)
+    if as_json:
+        answers = answers_in_order(asked, result)
+        print_json(
+            {"status": result.status, "answers": answers, "missing": result.missing, "complete": result.complete}
+        )
+    else:
+        say_lines(answer_lines(asked, result))
+
+
+def warn_of_empty_relations(session: Session, condition: str) -> None:
+    for error in forgotten(session, [read.name for read, _ in reads_in(session.kb.condition(condition))]):
+        warn(f"note: {error.message}, so it has no facts")

@@ -1,0 +1,172 @@
+"""Running reactions and tasks, and debugging them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from askwhy.model.program import Reaction
+from askwhy.repl.command import command, mistake
+from askwhy.repl.debugger import Ending, firing_line
+from askwhy.repl.results import change_lines, explanation_lines, written
+from askwhy.repl.screen import counted, note, say, say_lines, styled
+from askwhy.tools.teaching import rule_named
+
+if TYPE_CHECKING:
+    from askwhy.repl.shell import Shell
+
+_MOST_ROWS = 10
+_AGENDA_LINES = 10
+
+
+def _reactions(shell: Shell) -> list[str]:
+    return [reaction.name for reaction in shell.kb.program.reactions]
+
+
+def _count(text: str, default: int) -> int:
+    if text and not (text.isdecimal() and len(text) < 10 and int(text)):
+        raise mistake(f"{text} is not a count", "Give a whole number from 1.")
+    return int(text) if text else default
+
+
+@command("run", examples=["run"], aliases=["continue"])
+def run(shell: Shell, _text: str) -> None:
+    """Chain forward and fire reactions, and report what came (+) and went (-) since the last run.
+
+    It pauses ahead of a rule that has a break; `run` again goes on.
+    """
+    shell.workspace.about_to_run()
+    with shell.working("Running"):
+        ending = shell.debugger.run(shell.session)
+    came, went = shell.debugger.unreported(shell.session).take()
+    if not shell.debugger.is_tracing:
+        shell.page(change_lines(shell.kb.program, came, went, _MOST_ROWS))
+    counts = [sum(map(len, side.values())) for side in (came, went)]
+    parts = [counted(ending.firings, "firing")] if shell.kb.program.reactions else []
+    parts.append(f"{counted(counts[0], 'fact')} came, {counts[1]:,} went" if any(counts) else "no change")
+    say("; ".join(parts).capitalize() + ".")
+    _tell_ending(shell, ending)
+
+
+def _tell_ending(shell: Shell, ending: Ending) -> None:
+    if ending.stopped:
+        say("A rule said stop.")
+    if ending.paused_at:
+        say(styled("Paused ahead of ", "unknown"), *firing_line(ending.paused_at))
+        shell.hint("Type step to fire it, or run to go on.")
+
+
+@command("step", "[N]", examples=["step", "step 3"], completes="nothing")
+def step(shell: Shell, text: str) -> None:
+    """Fire the next reaction, or the next N, and show what each does."""
+    steps = _count(text, 1)
+    shell.workspace.about_to_run()
+    ending = shell.debugger.run(shell.session, steps)
+    _tell_ending(shell, ending)
+    if ending.firings < steps and not ending.stopped:
+        _nothing_to_fire(shell)
+
+
+def _nothing_to_fire(shell: Shell) -> None:
+    if shell.kb.program.reactions:
+        say("Nothing is left to fire.")
+        shell.hint("Type why not RULE to see what a rule lacks.")
+    else:
+        say("This base has no reactions. Its deductions are always current; run lists them.")
+
+
+@command("next", "[N]", examples=["next", "next 3"], completes="nothing", aliases=["agenda"])
+def agenda(shell: Shell, text: str) -> None:
+    """Show what would fire next, in order, without firing it."""
+    count = _count(text, _AGENDA_LINES)
+    with shell.working("Matching"):
+        waiting = shell.session.agenda(count + 1)
+    shell.page(
+        [f"{number}. ", *firing_line(firing), styled(f"  (priority {written(priority)})" * bool(priority), "dim")]
+        for number, firing in enumerate(waiting[:count], 1)
+        for priority in [firing.reaction.priority]
+    )
+    if len(waiting) > count:
+        note(f"More are waiting: type next {count * 5}.")
+    if not waiting:
+        _nothing_to_fire(shell)
+
+
+@command("break", "[RULE]", examples=["break bag_large_item", "break"], completes=_reactions)
+def set_break(shell: Shell, text: str) -> None:
+    """Pause each run ahead of a reaction, or list the breaks."""
+    if text:
+        rule = rule_named(shell.kb.program, text)
+        if not isinstance(rule, Reaction):
+            hint = f"To see its conclusions come and go: watch {rule.conclusions[0].name}"
+            raise mistake(f"{text} is a deduction, which is always current and never fires", hint)
+        shell.debugger.breaks.add(text)
+    _list("Runs pause ahead of", shell.debugger.breaks, "There are no breaks.")
+
+
+@command("unbreak", "[RULE]", examples=["unbreak"], completes=lambda shell: sorted(shell.debugger.breaks))
+def unbreak(shell: Shell, text: str) -> None:
+    """Remove one break, or all."""
+    _drop(text, shell.debugger.breaks, f"there is no break on {text}")
+    set_break.run(shell, "")
+
+
+@command("watch", "[RELATION]", examples=["watch ancestor", "watch"])
+def watch(shell: Shell, text: str) -> None:
+    """Show each fact of a relation or a value as it comes and goes, or list what is watched."""
+    if text:
+        end_subscription = shell.session.subscribe(text, lambda came, went: None)
+        end_subscription()
+        shell.debugger.watched.add(text)
+    _list("Watching", shell.debugger.watched, "Nothing is watched.")
+
+
+@command("unwatch", "[RELATION]", examples=["unwatch"], completes=lambda shell: sorted(shell.debugger.watched))
+def unwatch(shell: Shell, text: str) -> None:
+    """Stop watching one relation, or all."""
+    _drop(text, shell.debugger.watched, f"{text} is not watched")
+    watch.run(shell, "")
+
+
+def _list(heading: str, names: set[str], otherwise: str) -> None:
+    say(f"{heading} {', '.join(sorted(names))}." if names else otherwise)
+
+
+def _drop(name: str, names: set[str], complaint: str) -> None:
+    if name and name not in names:
+        raise mistake(complaint)
+    names -= {name} if name else set(names)
+
+
+@command("trace", "[on | off]", examples=["trace on", "trace off"], completes=lambda shell: ["on", "off"])
+def trace(shell: Shell, text: str) -> None:
+    """Show the reasoning as it goes.
+
+    A run shows each firing and what it changes; a new fact or answer, what follows from it and by which rule; a query,
+    its goal tree.
+    """
+    if text not in ("", "on", "off"):
+        raise mistake(f"trace is on or off, not {text}")
+    shell.debugger.is_tracing = text == "on" if text else not shell.debugger.is_tracing
+    say(f"Trace is {'on' if shell.debugger.is_tracing else 'off'}.")
+
+
+@command("do", "TASK", examples=["do put_on(a, b)", "do add parent(ann, sue)"])
+def do(shell: Shell, text: str) -> None:
+    """Carry out a task by its methods, or any actions that may follow `do`.
+
+    Afterwards `how` opens the tree of tasks, and `why N` tells what a step was for. No reaction fires until you run.
+    """
+    session, debugger = shell.session, shell.debugger
+    shell.workspace.about_to_run()
+    with shell.working("Working"), debugger.watching(session), debugger.recording(session):
+        done = session.perform(text)
+        debugger.unreported(session).note_conclusions(done)
+    say_lines([f"?{name} = {written(value)}"] for name, value in done.bindings.items())
+    tree = done.explain()
+    shell.turn_to(lambda: tree)
+    if done.succeeded:
+        say("Done.")
+        shell.hint("Type how to see the tree of tasks, and then why N to ask what a step was for.")
+    else:
+        say(styled("This cannot be done, and nothing has changed.", "false"))
+        shell.page(explanation_lines(tree.summary()))

@@ -1,0 +1,32 @@
+"""Writes an explanation to a file."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from askwhy.errors import InputError
+
+if TYPE_CHECKING:
+    from askwhy import GoalTree
+
+_ENDINGS = {
+    ".html": "html",
+    ".htm": "html",
+    ".svg": "svg",
+    ".dot": "dot",
+    ".gv": "dot",
+    ".json": "json",
+    ".txt": "text",
+}
+
+
+def format_of(path: Path) -> str:
+    if path.suffix.lower() not in _ENDINGS:
+        hint = "End it with .html, .svg, .dot, .json or .txt."
+        raise InputError("unknown-format", f"the name {path} does not say what format to write", None, hint)
+    return _ENDINGS[path.suffix.lower()]
+
+
+def export(tree: GoalTree, path: Path, format: str, step: int = 1, depth: int | None = None) -> None:
+    path.write_text(f"{tree.render(format, step, depth).rstrip()}\n", encoding="utf-8", errors="backslashreplace")

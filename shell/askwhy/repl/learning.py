@@ -1,0 +1,179 @@
+"""What the shell does with statements and facts that are typed into it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from askwhy.api.grounding import row_of
+from askwhy.errors import Error, LoadError, did_you_mean
+from askwhy.language import read_facts
+from askwhy.model.program import Fact, Program
+from askwhy.repl.results import explanation
+from askwhy.repl.screen import complain, counted, note, say, styled
+from askwhy.repl.tokens import tokens
+from askwhy.tools.teaching import Draft, rules_of
+
+if TYPE_CHECKING:
+    from askwhy import Session
+    from askwhy.repl.shell import Shell
+
+_MOST_NAMED = 6
+_MOST_FAILURES = 3
+
+
+def take_statements(shell: Shell, statements: Sequence[str]) -> None:
+    """Statements that came together may refer to each other. If they do not fit as a whole, each stands alone."""
+    others = [statement for statement in statements if tokens(statement[:20])[0].text != "fact"]
+    facts = [statement[len("fact") :] for statement in statements if tokens(statement[:20])[0].text == "fact"]
+    if len(statements) == 1:
+        return learn(shell, others[0]) if others else state(shell, facts[0].strip())
+    try:
+        defining = [f"fact{text}" for text in facts if _known_facts(shell.kb.program, text) is None]
+        draft = shell.workspace.draft
+        draft = draft.with_statements("\n".join([*others, *defining])) if others or defining else draft
+        stated = [read_facts(text, draft.kb.program) for text in facts if f"fact{text}" not in set(defining)]
+    except Error:
+        for statement in statements:
+            try:
+                take_statements(shell, [statement])
+            except Error as error:
+                complain(error)
+        return None
+    if others or defining:
+        take_up(shell, draft)
+    if stated:
+        _state_known(shell, [fact for each in stated for fact in each])
+    return None
+
+
+def learn(shell: Shell, text: str) -> None:
+    draft, complaint = shell.workspace.draft, shell.workspace.complaint
+    rule = shell.rules.get(complaint.rule or "") if complaint else None
+    # The earliest rule gives a `first` value, so one that is to correct it must stand ahead of it.
+    declarations = shell.kb.program.declarations
+    gives_first = any(declarations[each.name].first for each in getattr(rule, "conclusions", ()))
+    ahead_of = rule.name if rule and gives_first and not getattr(rule, "table", None) else None
+    with shell.working("Loading"):
+        taught = draft.with_statements(text, ahead_of=ahead_of)
+    take_up(shell, taught)
+
+
+def take_up(shell: Shell, draft: Draft) -> None:
+    """Go on with a draft that has one more lesson, and say what that did."""
+    news = list(_news(shell.kb.program, draft.kb.program))
+    switch(shell, draft)
+    say(" ".join(news) or "Done.")
+    review(shell)
+
+
+def switch(shell: Shell, draft: Draft) -> None:
+    for remark in shell.workspace.switch_to(draft):
+        note(remark)
+    shell.turn_to(shell.topic)
+
+
+def review(shell: Shell) -> None:
+    """How the wrong conclusion stands now, and what has become of the base's tests."""
+    workspace = shell.workspace
+    if complaint := workspace.complaint:
+        try:
+            tree = explanation(shell.session, complaint.statement)
+        except Error as error:
+            complain(error)
+        else:
+            if tree.status == complaint.status:
+                say(styled("Still wrong: ", "false"), tree.root.text)
+            else:
+                say(styled("Now: ", "unknown" if tree.status == "unknown" else "true"), tree.root.text)
+                if tree.missing:
+                    note(f"It depends on {', '.join(tree.missing[:_MOST_NAMED])}. Type consult to be asked.")
+    if shell.kb.program.tests:
+        report_tests(shell, workspace.draft)
+    if workspace.draft.lessons:
+        shell.hint("No file has changed yet: type write to keep this, or undo to take it back.")
+
+
+def report_tests(shell: Shell, draft: Draft) -> bool:
+    """Run the base's tests. Gives whether the draft breaks none."""
+    with shell.working("Testing"):
+        trial = draft.trial()
+    for result in trial.broken[:_MOST_FAILURES]:
+        say(str(result))
+    if rest := trial.broken[_MOST_FAILURES:]:
+        say(f"Also failing now: {'; '.join(result.name for result in rest)}")
+    if trial.mended:
+        say(f"Passing now: {'; '.join(result.name for result in trial.mended)}")
+    earlier = len(trial.report.failures) - len(trial.broken)
+    remark = f" {earlier:,} of them failed before as well." if earlier else ""
+    say(styled(trial.report.tally, "true" if trial.report.passed else "false"), remark)
+    return not trial.broken
+
+
+def _news(old: Program, new: Program) -> Iterator[str]:
+    before, after = _statements(old), _statements(new)
+    added = [name for name in after if name not in before]
+    changed = [name for name in after if name in before and before[name] != after[name]]
+    for verb, names in ("Added", added), ("Changed", changed):
+        if names:
+            rest = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
+            yield f"{verb} {', '.join(names[:_MOST_NAMED])}{rest}."
+    for name, declaration in new.declarations.items():
+        is_new = not declaration.written and name not in old.declarations
+        if is_new and (
+            hint := did_you_mean(
+                name,
+                old.declarations,
+            )
+        ):
+            yield f"The name {name} is new. {hint}"
+
+
+def _statements(program: Program) -> dict[str, str]:
+    """What a program has, each with its text."""
+    found = {
+        f"table {table}" if (table := getattr(rule, "table", None)) else f"rule {name}": rule.span
+        for name, rule in rules_of(program).items()
+    }
+    found |= {f"{each.kind} {name}": each.span if each.written else None for name, each in program.declarations.items()}
+    found |= {f"goal {goal.name}": None for goal in program.goals}
+    found |= {f'test "{test.name}"': test.span for test in program.tests}
+    found |= {f"module {name}": None for name in program.modules}
+    found |= {f"a method for {each.name} ({each.span})": None for each in program.methods}
+    return {name: span.text if span else "" for name, span in found.items()}
+
+
+def state(shell: Shell, text: str) -> None:
+    """Facts with a new name define it, and so change the base; others change only the session."""
+    if (facts := _known_facts(shell.kb.program, text)) is None:
+        learn(shell, f"fact {text}")
+    else:
+        _state_known(shell, facts)
+
+
+def _known_facts(program: Program, text: str) -> list[Fact] | None:
+    try:
+        return read_facts(text, program)
+    except LoadError as error:
+        if error.code == "unknown-name":
+            return None
+        raise
+
+
+def _state_known(shell: Shell, facts: Sequence[Fact]) -> None:
+    new = [fact for fact in facts if not is_stated(shell.session, fact)]
+    with shell.debugger.watching(shell.session):
+        shell.workspace.change(stated=new)
+        say(f"Added {tally(shell.session, new)}." if new else "That is known already.")
+
+
+def is_stated(session: Session, fact: Fact) -> bool:
+    if session.kb.program.declarations[fact.name].kind == "question":
+        return bool(session.store.answer_to(fact.name, fact.args) == fact.value)
+    return session.store.stated(fact.name, row_of(fact))
+
+
+def tally(session: Session, facts: Sequence[Fact]) -> str:
+    answers = sum(session.kb.program.declarations[fact.name].kind == "question" for fact in facts)
+    counts = {"fact": len(facts) - answers, "answer": answers}
+    return " and ".join(counted(count, noun) for noun, count in counts.items() if count)

@@ -1,0 +1,105 @@
+"""The base that the shell works on, and the facts and answers that outlast a change of its rules."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple
+
+from askwhy.errors import Error
+from askwhy.model.program import Fact
+from askwhy.model.spelling import statement
+from askwhy.tools.teaching import Draft
+
+if TYPE_CHECKING:
+    from askwhy import Consultation, Session
+
+
+_MOST_REMARKS = 10
+
+
+class Workspace:
+    def __init__(self, draft: Draft, session: Session) -> None:
+        self.draft = draft
+        self.complaint: Complaint | None = None
+        self.begin(session)
+
+    def begin(self, session: Session) -> None:
+        self.session = session
+        self.consultation: Consultation | None = None
+        self.before_running: Session | None = None
+        """The facts without what reactions and tasks did to them. Changed rules start from these, or they would
+        act twice."""
+
+    def about_to_run(self) -> None:
+        if self.before_running is None and (self.session.kb.program.reactions or self.session.kb.program.methods):
+            self.before_running = self.session.fork()
+
+    def change(self, stated: Iterable[Fact] = (), retracted: Iterable[Fact] = ()) -> None:
+        for each in retracted:
+            self.session.retract([each])
+            with suppress(Error):
+                if self.before_running:
+                    self.before_running.retract([each])
+        for each in stated:
+            self.session.state([each])
+            if self.before_running:
+                self.before_running.state([each])
+
+    def switch_to(self, draft: Draft) -> list[str]:
+        """Go on under other rules. Gives a remark for whatever could not be kept."""
+        old, consultation = self.session, self.consultation
+        session = draft.kb.session(old.store.limits)
+        added, gone = (self.before_running or old).changes()
+        if self.before_running:
+            answered, withdrawn = old.changes()
+            added = [*_of_kind(old, added, questions=False), *_of_kind(old, answered, questions=True)]
+            gone = [*_of_kind(old, gone, questions=False), *_of_kind(old, withdrawn, questions=True)]
+        remarks = ["The facts are back to what they were before the run."] if self.before_running else []
+        for fact in gone:
+            with suppress(Error):
+                session.kb.inputs.declared(fact.name, "relation", "value", "question")
+                session.retract([fact])
+        dropped = [reason for fact in added if (reason := _carry(fact, old, session))]
+        remarks += dropped[:_MOST_REMARKS]
+        if len(dropped) > _MOST_REMARKS:
+            remarks.append(f"{len(dropped) - _MOST_REMARKS:,} more were dropped.")
+        self.draft = draft
+        self.begin(session)
+        if consultation and all(goal.name in draft.kb.program.declarations for goal in consultation.goals):
+            own_goals = [goal for goal in consultation.goals if goal.span is None]
+            with suppress(Error):
+                self.about_to_run()
+                self.consultation = session.consult(*((goal.name, *goal.args) for goal in own_goals))
+                self.consultation.asked = list(consultation.asked)
+        return remarks
+
+
+class Complaint(NamedTuple):
+    """A conclusion that the user has called wrong."""
+
+    statement: str
+    status: str
+    """What it wrongly was."""
+    rule: str | None
+    """The rule that gave it."""
+
+
+def _of_kind(session: Session, facts: list[Fact], *, questions: bool) -> list[Fact]:
+    declarations = session.kb.program.declarations
+    return [fact for fact in facts if (declarations[fact.name].kind == "question") is questions]
+
+
+def _carry(fact: Fact, old: Session, new: Session) -> str | None:
+    """State a fact under new rules, or say why it no longer fits."""
+    kind = old.kb.program.declarations[fact.name].kind
+    try:
+        declaration = new.kb.inputs.declared(fact.name, kind)
+        if kind == "question":
+            new.answer(fact.name, *fact.args, value=fact.value)
+        else:
+            new.kb.inputs.row_checker(declaration.name)((*fact.args, fact.value) if kind == "value" else fact.args)
+            new.state([fact])
+    except Error as error:
+        return f"Dropped {statement(fact.name, fact.args)}: {error.message}."
+    return None
