@@ -9,4 +9,5 @@ FILES = [
     "lists",
     "scale",
     "search",
+    "suggestions",
 ]

@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from askwhy.model.limits import Limits
     from askwhy.model.values import UNKNOWN, Term
     from askwhy.tools.batching import batch
+    from askwhy.tools.checking import check
+    from askwhy.tools.diffing import diff
+    from askwhy.tools.formatting import format_text
     from askwhy.tools.testing import rule_tests, run_tests
 
 __all__ = [
@@ -39,6 +42,9 @@ __all__ = [
     "Term",
     "batch",
     "bundled",
+    "check",
+    "diff",
+    "format_text",
     "integrate",
     "load",
     "parse",
@@ -59,6 +65,9 @@ _HOMES = {
     "model.limits": ("Limits",),
     "model.values": ("UNKNOWN", "Term"),
     "tools.batching": ("batch",),
+    "tools.checking": ("check",),
+    "tools.diffing": ("diff",),
+    "tools.formatting": ("format_text",),
     "tools.testing": ("rule_tests", "run_tests"),
 }
 

@@ -66,10 +66,14 @@ class Mentions:
                             compared.add(subject)
         self.computed = {node.name for node in self._nodes if isinstance(node, Lookup) and node not in compared}
 
+    def only_compared(self, name: str, declared: Type) -> bool:
+        """Whether it is text that rules only compare with constants, so that `words` and one other stand for all."""
+        return declared.kind == "text" and name not in self.computed
+
     def words(self, name: str) -> list[str]:
-        """Texts worth trying. For what is only compared with constants, any other text does as well as another."""
+        """Texts worth trying."""
         found = list(self.constants.get(name, ()))
-        if name in self.computed or self._program.declarations[name].kind != "question":
+        if name in self.computed:
             others = [arg for fact in self._program.facts[:_MOST_WORDS] for arg in fact.args]
             others += [node.value for node in self._nodes if isinstance(node, Constant)]
             found += [each for each in dict.fromkeys(others) if type(each) is str][:_MOST_WORDS]

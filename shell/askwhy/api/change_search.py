@@ -71,7 +71,7 @@ class Brief:
             if declared.kind == "list":
                 options = [each for each in (*_one_item_apart(now, declared), *options) if set(each) != set(now)]
             options = list(dict.fromkeys([now, *options]))
-        return options, is_all or (declared.kind == "text" and key[0] not in self.mentions.computed)
+        return options, is_all or self.mentions.only_compared(key[0], declared)
 
     def step(self, key: Key) -> Value:
         """The last decimal place that the answer, or a constant that rules compare it with, is written to."""

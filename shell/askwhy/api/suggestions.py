@@ -3,9 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from datetime import date
-from decimal import Decimal
-from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 from askwhy.api.change_search import Brief, Found, Search, distance
@@ -16,9 +13,9 @@ from askwhy.errors import InputError, LoadError, printable
 from askwhy.language import read_questions
 from askwhy.language.printer import show
 from askwhy.model.program import Program
-from askwhy.model.spelling import readable
+from askwhy.model.spelling import plain, readable
 from askwhy.model.syntax import Atom, Condition, Constant
-from askwhy.model.values import Boolean, from_python, to_python
+from askwhy.model.values import from_python, to_python
 
 if TYPE_CHECKING:
     from askwhy.api.session import Session
@@ -36,24 +33,23 @@ class Change(NamedTuple):
     high: Any
 
     def __str__(self) -> str:
-        new, is_date = _said(self.new), type(self.new) is date
-        if self.low == self.high:
-            phrase = (
-                f"of {new}" if isinstance(self.new, int | Decimal | Fraction) and type(self.new) is not bool else new
-            )
-        elif self.low is None:
-            phrase = f"on or before {new}" if is_date else f"of at most {new}"
+        asked, kind = self.question, self.question.type.kind
+        old, new, low, high = (_said(asked, each) for each in (self.old, self.new, self.low, self.high))
+        if self.low is None:
+            phrase = f" on or before {new}" if kind == "date" else f" of at most {new}"
         elif self.high is None:
-            phrase = f"on or after {new}" if is_date else f"of at least {new}"
+            phrase = f" on or after {new}" if kind == "date" else f" of at least {new}"
+        elif self.low != self.high:
+            phrase = f" from {low} to {high}"
         else:
-            phrase = f"from {_said(self.low)} to {_said(self.high)}"
-        joint = " " if self.low != self.high or phrase != new else ": "
-        return f"{self.question}{joint}{phrase} instead of {_said(self.old)}"
+            phrase = f" of {new}" if kind in ("integer", "number") else f": {new}"
+        return f"{asked}{phrase} instead of {old}"
 
 
-def _said(item: Any) -> str:
-    value = from_python(item)
-    return ("yes" if value else "no") if type(value) is Boolean else readable(value)
+def _said(asked: Question, answer: Any) -> str:
+    if answer is None or type(answer) is bool:
+        return "yes" if answer else "no"
+    return (readable if asked.type.kind in ("integer", "number") else plain)(from_python(answer))
 
 
 class Suggestion(NamedTuple):
@@ -67,9 +63,13 @@ class Suggestion(NamedTuple):
 
     def __str__(self) -> str:
         changes = ", and ".join(map(str, self.changes))
-        further = "; ".join(f"{asked}: {_said(answer)}" for asked, answer in self.further)
-        lead = "\n   and further answers" if changes else "no change, only further answers"
-        return printable(changes) + (f"{lead}, such as {printable(further)}" if further else "")
+        if not self.further:
+            return printable(changes)
+        if any(asked.type.kind in ("integer", "number", "date") for asked, _ in self.further):
+            further = f"suitable answers to {', '.join(str(asked) for asked, _ in self.further)}"
+        else:
+            further = f"answers such as {', '.join(f'{asked}: {_said(asked, each)}' for asked, each in self.further)}"
+        return printable(f"{changes}, and then {further}" if changes else f"no change, only {further}")
 
     def to_dict(self) -> dict[str, Any]:
         return {

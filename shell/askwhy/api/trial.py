@@ -50,7 +50,7 @@ class Trial:
         return None if isinstance(found, Unknown | UnknownType) else found
 
     def completed(self, wanted: Condition, changed: Answers, answer: Callable[[Key], Value]) -> Answers | None:
-        """The further answers, taken from `answer` as the rules ask for them, that make it true; None if they do not."""
+        """Further answers, taken from `answer` as the rules ask for them; None unless they make it true."""
         further: Answers = {}
         while isinstance(verdict := self.verdict(wanted, {**changed, **further}), Unknown):
             offers = ((key, answer(key)) for key in open_questions([verdict]))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from datetime import date, timedelta
+from datetime import date
 from typing import Any
 
 import z3
@@ -14,15 +14,18 @@ from askwhy.api.symbolic.algebra import Algebra, Guard, Symbolic, all_of, any_of
 from askwhy.api.symbolic.encoding import Encoding, Entry
 from askwhy.api.symbolic.inputs import Input
 from askwhy.api.symbolic.prover import Prover, Undecided
-from askwhy.api.trial import Answers, Key
+from askwhy.api.trial import Key
 from askwhy.language.scopes import NO_NAMES
 from askwhy.model.syntax import And
 from askwhy.model.values import Row, Value, exact
 
 _MOST_SETS = 24
 """Sets of answers of one size that are compared."""
+_STEPS_PAST_HOLES = 3
 _FINER = (1, 100, 10**6)
 """If no whole step will do, these parts of one are tried."""
+
+Bounds = Mapping[Key, tuple[Value, Value]]
 
 
 def by_solver(brief: Brief) -> Search:
@@ -81,8 +84,7 @@ class _SolverSearch:
     def _sets(self) -> Iterator[list[Key]]:
         """Sets of answers that are enough to change, the smallest first, none of them holding another."""
         inputs, context = self._inputs, self._algebra.context
-        solver = z3.SimpleSolver(ctx=context)
-        solver.add(self._goal, self._algebra.formula(all_of(*(each.domain for each in inputs.values()))))
+        solver = self._prover.solver(self._goal, *(each.domain for each in inputs.values()))
         changed = {key: z3.FreshBool(ctx=context) for key in self._answered}
         for key, flag in changed.items():
             solver.add(any_of([flag, inputs[key].variable == inputs[key].pinned(self.brief.current(key))]))
@@ -112,16 +114,17 @@ class _SolverSearch:
         goal = self._pinned(self._goal, {key: brief.current(key) for key in self._answered if key not in keys})
         free = [*keys, *(key for key in self._inputs if brief.current(key) is None)]
         model, fineness = self._nearest(goal, keys, free)
-        answers = (
-            {key: self._algebra.value_in(model, self._inputs[key].value) for key in free} if model is not None else {}
-        )
-        changes = {key: answers[key] for key in keys if key in answers}
-        further = brief.trial.completed(brief.wanted, changes, answers.get)
-        if further is None or model is None:
+        if model is None:
             return None
-        ranged = [key for key in keys if self._inputs[key].options is None and fineness]
-        goal = self._pinned(goal, {key: value for key, value in answers.items() if key not in ranged})
-        return Found(changes, further, self._bounds(goal, {key: changes[key] for key in ranged}, fineness))
+        answers = {key: self._algebra.value_in(model, self._inputs[key].value) for key in free}
+        bounds = {key: (answers[key],) * 2 for key in keys if self._inputs[key].options is None and fineness}
+        goal = self._pinned(goal, {key: value for key, value in answers.items() if key not in bounds})
+        for key in bounds:
+            with suppress(Undecided):
+                answers[key], bounds[key] = self._widened(goal, key, bounds, fineness)
+        changes = {key: answers[key] for key in keys}
+        further = brief.trial.completed(brief.wanted, changes, answers.get)
+        return None if further is None else Found(changes, further, bounds)
 
     def _on_steps(self, key: Key, fineness: int) -> Guard:
         variable = self._inputs[key].variable
@@ -139,6 +142,7 @@ class _SolverSearch:
         algebra, brief = self._algebra, self.brief
         domain = all_of(*(self._inputs[key].domain for key in free))
         costs = [algebra.real(0)]
+        numbers = [key for key in keys if self._inputs[key].options is None]
         for key in keys:
             now, each = brief.current(key), self._inputs[key]
             if each.options is None:
@@ -148,48 +152,51 @@ class _SolverSearch:
                 costs.append(algebra.real(algebra.merged(algebra.choose(apart))))
         for fineness in _FINER:
             steps = all_of(*(self._on_steps(key, fineness) for key in free))
-            if (model := self._prover.least(z3.Sum(costs), goal, domain, steps)) is not None:
+            units = [brief.step(key) / fineness / scale(brief.current(key)) for key in numbers]
+            if (model := self._prover.least(z3.Sum(costs), min([1, *units]), goal, domain, steps)) is not None:
                 return model, fineness
         return self._prover.find(goal, domain), 0
 
-    def _bounds(self, goal: Any, numbers: Answers, fineness: int) -> dict[Key, tuple[Value, Value]]:
-        """Ranges around the new numbers, such that any answers within them all give the outcome."""
-        algebra = self._algebra
-        bounds = {key: (value, value) for key, value in numbers.items()}
-
-        def inside(ranges: Mapping[Key, tuple[Value, Value]]) -> Guard:
-            ends = [
-                (self._inputs[key], sign, end)
-                for key, pair in ranges.items()
-                for sign, end in zip((">=", "<="), pair, strict=True)
+    def _inside(self, bounds: Bounds) -> Guard:
+        tests = []
+        for key, ends in bounds.items():
+            each = self._inputs[key]
+            signs = zip((">=", "<="), ends, strict=True)
+            tests += [
+                each.domain,
+                *(self._algebra.compare(sign, each.value, end) for sign, end in signs if end is not None),
             ]
-            return all_of(
-                *(
-                    all_of(each.domain, end is None or algebra.compare(sign, each.value, end))
-                    for each, sign, end in ends
-                )
-            )
+        return all_of(*tests)
 
-        for key, new in numbers.items():
-            falls = new < self.brief.current(key)
-            declared = self._inputs[key].type
-            if new == (declared.low if falls else declared.high):
-                continue
-            with suppress(Undecided):
-                wider = {**bounds, key: (None, new) if falls else (new, None)}
-                if self._prover.find(negated(goal), inside(wider)) is not None:
-                    steps = self._on_steps(key, fineness)
-                    model = self._prover.least(self._gap(key, new), negated(goal), inside(wider), steps)
-                    if model is None:
-                        continue
-                    failing = algebra.value_in(model, self._inputs[key].value)
-                    end = _stepped(failing, (1 if falls else -1) * self.brief.step(key) / fineness)
-                    wider[key] = (end, new) if falls else (new, end)
-                    if end == new or self._prover.find(negated(goal), inside(wider)) is not None:
-                        continue
-                bounds = wider
-        return bounds
+    def _widened(self, goal: Any, key: Key, bounds: Bounds, fineness: int) -> tuple[Value, tuple[Value, Value]]:
+        """A new answer, and a range from it outward, in which any answer gives the outcome with any in the others."""
+        nearest, declared = bounds[key][0], self._inputs[key].type
+        falls = nearest < self.brief.current(key)
+        step = self.brief.step(key) / fineness * (-1 if falls else 1)
+
+        def reach(near: Value, far: Value) -> tuple[Value, Value]:
+            return (far, near) if falls else (near, far)
+
+        def spoils(near: Value, far: Value) -> Guard:
+            return all_of(negated(goal), self._inside({**bounds, key: reach(near, far)}))
+
+        # Rounding can leave holes just past the nearest answer. A bound a step or two further out is of more use.
+        start = nearest
+        for _ in range(_STEPS_PAST_HOLES):
+            if start == (declared.low if falls else declared.high) or not declared.allows(start):
+                break
+            if self._prover.find(spoils(start, None)) is None:
+                return start, reach(start, None)
+            start = _stepped(start, step)
+        gap, steps = self._gap(key, nearest), self._on_steps(key, fineness)
+        if (model := self._prover.least(gap, abs(step), spoils(nearest, None), steps)) is not None:
+            end = _stepped(self._algebra.value_in(model, self._inputs[key].value), -step)
+            if self._prover.find(spoils(nearest, end)) is None:
+                return nearest, reach(nearest, end)
+        return nearest, (nearest, nearest)
 
 
 def _stepped(value: Value, step: Value) -> Value:
-    return value + timedelta(days=1 if step > 0 else -1) if type(value) is date else exact(value + step)
+    if type(value) is date:
+        return date.fromordinal(min(max(value.toordinal() + (1 if step > 0 else -1), 1), date.max.toordinal()))
+    return exact(value + step)

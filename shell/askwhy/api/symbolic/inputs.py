@@ -39,6 +39,15 @@ class Input:
             widest = declared._replace(low=declared.low or date.min, high=declared.high or date.max)
             self.domain = conforms(algebra, self.value, widest if declared.kind == "date" else declared, whole=True)
 
+    @property
+    def is_tidy(self) -> Guard:
+        """Whether the answer is one that a person might give: whole, and neither negative nor far-fetched."""
+        if self.options is not None:
+            return True
+        low, high = (date(1900, 1, 1), date(2100, 1, 1)) if self.type.kind == "date" else (0, 10**7)
+        usual = Type("date" if self.type.kind == "date" else "integer", low, high)
+        return conforms(self._algebra, self.value, usual)
+
     def pinned(self, value: Value) -> Any:
         """What stands for the variable when the answer is this value."""
         context = self._algebra.context

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import time
+from fractions import Fraction
 from typing import Any
 
 import z3
 
 from askwhy.api.symbolic.algebra import Algebra, Guard, Unsupported, all_of
+from askwhy.model.values import Value
 
 _LONGEST_WAIT = 2**31
 
@@ -24,20 +26,30 @@ class Prover:
         self._deadline = time.monotonic() + seconds
         self._each = each or seconds
 
+    def solver(self, *guards: Guard) -> Any:
+        solver = z3.SimpleSolver(ctx=self.algebra.context)
+        solver.add(self.algebra.formula(all_of(*guards)))
+        return solver
+
     def find(self, *guards: Guard) -> Any:
         """A model in which all the guards hold, or None if there is none."""
-        if (whole := all_of(*guards)) is False:
-            return None
-        solver = z3.SimpleSolver(ctx=self.algebra.context)
-        solver.add(self.algebra.formula(whole))
-        return self.solve(solver)
+        return None if all_of(*guards) is False else self.solve(self.solver(*guards))
 
-    def least(self, cost: Any, *guards: Guard) -> Any:
-        """The model with the least cost, or None."""
-        solver = z3.Optimize(ctx=self.algebra.context)
-        solver.add(self.algebra.formula(all_of(*guards)))
-        solver.minimize(cost)
-        return self.solve(solver)
+    def least(self, cost: Any, resolution: Value, *guards: Guard) -> Any:
+        """A model whose cost no other beats by `resolution`, or None. On rounded sums, z3's optimiser is far slower."""
+        solver, algebra = self.solver(*guards), self.algebra
+        best, floor = self.solve(solver), Fraction(0)
+        while best is not None and (ceiling := algebra.value_in(best, cost) - resolution) >= 0:
+            target = (
+                ceiling if ceiling - floor < resolution else floor + (ceiling - floor) // resolution // 2 * resolution
+            )
+            if (model := self.solve(solver, cost <= algebra.real(target))) is not None:
+                best = model
+            elif target == ceiling:
+                break
+            else:
+                floor = min(target + resolution, ceiling)
+        return best
 
     def solve(self, solver: Any, *assumptions: Any) -> Any:
         seconds = min(self._deadline - time.monotonic(), self._each)

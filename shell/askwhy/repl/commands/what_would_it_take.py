@@ -1,0 +1,30 @@
+"""What would have to be different."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from askwhy.repl.command import command
+from askwhy.repl.screen import note, say
+
+if TYPE_CHECKING:
+    from askwhy.repl.shell import Shell
+
+
+@command(
+    "what would it take",
+    "[OUTCOME] [keeping QUESTIONS]",
+    examples=["what would it take", "what would it take benefit >= 200 keeping state, household_size"],
+)
+def what_would_it_take(shell: Shell, text: str) -> None:
+    """Find the smallest changes to the answers that give an outcome.
+
+    The outcome is a condition; without one it is the first yes/no goal. The questions after `keeping` are left alone.
+    """
+    wanted, *fixed = re.split(r'(?:^|\s)keeping\s+(?=[^"]*(?:"[^"]*"[^"]*)*$)', text.removesuffix("?"), maxsplit=1)
+    with shell.working("Searching"):
+        found = shell.session.what_would_it_take(wanted.strip() or None, fixed)
+    say(str(found))
+    if found:
+        note(f"To see what else would change, type: what if {found[0].facts}")

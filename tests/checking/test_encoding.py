@@ -1,0 +1,107 @@
+"""The formulas agree with the engine, so that what z3 proves of them is true of the rules."""
+
+import random
+from collections import Counter
+from datetime import date, timedelta
+from fractions import Fraction
+
+import pytest
+
+import askwhy
+from askwhy.api.symbolic.algebra import Algebra, Day, Unsupported, any_of
+from askwhy.api.symbolic.encoding import Encoding, Entry
+from askwhy.api.symbolic.functions import applied
+from askwhy.api.symbolic.inputs import Input
+from askwhy.api.symbolic.prover import Prover
+from askwhy.api.trial import Trial
+from askwhy.model.builtins import BUILTINS
+from askwhy.model.types import ANY, INTEGER
+from askwhy.model.values import FALSE, TRUE
+from tests.engine.programs import QUESTIONS, keys, random_program, random_value, seeds
+
+
+def some_answer(chance, name):
+    value = random_value(chance, name)
+    return value if name.result else TRUE if value else FALSE
+
+
+def compare_with_the_engine(seed, tally):
+    chance, program = random.Random(seed), random_program(seed)
+    kb = askwhy.parse(str(program))
+    asked = [name for name in QUESTIONS if name.name in kb.program.declarations]
+    cases = [{(name.name, key): some_answer(chance, name) for name in asked for key in keys(name)} for _ in range(4)]
+    session, algebra, inputs = kb.session(), Algebra(), {}
+
+    def answer(*key):
+        if key not in cases[0]:
+            raise Unsupported("asks about something else")
+        if key not in inputs:
+            options = list(dict.fromkeys(case[key] for case in cases))
+            inputs[key] = Input(algebra, INTEGER, None) if type(options[0]) is int else Input(algebra, ANY, options)
+        return inputs[key].value
+
+    encoding, formulas = Encoding(session.space(), algebra, kb.analysis.uncertain, answer), []
+    for name in program.names:
+        for key in keys(name) if name.kind != "ask" and name.name in kb.analysis.uncertain else ():
+            pattern = (*key, None) if name.result else key
+            try:
+                with encoding.inside(Entry("", ())) as entry:
+                    formulas.append((name.name, pattern, encoding.rows(name.name, pattern, True), entry.fails))
+            except Unsupported:
+                tally["unsupported"] += 1
+    trial, prover = Trial(session.store), Prover(algebra, 60)
+    for case in cases:
+        model = prover.find(*(each.variable == each.pinned(case[key]) for key, each in inputs.items()))
+        for name, pattern, rows, fails in formulas:
+            where = f"seed {seed}: {name}{pattern} with {case}\n{program}"
+            try:
+                expected = {row for row, _ in trial.under(case).rows(name, pattern)}
+            except askwhy.RuleError:
+                assert algebra.holds_in(model, fails), where
+                tally["errors"] += 1
+                continue
+            if not algebra.holds_in(model, fails):
+                holding = [row for guard, row in rows if algebra.holds_in(model, guard)]
+                assert {tuple(algebra.value_in(model, each) for each in row) for row in holding} == expected, where
+                tally["true" if expected else "false"] += 1
+
+
+def test_random_programs_come_out_as_in_the_engine():
+    tally = Counter()
+    for seed in seeds(25):
+        compare_with_the_engine(seed, tally)
+    assert min(tally["true"], tally["false"]) > 50, tally
+
+
+def computed_by_z3(algebra, name, args):
+    terms = tuple(Day(algebra.real(arg)) if type(arg) is date else algebra.real(arg) for arg in args)
+    terms = (terms[0], args[1]) if name == "round" and len(args) == 2 else terms
+    return algebra.value_in(Prover(algebra, 60).find(any_of([True])), applied(algebra, name, terms))
+
+
+@pytest.mark.parametrize("name", ["abs", "floor", "ceiling", "round", "mod", "min", "max"])
+def test_functions_of_numbers(name):
+    algebra = Algebra()
+    for number in (0, 7, Fraction(5, 2), Fraction(-5, 2), Fraction(-1, 3), Fraction(1235, 1000)):
+        others = {"round": [(), (2,)], "mod": [(3,), (-2,)], "min": [(1, -1)], "max": [(1, -1)]}.get(name, [()])
+        for rest in others:
+            assert computed_by_z3(algebra, name, (number, *rest)) == BUILTINS[name].call(number, *rest)
+
+
+DATES = [
+    date(2024, 2, 29),
+    date(2023, 2, 28),
+    date(1900, 3, 1),
+    date(2000, 12, 31),
+    date(2027, 1, 31),
+    date(2027, 4, 30),
+]
+
+
+@pytest.mark.parametrize("name", [name for name, each in BUILTINS.items() if each.parameters[0].kind == "date"])
+def test_functions_of_dates(name):
+    algebra, kinds = Algebra(), [each.kind for each in BUILTINS[name].parameters]
+    others = [()] if len(kinds) == 1 else [(each,) for each in (DATES if kinds[1] == "date" else (-13, 1, 4))]
+    for day in (*DATES, DATES[0] + timedelta(days=12345)):
+        for rest in others:
+            assert computed_by_z3(algebra, name, (day, *rest)) == BUILTINS[name].call(day, *rest), (day, rest)

@@ -1,0 +1,194 @@
+"""The smallest change to the answers that gives an outcome."""
+
+import json
+import sys
+from datetime import date
+from decimal import Decimal
+
+import pytest
+
+import askwhy
+from benchmarks.suggestions import verified
+from tests.shell.running import askwhy as command
+from tests.shell.running import shell
+
+HOUSEHOLD = {
+    "state": "VA",
+    "year": 2020,
+    "household_size": 2,
+    "elderly_or_disabled": False,
+    "utilities": "none",
+    "earned_income": 900,
+    "assets": 3500,
+    "rent": 500,
+    **dict.fromkeys(["other_income", "child_support_paid", "dependent_care", "medical_costs"], 0),
+    "home_insurance_and_taxes": 0,
+}
+PEOPLE = """
+ask members: list of text
+ask age(person): integer from 0 to 130
+ask income(person): number from 0
+goal eligible
+rule frail: if ?p in members and age(?p) >= 60 then frail
+rule qualifies: if frail or sum(income(?p) for ?p in members) <= 1500 + 600 * (length(members) - 1) then eligible
+"""
+
+
+@pytest.fixture(scope="module")
+def snap():
+    return askwhy.load("snap")
+
+
+@pytest.fixture(params=["z3", "trial"])
+def either_way(request, monkeypatch):
+    if request.param == "trial":
+        monkeypatch.setitem(sys.modules, "z3", None)
+        for name in [name for name in sys.modules if name.startswith("askwhy.api.symbolic.")]:
+            monkeypatch.delitem(sys.modules, name)
+    return request.param
+
+
+def ways(text, case, *args, **options):
+    return [str(each) for each in askwhy.parse(text).decide(case).what_would_it_take(*args, **options)]
+
+
+def test_a_refusal_gets_its_bounds(snap):
+    session = snap.decide(HOUSEHOLD).session()
+    found = session.what_would_it_take("eligible")
+    assert str(found) == (
+        "For eligible, it would take any one of these:\n"
+        "1. assets of at most 2,250 instead of 3,500\n"
+        "2. elderly_or_disabled: yes instead of no\n"
+        "3. state: IL instead of VA"
+    )
+    assert found[0].changes[0][1:] == (3500, 2250, None, 2250)
+    assert session.query("eligible").status == "false"
+    session.state(found[0].facts)
+    assert session.what_would_it_take().holds
+
+
+def test_fixed_answers_are_left_alone(snap, either_way):
+    found = snap.decide(HOUSEHOLD | {"earned_income": 0}).what_would_it_take(
+        fixed=["state, elderly_or_disabled"], limit=1
+    )
+    assert [each.facts for each in found] == ["assets = 2250"]
+
+
+def test_it_can_prove_that_nothing_would_do(snap):
+    found = snap.decide(HOUSEHOLD).what_would_it_take(fixed="state, elderly_or_disabled, assets")
+    assert (len(found), found.complete) == (0, True)
+    assert str(found) == "No change to the answers would make eligible true."
+
+
+def test_every_suggestion_for_random_households_gives_eligibility(snap):
+    refused, suggestions, wrong = verified(snap, 16)
+    assert (refused > 3, suggestions >= refused, wrong) == (True, True, [])
+
+
+def test_no_smaller_change_would_do(snap):
+    case = HOUSEHOLD | {"earned_income": 2500, "assets": 0}
+    for suggestion in snap.decide(case).what_would_it_take("benefit >= 200", limit=2):
+        (change,) = suggestion.changes
+        name, step = change.question.name, 1 if change.new < change.old else -1
+        assert snap.decide(case | {name: change.new})["benefit"] >= 200
+        assert snap.decide(case | {name: change.new + step})["benefit"] < 200
+
+
+def test_questions_about_each_person(either_way):
+    case = {"members": ["ann", "bob"], "age": {"ann": 40, "bob": 30}, "income": {"ann": 1500, "bob": 1000}}
+    found = askwhy.parse(PEOPLE).decide(case).what_would_it_take(fixed=["age(ann)", ("income", "bob")])
+    assert [each.facts for each in found] == ["income(ann) = 1100", "age(bob) = 60"]
+
+
+def test_open_questions_are_named_and_given_answers_that_work(either_way):
+    kb = askwhy.parse("ask a ask b ask c: one of [x, y] goal p rule r: if a and not b and c = y then p")
+    (found,) = kb.decide({"a": False}).what_would_it_take()
+    assert str(found) == "a: yes instead of no, and then answers such as b: no, c: y"
+    assert found.facts == "a, not b, c = y"
+    assert not kb.decide({"a": False}).what_would_it_take(fixed="b")
+
+
+def test_the_fewest_changes_come_first(either_way):
+    text = "ask a ask b ask c ask d goal p rule r: if (a and b) or c or (a and b and d) then p"
+    assert ways(text, dict.fromkeys("abcd", False)) == [
+        "c: yes instead of no",
+        "a: yes instead of no, and b: yes instead of no",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("condition", "old", "said"),
+    [
+        ("n >= 12.2", 11, "n of at least 12.2 instead of 11"),
+        ("n < 100", 250, "n of at most 99 instead of 250"),
+        ("n < 100", Decimal("250.25"), "n of at most 99.99 instead of 250.25"),
+        ("10 <= n <= 20", 50, "n from 10 to 20 instead of 50"),
+        ("n * 2 > 1 and n * 2 < 2", 5, "n from 0.51 to 0.99 instead of 5"),
+        ("n * 3 = 1", 5, "n of 1/3 instead of 5"),
+        ("mod(n, 7) = 3", 12, "n of 10 instead of 12"),
+    ],
+)
+def test_a_bound_is_claimed_only_where_it_holds(condition, old, said):
+    assert ways(f"ask n: number goal p rule r: if {condition} then p", {"n": old}) == [said]
+
+
+def test_dates(either_way):
+    kb = askwhy.parse("ask born: date goal adult rule r: if years_between(born, 2027-03-01) >= 18 then adult")
+    (found,) = kb.decide({"born": date(2012, 6, 1)}).what_would_it_take()
+    assert found.facts == "born = 2009-03-01"
+    assert ("on or before" in str(found)) == (either_way == "z3")
+
+
+def test_text_lists_and_defaults(either_way):
+    assert ways('ask t: text goal p rule r: if t = "New York" then p', {"t": "Oslo"}) == ["t: New York instead of Oslo"]
+    papers = "ask has: list of one of [card, bill, photo] goal p rule r: if card in has and bill in has then p"
+    assert ways(papers, {"has": ["photo", "card"]}) == ["has: [photo, card, bill] instead of [photo, card]"]
+    assert ways("ask ok(who) default false goal p rule r: if ok(ann) then p", {}) == ["ok(ann): yes instead of no"]
+
+
+def test_a_change_that_makes_the_rules_fail_is_no_way(either_way):
+    text = "ask n: integer from 0 to 5 fact cap(1) = 1, cap(4) = 9 goal p rule r: unless cap(n) < 5 then p"
+    assert [each.facts for each in askwhy.parse(text).decide({"n": 1}).what_would_it_take()] == ["n = 4"]
+
+
+def test_what_has_no_formula_is_searched_by_trial():
+    reach = """ask open(road) fact link(a, b), link(b, c), link(a, c), at(a)
+               rule r: if at(?x) and link(?x, ?y) and open(?y) then at(?y)"""
+    found = askwhy.parse(reach).decide({"open": {"b": False, "c": False}}).what_would_it_take("at(c)")
+    assert ([each.facts for each in found], found.complete) == (["open(c)"], True)
+    root = askwhy.parse("ask n: number from 0 goal p rule r: if sqrt(n) >= 30 then p").decide({"n": 4})
+    found = root.what_would_it_take()
+    assert (found[0].facts, found.complete) == ("n = 900", False)
+    assert "No change was found" in str(root.what_would_it_take("sqrt(n) < 0"))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code"),
+    [
+        (["eligble"], "undefined-name"),
+        (["benefit"], "type-clash"),
+        ([None, "stat"], "undefined-name"),
+        ([None, "benefit"], "wrong-kind"),
+    ],
+)
+def test_bad_requests_are_refused(snap, arguments, code):
+    with pytest.raises(askwhy.Error) as raised:
+        snap.decide(HOUSEHOLD).what_would_it_take(*arguments)
+    assert raised.value.code == code
+
+
+def test_the_command_and_the_shell():
+    result = command(
+        "what-would-it-take", "snap", "--case", "-", "--fixed", "state", "--json", input=json.dumps(HOUSEHOLD)
+    )
+    assert [each["facts"] for each in json.loads(result.stdout)["suggestions"]] == [
+        "assets = 2250",
+        "elderly_or_disabled",
+    ]
+    typed = [
+        "fact state = VA, not elderly_or_disabled, assets = 3500",
+        "what would it take passes_asset_test keeping state",
+    ]
+    printed = shell(*typed, base="snap")
+    assert "1. assets of at most 2,250 instead of 3,500" in printed
+    assert "IL" not in printed
