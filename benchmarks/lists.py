@@ -9,7 +9,7 @@ from benchmarks import peers
 from benchmarks.harness import OURS, Benchmark, Clock
 from benchmarks.peers import CLINGO, PROLOG
 
-LISTS = 500
+LISTS = 100
 
 _REVERSE = """
 rule append_none: then append([], ?list, ?list)
