@@ -49,11 +49,11 @@ def scattered() -> list[Edge]:
 
 
 def astar(name: str, title: str, make: Callable[[], list[Edge]], options: str = "", first: bool = False) -> Benchmark:
-    """The first query includes taking the rows in. Repeated ones are all different, and follow one that is not timed."""
+    """The first query includes taking the rows in. Repeated ones all differ, and follow one that is not timed."""
     rng = random.Random(2)
     trips = [(rng.randrange(SIDE * SIDE), rng.randrange(SIDE * SIDE)) for _ in range(QUERIES)]
     corners = 0, SIDE * SIDE - 1
-    informed = "estimate" in options or "landmarks" in options
+    informed = bool(options)
 
     def timed(clock: Clock, prepare: Callable[[], Callable[[int, int], Any]]) -> list[Any]:
         if first:
@@ -68,7 +68,7 @@ def astar(name: str, title: str, make: Callable[[], list[Edge]], options: str = 
         import askwhy
 
         base, edges = askwhy.parse(ROUTES.format(options=options)), make()
-        places = [(node, *divmod(node, SIDE)) for node in range(SIDE * SIDE) if "estimate" in options]
+        places = [(node, *divmod(node, SIDE)) for node in range(SIDE * SIDE) if informed and "landmarks" not in options]
 
         def prepare() -> Callable[[int, int], Any]:
             session = base.session()
@@ -188,10 +188,12 @@ _TWICE = {"python-constraint2": 2}
 
 BENCHMARKS = [
     astar("astar-first", "A* corner to corner on a grid of 100,489 nodes, from the rows", grid, first=True),
-    astar("astar-first-estimate", "The same, with a heuristic in a rule", grid, ", estimate", first=True),
+    astar("astar-first-places", "The same, guided by coordinates", grid, ", places: place", first=True),
+    astar("astar-first-estimate", "The same, with that heuristic in a rule", grid, ", estimate", first=True),
     astar("astar-grid", "Repeated A* on that grid", grid),
     astar("astar-random", "Repeated A* on a random graph of 100,489 nodes", scattered),
-    astar("astar-estimate", "Repeated A* on the grid, with a heuristic in a rule", grid, ", estimate"),
+    astar("astar-places", "Repeated A* on the grid, guided by coordinates", grid, ", places: place"),
+    astar("astar-estimate", "Repeated A* on the grid, with that heuristic in a rule", grid, ", estimate"),
     astar("astar-landmarks", "Repeated A* on the grid: 4 landmarks against that heuristic", grid, ", landmarks: 4"),
     queens("constraints-queens-all", "All 724 ways to place 10 queens", 10, every=True),
     queens("constraints-queens-one", "One way to place 60 queens", 60, every=False),

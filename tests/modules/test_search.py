@@ -2,6 +2,7 @@ import random
 from decimal import Decimal
 from fractions import Fraction
 from itertools import pairwise
+from math import hypot
 
 import networkx as nx
 import pytest
@@ -71,6 +72,8 @@ def test_costs_equal_networkx(seed):
     # Admissible, and far from consistent.
     estimates = {node: left.get(node, 99) * rng.choice([0, 1, Fraction(2, 3)]) for node in graph}
 
+    places = Rows([(node, rng.randrange(9), rng.random()) for node in graph])
+
     def successors(node):
         return [(other, data["weight"]) for other, data in graph[node].items()]
 
@@ -78,6 +81,7 @@ def test_costs_equal_networkx(seed):
         routes = [
             find_path(rows, start, goal, estimates),
             find_path(rows, start, goal, landmarks=3),
+            find_path(rows, start, goal, places=places),
             find_path(rows, start, goal, estimates, landmarks=1),
             find_path(rows, start, goal, method="branch_and_bound"),
             find_path(successors, start, goal, estimates),
@@ -114,6 +118,23 @@ def test_astar_reopens_a_node_under_an_inconsistent_heuristic():
     assert (found.admissible, found.consistent, found.too_steep) == (True, False, [("a", "c", 1, 100)])
     assert check_heuristic(edges, "g", {**estimates, "b": 110.5}).too_high == [("b", Fraction(221, 2), 110)]
     assert check_heuristic(ROADS, "g", dict.fromkeys("sabcdeg", 0), both_ways=True).consistent
+
+
+@pytest.mark.parametrize(
+    "moves", [[(0, 1), (1, 0)], [(0, 1), (1, 0), (1, 1), (1, -1)], [(1, 2), (2, 1), (0, 1), (1, 0)]]
+)
+def test_places_in_any_unit_guide_the_search(moves):
+    cells = set(nx.grid_2d_graph(20, 20)) - {(10, y) for y in range(5, 12)}
+    steps = [((x, y), (x + dx, y + dy), round(hypot(dx, dy), 3)) for x, y in cells for dx, dy in moves]
+    edges = [step for step in steps if step[1] in cells]
+    places = Rows([(cell, cell[0] * 1609, cell[1] * 1609) for cell in cells])
+    for scale in (1, Fraction(1, 1000)):
+        rows = Rows([(one, other, Fraction(str(cost)) * scale) for one, other, cost in edges])
+        blind, guided = (find_path(rows, (0, 3), (19, 14), both_ways=True, places=each) for each in (None, places))
+        assert guided.cost == blind.cost
+        assert guided.extended * 2 < blind.extended
+    with pytest.raises(Error, match=r"gives no place for \[0, 1\]"):
+        find_path(edges, (0, 0), (1, 1), places=[((0, 0), 0, 0)])
 
 
 def test_the_order_of_rows_changes_nothing():

@@ -59,8 +59,9 @@ class Policy(NamedTuple):
 
 class Search(NamedTuple):
     found: Path | None
-    extended: list[Path]
-    """In order. With their parents, these are the search tree."""
+    tree: list[Path]
+    """The first paths that were extended, in order. With their parents, these are the search tree."""
+    extended: int
     enqueued: int
     arrivals: int
     """How many paths to a goal were looked at."""
@@ -78,17 +79,19 @@ def search(
     *,
     limit: int = DEFAULT_LIMIT,
     states: int = 0,
+    remember: int = 0,
 ) -> Search:
     """Search from `start`. An estimate of None marks a dead end.
 
-    If the states are the numbers below some bound, passing that as `states` makes long searches quicker.
+    It remembers so many paths for the tree. If the states are the numbers below some bound, passing that as
+    `states` makes long searches quicker.
     """
     meeting, rank_of, newest_first, width, exhaustive = policy
     keep_all, keep_cheapest = meeting is Meeting.KEEP_ALL, meeting is Meeting.KEEP_CHEAPEST
     extend_once, enqueue_once = meeting is Meeting.EXTEND_ONCE, meeting is Meeting.ENQUEUE_ONCE
     guess = estimate(start) if estimate else 0
     if guess is None:
-        return Search(None, [], 0, 0, 0)
+        return Search(None, [], 0, 0, 0, 0)
 
     # The frontier is inline, since calls would cost a fifth of the time. Paths of equal rank share a bucket, so the
     # heap is small and never compares paths.
@@ -98,9 +101,9 @@ def search(
     # A path goes on only if its state's entry is None, or more than its cost.
     to_beat: Any = defaultdict(NoneType, {} if extend_once else {start: 0 if keep_cheapest else _CLOSED})
     kept: dict[int, int] = defaultdict(int)
-    extended: list[Path] = []
+    tree: list[Path] = []
     found: Path | None = None
-    enqueued, arrivals, cut, due = 1, 0, 0, 0
+    enqueued, extended, arrivals, cut, due = 1, 0, 0, 0, 0
     pace = Pace(context, "searching, {} paths extended")
 
     while ranks:
@@ -129,13 +132,15 @@ def search(
             if exhaustive:
                 continue
             break
-        if len(extended) >= due or enqueued > limit:
+        if extended >= due or enqueued > limit:
             if enqueued > limit:
                 raise OutOfBudget(f"the search passed its limit of {limit:,} paths enqueued")
-            due = pace.check(len(extended))
+            due = pace.check(extended)
             if states and not keep_all and enqueued * 200 > states:
                 to_beat, states = _as_list(to_beat, states), 0
-        extended.append(path)
+        if extended < remember:
+            tree.append(path)
+        extended += 1
         steps += 1
         for label, successor, step_cost in successors(state):
             total = cost + step_cost
@@ -156,7 +161,7 @@ def search(
                 else:
                     bucket.append(longer)
                 enqueued += 1
-    return Search(found, extended, enqueued, arrivals, cut)
+    return Search(found, tree, extended, enqueued, arrivals, cut)
 
 
 def _as_list(entries: dict[int, Any], size: int) -> list[Any]:

@@ -17,7 +17,7 @@ from typing import Any
 from askwhy.contract import Context, Outcome, OutOfBudget, Relation, function
 from askwhy.goals.node import Node
 from askwhy.model.spelling import literal, readable
-from askwhy.model.values import Row, Term, Value, from_python
+from askwhy.model.values import Row, Term, Value
 from askwhy.modules.constraints.problem import Problem
 from askwhy.modules.constraints.solution import Solution
 from askwhy.modules.constraints.solving import Solver
@@ -63,7 +63,6 @@ def _solver(
             if type(scope) is not tuple:
                 raise bad_argument(f"the variables of the constraint {literal(name)} must be a list: {literal(scope)}")
             problem.require(test_named(name), *scope, name=name)
-    most_constrained = bool(most_constrained)
     return problem.solver(propagation=propagation, most_constrained=most_constrained, solver=solver, context=context)
 
 
@@ -91,8 +90,8 @@ def _explanation(solution: Solution, options: dict[str, Any]) -> Callable[[], No
 def _outcome(solution: Solution, options: dict[str, Any]) -> Outcome:
     if solution.values is None:
         return Outcome(None, _explanation(solution, options))
-    fields = list(solution.values.items()), solution.cost or 0, solution.optimal, solution.tried, solution.dead_ends
-    return Outcome(Term("solution", from_python(fields), _FIELDS), solution.node)
+    fields = tuple(solution.values.items()), solution.cost or 0, solution.optimal, solution.tried, solution.dead_ends
+    return Outcome(Term("solution", fields, _FIELDS), solution.node)
 
 
 @function()
@@ -138,7 +137,7 @@ def minimize(
     """
     check_fields(cost, ["variable", "value", "cost"])
     look_up = lookup(cost, "cost", "missing-cost")
-    return _outcome(_solver(context, domain, **options).minimize(lambda *key: look_up(key), bool(good_enough)), options)
+    return _outcome(_solver(context, domain, **options).minimize(lambda *key: look_up(key), good_enough), options)
 
 
 @function()
@@ -148,7 +147,7 @@ def fewest_values(context: Context, domain: Relation, *, good_enough: bool = Fal
 
     With `good_enough: true`, running out of time gives the best so far, with `optimal` false.
     """
-    return _outcome(_solver(context, domain, **options).fewest_values(bool(good_enough)), options)
+    return _outcome(_solver(context, domain, **options).fewest_values(good_enough), options)
 
 
 @function()

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from askwhy.contract import Context
 from askwhy.modules.algorithms.pace import Pace
 from askwhy.modules.constraints.model import Constraint, Costs, Model, bits, clique, union
-from askwhy.modules.constraints.propagation import CHOSEN, LARGE, SEVERAL, Network
+from askwhy.modules.constraints.propagation import CHOSEN, LARGE, SEVERAL, Network, Tables
 
 _FIRST_PATIENCE = 100
 """Dead ends after which the search first starts again in a better order."""
@@ -34,6 +34,7 @@ class Backtracker:
         self._context = context
         self._level = level
         self._most_constrained = most_constrained
+        self._tables: Tables = {}
         self.tried = self.dead_ends = 0
 
     def every(self, model: Model) -> Iterator[list[int]]:
@@ -95,7 +96,7 @@ class Backtracker:
         order = list(range(len(weights)))
         if self._most_constrained:
             order.sort(key=weights.__getitem__, reverse=True)
-        return Network(self._context, model, self._level, order)
+        return Network(self._context, model, self._level, order, self._tables)
 
     def _search(
         self,
@@ -164,8 +165,9 @@ class Backtracker:
 def _degrees(model: Model) -> list[float]:
     degrees: list[float] = [0] * len(model.domains)
     for constraint in model.constraints:
+        others = len(constraint.variables) - 1
         for variable in constraint.variables:
-            degrees[variable] += len(constraint.variables) - 1
+            degrees[variable] += others
     return degrees
 
 

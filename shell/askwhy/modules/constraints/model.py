@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 from askwhy.model.values import Value
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(eq=False, slots=True)
 class Constraint:
     kind: Literal["different", "all_different", "test"]
     variables: tuple[int, ...]

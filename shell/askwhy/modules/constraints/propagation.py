@@ -49,8 +49,12 @@ class _Supports(dict[int, int]):
         return supported
 
 
+Tables: TypeAlias = dict[tuple[object, bool, int], _Supports]
+"""What the tests of pairs have said so far. Networks over the same values may share it."""
+
+
 class Network:
-    def __init__(self, context: Context, model: Model, level: str, order: Sequence[int]) -> None:
+    def __init__(self, context: Context, model: Model, level: str, order: Sequence[int], tables: Tables) -> None:
         self.model = model
         self.domains = list(model.domains)
         self.trail: list[Strike] = []
@@ -66,10 +70,9 @@ class Network:
         self._arcs: list[list[tuple[int, _Supports, Constraint]]] = [[] for _ in order]
         self._wide: list[list[Constraint]] = [[] for _ in order]
         self._by_pair: dict[frozenset[int], Constraint] = {}
-        self._connect()
+        self._connect(tables)
 
-    def _connect(self) -> None:
-        tables: dict[tuple[object, bool, int], _Supports] = {}
+    def _connect(self, tables: Tables) -> None:
         for constraint in self.model.constraints:
             if constraint.kind == "different":
                 first, second = constraint.variables
@@ -175,8 +178,10 @@ class Network:
                         ):
                             return False
             for other, supports, constraint in self._arcs[variable]:
-                left = domains[other] & supports[domain]
-                if left != domains[other] and not narrow(other, left, constraint, variable, woken):
+                before = domains[other]
+                if (left := before & supports[domain]) != before and not narrow(
+                    other, left, constraint, variable, woken
+                ):
                     return False
             for constraint in self._wide[variable]:
                 waiting[constraint] = None

@@ -67,7 +67,7 @@ class Solver:
     def narrow(self) -> Solution:
         """What propagation alone leaves: `values` has a list for each variable."""
         model = self._model
-        network = Network(self._context, model, "reduced", range(len(model.names)))
+        network = Network(self._context, model, "reduced", range(len(model.names)), {})
         if not network.start():
             return self._unsolved(self._asked(), model)
         left = dict(zip(model.names, map(model.values_in, network.domains), strict=True))

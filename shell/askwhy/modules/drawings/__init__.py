@@ -38,7 +38,7 @@ def _read(context: Context, points: Relation, lines: Relation, drawing: Value) -
 
 def _labelled(drawing: Drawing, catalogue: Relation, floating: bool) -> Labelling:
     check_fields(catalogue, ["kind", "labels"])
-    return label_lines(drawing, catalogue.rows(), bool(floating))
+    return label_lines(drawing, catalogue.rows(), floating)
 
 
 @function()

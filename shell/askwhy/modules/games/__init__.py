@@ -41,7 +41,7 @@ def _choose(
         position,
         method=method,
         depth=depth,
-        maximizing=bool(maximizing),
+        maximizing=maximizing,
         context=context,
         **options,
     )

@@ -11,7 +11,6 @@ from __future__ import annotations
 from typing import Any
 
 from askwhy.contract import Context, Outcome, Relation, function
-from askwhy.model.collector import collector_paused
 from askwhy.model.values import Term, Value, from_python
 from askwhy.modules.algorithms.search import DEFAULT_LIMIT
 from askwhy.modules.options import options_of
@@ -40,12 +39,12 @@ def _search(
         check_fields(until, ["node"])
         find = until.finder(0)
         options["until"] = lambda node: find((node,))
-    with collector_paused():
-        route = find_path(*ends, method=method, both_ways=bool(both_ways), limit=limit, context=context, **options)
-        branches = route.branches() if tree and route else ()
-        route.forget_tree()
-    fields = route.path, route.cost, route.moves, route.extended, route.enqueued, branches
-    return Outcome(Term("route", from_python(fields), _ROUTE_FIELDS) if route else None, route.node)
+    route = find_path(*ends, method=method, both_ways=both_ways, limit=limit, tree=tree, context=context, **options)
+    if route.path is None:
+        return Outcome(None, route.node)
+    branches = tuple(route.branches()) if tree else ()
+    fields = tuple(route.path), route.cost, tuple(route.moves), route.extended, route.enqueued, branches
+    return Outcome(Term("route", fields, _ROUTE_FIELDS), route.node)
 
 
 @function()
@@ -154,15 +153,18 @@ def astar(
     goal: Value = None,
     heuristic: Relation | None = None,
     *,
+    places: Relation | None = None,
     landmarks: int = 0,
     **options: Any,
 ) -> Outcome:
     """A*: give the cheapest path, provided that no estimate is too high. The heuristic need not be consistent.
 
-    With `landmarks: 4` it measures the distances to and from four outlying nodes, once until the edges change, and
-    derives estimates from them. That pays when one large graph is searched many times.
+    It can also make safe estimates of its own: from `places`, which is (node, x, y) in any unit, or from the distances
+    to and from a few `landmarks`, which it measures once until the edges change. Four repay that on a large graph
+    that is searched many times.
     """
-    return _search(context, "astar", (edges, start, goal), heuristic=heuristic, landmarks=landmarks, **options)
+    options.update(heuristic=heuristic, places=places, landmarks=landmarks)
+    return _search(context, "astar", (edges, start, goal), **options)
 
 
 @function()
@@ -172,6 +174,6 @@ def check(context: Context, edges: Relation, goal: Value, heuristic: Relation, b
     Gives check(admissible, consistent, too_high, too_steep). `too_high` lists [node, estimate, true cost], and
     `too_steep` lists [from, to, cost, fall of the estimate].
     """
-    found = check_heuristic(edges, goal, heuristic, both_ways=bool(both_ways), context=context)
+    found = check_heuristic(edges, goal, heuristic, both_ways=both_ways, context=context)
     fields = ("admissible", "consistent", "too_high", "too_steep")
     return Outcome(Term("check", from_python([getattr(found, name) for name in fields]), fields), found.node)

@@ -14,7 +14,8 @@ from askwhy.modules.relations import as_relation, bad_argument, check_at_least, 
 from askwhy.modules.search import heuristics
 from askwhy.modules.search.graph import Graph, Space, Step, graph_of, no_steps, on_demand, step_of
 from askwhy.modules.search.methods import METHODS
-from askwhy.modules.search.route import Route
+from askwhy.modules.search.places import from_places
+from askwhy.modules.search.route import SHOWN, Route
 from askwhy.modules.wording import counted
 
 Edges: TypeAlias = Relation | Iterable[Iterable[Any]]
@@ -32,14 +33,16 @@ def find_path(
     both_ways: bool = False,
     extended_set: bool = True,
     width: int = 2,
+    places: Edges | None = None,
     landmarks: int = 0,
     limit: int = DEFAULT_LIMIT,
+    tree: bool = True,
     context: Context | None = None,
 ) -> Route:
     """Search from `start` to `goal`, or `until` a node passes that test.
 
     `edges` are rows of (from, to), (from, to, cost) or (from, to, cost, move), or a function from a node to its steps,
-    each (to, cost) or (to, cost, move).
+    each (to, cost) or (to, cost, move). With `tree=False` it is quicker, and keeps only the beginning of the search tree.
     """
     context = context or Context()
     check_choice("method", method, METHODS)
@@ -63,21 +66,35 @@ def find_path(
         start, goal = from_python(start), goal if goal is None else from_python(goal)
         with collector_paused():
             space = graph_of(relation, both_ways) if relation.listable else on_demand(relation, both_ways)
-    if landmarks and (until or not isinstance(space, Graph)):
-        raise bad_argument("landmarks need a goal, and edges that can be listed")
+    if (landmarks or places is not None) and (until or method != "astar" or not isinstance(space, Graph)):
+        raise bad_argument("landmarks and places are for A* to one goal, over edges that can be listed")
     if isinstance(space, Graph) and start not in space.states:
         space = Space(no_steps)
 
     end = space.state_of(goal)
-    estimate = None if heuristic is None else heuristics.for_states(heuristics.read(heuristic, goal), space)
     is_goal = {end}.__contains__ if until is None else lambda state: until(space.node_of(state))
+    estimates = [] if heuristic is None else [heuristics.for_states(heuristics.read(heuristic, goal), space)]
     with collector_paused() if space.size else nullcontext():
-        if landmarks and relation is not None and isinstance(graph := space, Graph) and isinstance(end, int):
-            key = ("search landmarks", both_ways, landmarks)
-            table = relation.cached(key, lambda: heuristics.landmark_distances(context, graph, landmarks))
-            estimate = heuristics.from_landmarks(table, end, estimate)
-        origin = space.state_of(start)
-        done = search(context, policy, origin, space.successors, is_goal, estimate, limit=limit, states=space.size)
+        if relation is not None and isinstance(graph := space, Graph) and end is not None:
+            if landmarks:
+                key = ("search landmarks", both_ways, landmarks)
+                table = relation.cached(key, lambda: heuristics.landmark_distances(context, graph, landmarks))
+                estimates.append(heuristics.from_landmarks(table, end))
+            if places is not None:
+                estimates.append(from_places(as_relation(places, "the places"), graph, end))
+        estimate = heuristics.highest(estimates)
+        origin, remember = space.state_of(start), limit if tree else SHOWN
+        done = search(
+            context,
+            policy,
+            origin,
+            space.successors,
+            is_goal,
+            estimate,
+            limit=limit,
+            states=space.size,
+            remember=remember,
+        )
     if done.found is None and done.cut:
         raise OutOfBudget(f"a beam of width {width} dropped {counted(done.cut, 'path')}, and the rest led nowhere")
     return Route(chosen, space, start, goal, heuristic is not None, done)

@@ -67,16 +67,17 @@ class Graph(Space):
         self.nodes: Any = in_order({*sources, *targets})
         self.states = dict(zip(self.nodes, range(len(self.nodes)), strict=True))
         self.size = len(self.nodes)
-        self.steps: list[list[Step]] = [[] for _ in range(self.size)]
+        steps: list[list[Step]] = [[] for _ in range(self.size)]
         labels = column(rows, 3) if arity > 3 else repeat(None)
-        state_of, steps = self.states.__getitem__, self.steps
+        state_of = self.states.__getitem__
         for origins, ends in [(sources, targets), (targets, sources)][: 1 + both_ways]:
             made = zip(labels, map(state_of, ends), costs, strict=False)
             for origin, step in zip(map(state_of, origins), made, strict=True):
                 steps[origin].append(step)
         for leaving in steps:
             leaving.sort(key=_END_AND_COST if arity > 3 else None)
-        super().__init__(steps.__getitem__)
+        self.steps = list(map(tuple, steps))
+        super().__init__(self.steps.__getitem__)
 
     def state_of(self, node: Value) -> int | None:
         return self.states.get(node)
@@ -116,8 +117,10 @@ def distances(context: Context, steps: Sequence[Sequence[Step]], origin: int) ->
     """The least cost from one state to each that it can reach, nearest first."""
     policy = Policy(Meeting.KEEP_CHEAPEST, newest_first=True)
     most = sum(map(len, steps)) + 1
-    done = search(context, policy, origin, steps.__getitem__, ().__contains__, limit=most, states=len(steps))
-    return {path[STATE]: path[COST] for path in done.extended}
+    done = search(
+        context, policy, origin, steps.__getitem__, ().__contains__, limit=most, states=len(steps), remember=most
+    )
+    return {path[STATE]: path[COST] for path in done.tree}
 
 
 def graph_of(edges: Relation, both_ways: bool) -> Graph:

@@ -76,12 +76,16 @@ def landmark_distances(context: Context, graph: Graph, count: int) -> list[tuple
     return list(zip([0] * graph.size, *columns, strict=True))
 
 
-def from_landmarks(table: list[tuple[Any, ...]], goal: int, other: Estimate | None) -> Estimate:
+def from_landmarks(table: list[tuple[Any, ...]], goal: int) -> Estimate:
     """The triangle inequality makes this estimate consistent."""
     at_goal = table[goal]
-    if other is None:
-        return lambda state: max(map(sub, at_goal, table[state]))
-    return lambda state: max(other(state), *map(sub, at_goal, table[state]))
+    return lambda state: max(map(sub, at_goal, table[state]))
+
+
+def highest(estimates: list[Estimate]) -> Estimate | None:
+    if len(estimates) > 1:
+        return lambda state: max([estimate(state) for estimate in estimates])
+    return estimates[0] if estimates else None
 
 
 class HeuristicCheck(NamedTuple):

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from askwhy.goals.tree import GoalTree
 
-_SHOWN = 100
+SHOWN = 100
 """How many extended paths an explanation shows."""
 
 
@@ -28,14 +28,14 @@ class Route:
 
     def __init__(self, method: Method, space: Space, start: Value, goal: Value, informed: bool, done: Search) -> None:
         self._method = method
-        self._space = space
         self._start = start
         self._goal = goal
         self._goal_is_unknown = goal is not None and space.state_of(goal) is None
         self._informed = informed
         self._done = done
         self._parts = parts_of(done.found)
-        self.extended = len(done.extended)
+        self._space = space.only(path[STATE] for path in done.tree + self._parts)
+        self.extended = done.extended
         self.enqueued = done.enqueued
 
     def __bool__(self) -> bool:
@@ -59,7 +59,7 @@ class Route:
 
     def branches(self) -> list[tuple[int, int, Value, Value]]:
         """The search tree as (number, parent's number or 0, node, cost): the extended paths, then the one found."""
-        paths = self._done.extended + self._parts[-1:]
+        paths = self._done.tree + self._parts[-1:] * (len(self._done.tree) == self.extended)
         numbers = {id(path): number for number, path in enumerate(paths, 1)}
         return [
             (number, numbers.get(id(path[PARENT]), 0), self._node(path), self._space.unscaled(path[COST]))
@@ -78,11 +78,6 @@ class Route:
                 tree.add_edge(parent, number)
         return tree
 
-    def forget_tree(self) -> None:
-        """Keep only what an explanation shows."""
-        del self._done.extended[_SHOWN:]
-        self._space = self._space.only(path[STATE] for path in self._done.extended + self._parts)
-
     def explain(self) -> GoalTree:
         from askwhy.goals.tree import GoalTree
 
@@ -91,7 +86,7 @@ class Route:
     def node(self) -> Node:
         title = self._method.title
         effort = f"it extended {counted(self.extended, 'path')} and enqueued {self.enqueued:,}"
-        effort += f"; here are the first {_SHOWN}" if self.extended > _SHOWN else ""
+        effort += f"; here are the first {SHOWN}" if self.extended > SHOWN else ""
         tree = Node("step", "true", effort, self._tree_nodes())
         if not self:
             target = "a goal" if self._goal is None else readable(self._goal)
@@ -131,9 +126,9 @@ class Route:
         return nodes
 
     def _tree_nodes(self) -> list[Node]:
-        shown = self._done.extended[:_SHOWN]
+        shown = self._done.tree[:SHOWN]
         nodes: dict[int, Node] = {}
-        for number, path in enumerate(shown + self._parts[-1:] * (self.extended <= _SHOWN), 1):
+        for number, path in enumerate(shown + self._parts[-1:] * (self.extended <= SHOWN), 1):
             role = f"extension {number}" if number <= len(shown) else "the goal"
             left = f" and an estimated {self._amount(path[ESTIMATE])} to go" if path[ESTIMATE] else ""
             text = f"{role}: {readable(self._node(path))}, at a cost of {self._amount(path[COST])}{left}"
