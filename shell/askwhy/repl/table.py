@@ -22,6 +22,8 @@ MODULES: dict[str, list[str]] = {
         "workbench",
     ],
     "Modules": [
+        "modules",
+        "play",
         "integrate",
     ],
     "The shell": [

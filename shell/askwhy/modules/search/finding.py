@@ -42,7 +42,7 @@ def find_path(
     """Search from `start` to `goal`, or `until` a node passes that test.
 
     `edges` are rows of (from, to), (from, to, cost) or (from, to, cost, move), or a function from a node to its steps,
-    each (to, cost) or (to, cost, move). With `tree=False` it is quicker, and keeps only the beginning of the search tree.
+    each (to, cost) or (to, cost, move). `tree=False` is quicker, and keeps only the top of the search tree.
     """
     context = context or Context()
     check_choice("method", method, METHODS)
