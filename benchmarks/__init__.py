@@ -10,4 +10,5 @@ FILES = [
     "scale",
     "search",
     "suggestions",
+    "workbench",
 ]

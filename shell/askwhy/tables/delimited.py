@@ -23,11 +23,10 @@ class Unquoted(NamedTuple):
     size: int
     separator: str
 
-    def split(self, size: int) -> Iterator[Block]:
-        lines = self.text.split("\n")[:-1]
-        for start in range(0, self.size, size):
-            part = lines[start : start + size]
-            yield Unquoted("\n".join(part) + "\n", self.first_line + start, len(part), self.separator)
+    def cut(self, size: int) -> tuple[Block, Block]:
+        rest = self.text.split("\n", size)[-1]
+        first = self._replace(text=self.text[: len(self.text) - len(rest)], size=size)
+        return first, Unquoted(rest, self.first_line + size, self.size - size, self.separator)
 
     def columns(self, shape: Shape) -> Columns:
         separator, step, count = self.separator, shape.width + 1, self.size

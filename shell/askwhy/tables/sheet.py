@@ -55,8 +55,8 @@ class Block(Protocol):
     def size(self) -> int:
         """How many rows it has, blank ones included."""
 
-    def split(self, size: int) -> Iterator[Block]:
-        """Blocks of at most this size."""
+    def cut(self, size: int) -> tuple[Block, Block]:
+        """The first rows, and the rest."""
 
     def columns(self, shape: Shape) -> Columns: ...
 
@@ -72,9 +72,9 @@ class Rows(NamedTuple):
     def size(self) -> int:
         return len(self.lines)
 
-    def split(self, size: int) -> Iterator[Block]:
-        for start in range(0, self.size, size):
-            yield Rows(self.lines[start : start + size], self.rows[start : start + size], self.only_text)
+    def cut(self, size: int) -> tuple[Block, Block]:
+        lines, rows, only_text = self
+        return Rows(lines[:size], rows[:size], only_text), Rows(lines[size:], rows[size:], only_text)
 
     def columns(self, shape: Shape) -> Columns:
         if self.only_text and set(map(len, self.rows)) == {shape.width} and Fault not in set(map(type, self.rows)):

@@ -12,6 +12,7 @@ from askwhy.api.decision import goal_text
 from askwhy.api.results import to_json
 from askwhy.errors import InputError
 from askwhy.model.collector import collector_paused
+from askwhy.model.program import Goal
 from askwhy.model.values import Value
 from askwhy.tables.cells import cell_text, name_key
 from askwhy.tables.sheet import Block, Columns
@@ -116,6 +117,11 @@ def outcome_cell(value: Value) -> str:
     return csv_cell(outcome_text(value))
 
 
+def _unwrapped(rows: Value) -> Value:
+    """`[ann, bob]` for `[[ann], [bob]]`."""
+    return tuple(item for (item,) in rows) if type(rows) is tuple else rows
+
+
 class _Job(NamedTuple):
     judge: Judge
     as_json: bool
@@ -137,9 +143,16 @@ class _Job(NamedTuple):
             return cells
 
         missing = {index: "; ".join(questions) for index, questions in judged.missing.items()}
-        goals = [list(map(outcome_cell, column)) for column in judged.goals]
+        goals = [
+            list(map(outcome_cell, map(_unwrapped, column) if self._lists_one_field(goal) else column))
+            for goal, column in zip(self.judge.goals, judged.goals, strict=True)
+        ]
         reasons = list(map(outcome_cell, judged.reasons))
         return csv_lines([*input_columns(columns), *goals, sparse(missing), reasons, sparse(errors)])
+
+    def _lists_one_field(self, goal: Goal) -> bool:
+        declaration = self.judge.reader.kb.program.declarations[goal.name]
+        return declaration.kind == "relation" and len(declaration.fields) == 1 and not goal.args
 
     def _json(self, columns: Columns, judged: Judged, errors: dict[int, str]) -> str:
         header, names = self.judge.reader.header, list(map(goal_text, self.judge.goals))

@@ -270,8 +270,8 @@ class CaseReader:
         elif not isinstance(item, list | tuple):
             item = [item]
         if len(item) != len(fields):
-            message = f"{cell_text(list(item))[:100]} is not a row of {declaration.name}({', '.join(declaration.field_names)})"
-            raise InputError("wrong-arity", message)
+            wanted = statement(declaration.name, declaration.field_names)
+            raise InputError("wrong-arity", f"{cell_text(list(item))[:100]} is not a row of {wanted}")
         return tuple(self.cells.read(cell, field.type) for cell, field in zip(item, fields, strict=True))
 
     def _keyed(self, declaration: Declaration, reader: ColumnReader, given: Cell, args: Row) -> Iterator[Row]:

@@ -21,7 +21,7 @@ _this_thread = threading.local()
 
 @contextmanager
 def dask_crew(job: Job[Any], address: str) -> Iterator[Crew]:
-    """The scheduler gives a lost worker's tasks to another, and each result is taken once, so no row is lost or repeated."""
+    """A lost worker's tasks go to another, and each result is taken once, so no row is lost or repeated."""
     try:
         distributed = import_module("distributed")
     except ImportError:

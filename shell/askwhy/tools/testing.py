@@ -12,6 +12,8 @@ from askwhy.errors import Error, Span, printable
 from askwhy.goals.tree import GoalTree
 from askwhy.language.printer import show
 from askwhy.model.program import Expectation, Test
+from askwhy.model.spelling import literal
+from askwhy.model.syntax import Compare, Constant, Lookup, Not
 from askwhy.tools.coverage import Coverage
 
 if TYPE_CHECKING:
@@ -143,9 +145,17 @@ def _faults(kb: KnowledgeBase, test: Test, coverage: Coverage | None) -> Iterato
 
 
 def _unmet(session: Session, expectation: Expectation, status: str) -> str:
-    wanted = "unknown " * (expectation.status == "unknown") + show(expectation.condition)
-    return failure(wanted, f"it is {status}", session.explain(expectation.condition))
+    match condition := expectation.condition:
+        case Compare("=", Lookup(_, args) as lookup, _) if all(type(arg) is Constant for arg in args):
+            value = session.space().evaluate(lookup, {})
+            found = "it has no value" if value is None else f"it is {literal(value)}"
+        case Not(denied) if status == "false":
+            found = f"{show(denied)} is true"
+        case _:
+            found = f"it is {status}"
+    wanted = "unknown " * (expectation.status == "unknown") + show(condition)
+    return failure(wanted, found, session.explain(condition))
 
 
 def failure(wanted: str, found: str, tree: GoalTree) -> str:
-    return f"expected {printable(wanted)}, but {printable(found)}:\n{indent(tree.summary(lines=16), '  ')}"
+    return f"expected {printable(wanted)}, but {printable(found)}:\n{indent(tree.summary(lines=12), '  ')}"

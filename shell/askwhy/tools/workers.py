@@ -47,25 +47,21 @@ def work(job: Job[Any], blocks: Sequence[Block]) -> Done:
 
 
 class _Tasks:
-    """Groups or splits blocks so that a task takes about the same time, whether a case takes microseconds or seconds."""
+    """Groups or splits blocks so that tasks take about the same time, however long a case takes."""
 
     def __init__(self, blocks: Iterable[Block]) -> None:
         self.blocks = iter(blocks)
-        self.waiting: deque[Block] = deque()
+        self.rest: Block | None = None
         self.rows = _FIRST_ROWS
 
     def next(self) -> list[Block]:
         """An empty list at the end."""
         task: list[Block] = []
         rows = 0
-        while block := self.waiting.popleft() if self.waiting else next(self.blocks, None):
-            if block.size > 2 * self.rows:
-                self.waiting.extendleft(reversed(list(block.split(self.rows))))
-                continue
+        while rows < self.rows and (block := self.rest or next(self.blocks, None)):
+            block, self.rest = block.cut(self.rows) if block.size > 2 * self.rows else (block, None)
             task.append(block)
             rows += block.size
-            if rows >= self.rows:
-                break
         return task
 
     def learn(self, done: Done, task_seconds: float) -> list[Any]:

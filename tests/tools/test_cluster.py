@@ -1,0 +1,77 @@
+import csv
+import io
+import json
+import os
+import subprocess
+import sys
+import time
+
+import pytest
+
+import askwhy
+
+RULES = 'ask n: integer "n" goal double rule r: then double = 2 * n'
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """A scheduler and two workers on loopback, started as a user starts them."""
+    started = []
+
+    def start(*args):
+        command = [sys.executable, "-m", "dask", *args, "--host", "127.0.0.1"]
+        command += ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+        started.append(subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL))
+
+    def address():
+        try:
+            return json.loads((tmp_path / "scheduler.json").read_text())["address"]
+        except (OSError, ValueError):
+            assert started[0].poll() is None
+            return None
+
+    try:
+        start("scheduler", "--port", "0", "--scheduler-file", "scheduler.json")
+        while not address():
+            time.sleep(0.05)
+        for _ in range(2):
+            start("worker", address(), "--nthreads", "2", "--no-nanny", "--local-directory", ".")
+        yield address(), started[1:]
+    finally:
+        for process in started:
+            process.kill()
+            process.wait()
+
+
+def test_killing_a_worker_loses_no_row_and_repeats_none(cluster, tmp_path):
+    from distributed import Client
+
+    address, workers = cluster
+    count = 60_000
+    (tmp_path / "a.csv").write_text("n\n" + "".join(f"{n}\n" for n in range(count)))
+    killed_at = []
+    with Client(address, set_as_default=False) as watcher:
+        watcher.wait_for_workers(2, timeout=120)
+        process_ids = watcher.run(os.getpid)
+
+        def kill_a_busy_worker(done, total):
+            holding = watcher.has_what()
+            tasks = watcher.processing()
+            busy = [worker for worker in process_ids if tasks.get(worker) or len(holding.get(worker, ())) > 1]
+            if done and busy and not killed_at:
+                next(worker for worker in workers if worker.pid == process_ids[busy[0]]).kill()
+                killed_at.append(done)
+
+        output = io.StringIO()
+        askwhy.batch(askwhy.parse(RULES), tmp_path / "a.csv", output, cluster=address, progress=kill_a_busy_worker)
+        assert len(watcher.nthreads()) == 1
+    assert 0 < killed_at[0] < count
+    rows = csv.DictReader(io.StringIO(output.getvalue()))
+    assert [(row["n"], row["double"]) for row in rows] == [(str(n), str(2 * n)) for n in range(count)]
+
+
+def test_a_missing_extra_is_named(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    (tmp_path / "a.csv").write_text("n\n1\n")
+    with pytest.raises(askwhy.Error, match=r"\[cluster\]"):
+        askwhy.batch(askwhy.parse(RULES), tmp_path / "a.csv", io.StringIO(), cluster="tcp://127.0.0.1:0")
