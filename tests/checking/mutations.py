@@ -10,11 +10,29 @@ MUTATIONS = [
     ("snap", "| IL | phone | - | 30 |", "", "gap", "utility_allowance"),
     ("snap", "| 2021 | > 8 | 3677", "| 2021 | 9 to 20 | 3677", "gap", "net_limit"),
     ("snap", "| true | 3500 |", "", "gap", "asset_limit"),
-    ("snap", "if not elderly_or_disabled then", "if not elderly_or_disabled and rent > 0.5 then", "gap", "shelter_deduction"),
+    (
+        "snap",
+        "if not elderly_or_disabled then",
+        "if not elderly_or_disabled and rent > 0.5 then",
+        "gap",
+        "shelter_deduction",
+    ),
     ("snap", '"the monthly benefit" default 0', '"the monthly benefit"', "gap", "benefit"),
     ("snap", "| VA | heating_cooling | >= 4 |", "| VA | heating_cooling | >= 3 |", "conflict", "utility_allowance"),
-    ("snap", "medical_costs > medical_threshold", "medical_costs >= medical_threshold", "conflict", "medical_deduction"),
-    ("snap", "if not elderly_or_disabled then", "if not elderly_or_disabled or net_limit > 4000 then", "conflict", "shelter"),
+    (
+        "snap",
+        "medical_costs > medical_threshold",
+        "medical_costs >= medical_threshold",
+        "conflict",
+        "medical_deduction",
+    ),
+    (
+        "snap",
+        "if not elderly_or_disabled then",
+        "if not elderly_or_disabled or net_limit > 4000 then",
+        "conflict",
+        "shelter",
+    ),
     ("snap", "| 1 to 2 | 16 |", "| 1 to 3 | 16 |", "conflict", "minimum_benefit"),
     ("snap", "medical_costs > 35 and", "medical_costs > 350 and", "never-fires", "standard_medical_deduction"),
     ("snap", "if gross_income <= gross_limit", "if gross_limit < net_limit", "never-fires", "gross_test"),
@@ -23,9 +41,21 @@ MUTATIONS = [
     ("car", "first default not_found", "first", "gap", "fault"),
     ("car", '| empty_tank | "Add fuel."', '| empty_tank, flooded | "Add fuel."', "conflict", "advice"),
     ("car", '"the fault" first default', '"the fault" default', "conflict", "fault"),
-    ("car", "if starter_idle and engine = silent", "if starter_idle and engine = turns_slowly", "never-fires", "left_in_gear"),
-    ("car", "terminals_sound and battery_volts >= 12.2", "terminals_sound and battery_volts <= 12", "never-fires", "fails_under_load"),
-]  # fmt: skip
+    (
+        "car",
+        "if starter_idle and engine = silent",
+        "if starter_idle and engine = turns_slowly",
+        "never-fires",
+        "left_in_gear",
+    ),
+    (
+        "car",
+        "terminals_sound and battery_volts >= 12.2",
+        "terminals_sound and battery_volts <= 12",
+        "never-fires",
+        "fails_under_load",
+    ),
+]
 
 
 def mutated(base, old, new):

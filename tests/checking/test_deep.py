@@ -93,7 +93,7 @@ FAULTS = {
         "conflict",
     ),
     "overridden": (
-        "ask n: integer goal v rule a priority 1: if 2 * n > 9 then v = 1 rule b: if n >= 5 then v = 2 value v default 0",
+        "ask n: integer value v default 0 rule a priority 1: if 2 * n > 9 then v = 1 rule b: if n >= 5 then v = 2",
         "never-fires",
     ),
 }

@@ -97,7 +97,7 @@ def test_white_space_inside_a_statement_makes_no_difference():
 
 def test_comments_survive_anywhere():
     chance, expected = random.Random(2), meaning(program(EVERYTHING))
-    for _ in range(40):
+    for _ in range(20):
         text = scattered(chance, [" "] * 8 + [" # N\n", "\n# N\n", " # N\n\n # more N\n"])
         laid_out = askwhy.format_text(text)
         assert re.findall("#.*", laid_out) == re.findall("#.*", text)

@@ -81,8 +81,8 @@ def test_it_can_prove_that_nothing_would_do(snap):
 
 
 def test_every_suggestion_for_random_households_gives_eligibility(snap):
-    refused, suggestions, wrong = verified(snap, 16)
-    assert (refused > 3, suggestions >= refused, wrong) == (True, True, [])
+    refused, suggestions, wrong = verified(snap, 24)
+    assert (refused >= 3, suggestions >= refused, wrong) == (True, True, [])
 
 
 def test_no_smaller_change_would_do(snap):

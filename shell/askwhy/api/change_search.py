@@ -69,7 +69,8 @@ class Brief:
         options, is_all = options_of(declared, self.mentions.words(key[0]) if declared.kind in ("text", "any") else ())
         if options is not None and now is not None:
             if declared.kind == "list":
-                options = [each for each in (*_one_item_apart(now, declared), *options) if set(each) != set(now)]
+                by_items = {frozenset(each): each for each in (*options, *_one_item_apart(now, declared), now)}
+                options = list(by_items.values())
             options = list(dict.fromkeys([now, *options]))
         return options, is_all or self.mentions.only_compared(key[0], declared)
 

@@ -193,7 +193,8 @@ def _fixed(session: Session, fixed: Any) -> tuple[set[str], set[Key]]:
 
 def _worded(program: Program, brief: Brief, found: Found) -> Suggestion:
     changes = []
-    for key, new in found.changes.items():
+    order = list(program.declarations)
+    for key, new in sorted(found.changes.items(), key=lambda change: order.index(change[0][0])):
         bounds = found.bounds.get(key, (new, new))
         changes.append(Change(question(program, *key), *map(to_python, (brief.current(key), new, *bounds))))
     further = tuple((question(program, *key), to_python(answer)) for key, answer in found.further.items())

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from askwhy.api.candidates import Mentions, options_of
-from askwhy.api.symbolic.algebra import Algebra, Guard, Symbolic, Unsupported
+from askwhy.api.symbolic.algebra import Algebra, Guard, Symbolic, Unsupported, all_of
 from askwhy.api.symbolic.conditions import SymbolicRow
 from askwhy.api.symbolic.encoding import Encoding, Entry
 from askwhy.api.symbolic.inputs import Input
@@ -45,7 +46,8 @@ class CaseSpace:
         """Why the analysis of what rests on a name covers only some cases."""
         self._unusable: dict[str, str] = {}
         self._samples: dict[object, Symbolic] = {}
-        self._beneath = cache(lambda *names: self._dependencies.beneath(names))
+        self._recent: deque[Any] = deque(maxlen=3)
+        self._beneath = lru_cache(16)(lambda *names: self._dependencies.beneath(names))
         space = kb.session().space()
         supplied = self._survey(space)
         varying = kb.analysis.uncertain | self._dependencies.resting_on(supplied)
@@ -158,7 +160,12 @@ class CaseSpace:
         """A model of guards that are about these names, or None."""
         if any(guard is False for guard in guards):
             return None
-        return self._prover.find(*guards, *(each.domain for each in self._inputs_beneath(names)))
+        whole = all_of(*guards, *(each.domain for each in self._inputs_beneath(names)))
+        # One case usually makes many rules fire, and trying it costs far less than finding another.
+        model = next((model for model in self._recent if self.algebra.holds_in(model, whole)), None)
+        if model is None and (model := self._prover.find(whole)) is not None:
+            self._recent.appendleft(model)
+        return model
 
     def example(self, names: Sequence[str], *guards: Guard) -> Any:
         """Like `find`, with answers that a person might give if there are such."""

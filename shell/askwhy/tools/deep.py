@@ -65,7 +65,7 @@ class _DeepCheck:
         for goal in program.goals:
             with self._attempt(goal.name):
                 self._check_goal(goal)
-        for rule in program.rules:
+        for rule in reversed(program.rules):
             self._progress(rule.name)
             with self._attempt(f"rule {rule.name}"):
                 self._check_rule(rule)
@@ -208,13 +208,13 @@ class _DeepCheck:
         cases.require_cover(names)
         if cases.limitation(names):
             return
-        whole = cases.holds(rule, rule.body)
-        if self._never(names, whole):
-            self._note_dead(rule, names)
-        elif all(each.value is not None and not each.args for each in rule.conclusions):
-            entries = [self._encoding.entry(name, ()) for name in names]
-            wins = any_of([guard for entry in entries for guard in cases.wins(entry).get(rule, ())])
-            if self._never(names, wins):
+        gives_values = all(each.value is not None and not each.args for each in rule.conclusions)
+        entries = [self._encoding.entry(name, ()) for name in names if gives_values]
+        if self._never(names, any_of([guard for entry in entries for guard in cases.wins(entry).get(rule, ())])):
+            whole = cases.holds(rule, rule.body)
+            if self._never(names, whole):
+                self._note_dead(rule, names)
+            elif entries:
                 self._note_overridden(rule, entries[0], whole)
 
     def _note_dead(self, rule: Rule, names: Sequence[str]) -> None:
