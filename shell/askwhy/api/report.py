@@ -12,8 +12,8 @@ from askwhy.engine.explain import explain_goals, wording
 from askwhy.errors import InputError, printable
 from askwhy.goals.data import as_json
 from askwhy.goals.node import Node
-from askwhy.goals.steps import Steps, essentials
-from askwhy.goals.text import sentences
+from askwhy.goals.steps import Steps
+from askwhy.goals.text import summary
 from askwhy.goals.tree import SUMMARY_LINES, GoalTree, unknown_format
 from askwhy.model.values import UNKNOWN, Row, Value
 
@@ -56,7 +56,7 @@ class Report:
         self._missing = [(question.name, question.args, question.text, str(question)) for question in decision.missing]
 
     def _summary(self, goal: Node) -> str:
-        return sentences(self._steps, goal, essentials(goal, SUMMARY_LINES))
+        return summary(self._steps, goal, SUMMARY_LINES)
 
     def _sources(self) -> dict[str, list[str]]:
         """Each source that the reasons cite, with the rules or tables that carry it."""

@@ -319,9 +319,14 @@ class Session:
 
     def explain(self, statement: str | Condition, /, **bindings: Any) -> GoalTree:
         """How if it is true, why not if it is false, and what is missing if it is unknown."""
-        from askwhy.engine.explain import explain
+        from askwhy.api.statements import to_be_explained
+        from askwhy.engine.explain import explain, explain_goal
         from askwhy.goals.tree import GoalTree
 
+        meant = to_be_explained(self.kb, statement) if isinstance(statement, str) else statement
+        if isinstance(meant, Goal) and not bindings:
+            return GoalTree(explain_goal(self.space(), meant))
+        statement = statement if isinstance(meant, Goal) else meant
         given = self._bindings(statement, bindings)
 
         def filled(node: Any) -> Any:

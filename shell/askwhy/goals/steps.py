@@ -5,6 +5,7 @@ from __future__ import annotations
 import heapq
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import count
 
 from askwhy.errors import InputError
 from askwhy.goals.node import Node
@@ -84,33 +85,50 @@ def deciding(root: Node) -> list[Node]:
 def essentials(root: Node, lines: int) -> Choice:
     """What fits in a few lines: the top of a proof, or the way down to the nearest miss."""
     shown: dict[Node, list[Node]] = {}
-    waiting = [(0, 0, root)]
-    used = 1
-    while waiting and used < lines:
-        cost, _, node = heapq.heappop(waiting)
+    serial = count()
+    waiting: list[tuple[int, int, Node, list[Node]]] = []
+    offered: set[Node] = set()
+
+    def offer(node: Node, cost: int) -> None:
+        """Each way to a goal is shown or left out on its own; the parts of anything else go together."""
         while node is not speaker(node):
-            shown[node] = node.children
-            node = node.children[0]
-        if node in shown or (is_self_evident(node) and node is not root):
-            continue
-        children = decisive(node)
-        # Most of the room is kept for going deeper, unless each child is needed to make the point.
-        alternatives = node.kind not in ALL_OF and any(child.status != "true" for child in children)
-        room = max(1, (lines - used) // 3) + (children[0].kind == "default") if alternatives else lines - used
-        shown[node] = children[:room]
-        for position, child in enumerate(shown[node]):
-            used += 1
-            heapq.heappush(waiting, (cost + (1 if child.status == "true" else position), used, child))
+            shown[node], node = node.children, node.children[0]
+        if node not in offered and (node is root or not is_self_evident(node)):
+            offered.add(node)
+            children = decisive(node)
+            apart = node.kind in ANY_OF or all(child.kind in ("rule", "note") for child in children)
+            for position, group in enumerate([[child] for child in children[:lines]] if apart else [children]):
+                heapq.heappush(waiting, (cost + position, next(serial), node, group))
+
+    def show(node: Node, children: list[Node], cost: int) -> None:
+        shown.setdefault(node, []).extend(children)
+        for position, child in enumerate(children):
+            if child.kind != "rule":
+                offer(child, cost + (position if child.status == "false" else 1))
+
+    offer(root, 0)
+    room = lines - 1
+    while waiting and room > 0:
+        cost, _, node, group = heapq.heappop(waiting)
+        rules = {child: decisive(child) for child in group if child.kind == "rule" and child not in shown}
+        # A goal's only rule shares its line; a second one takes that line back.
+        inline = bool(rules) and node.kind == "goal" and len(shown.get(node, ())) < 2
+        price = len(group) + sum(map(len, rules.values())) + inline * (1 if node in shown else -1)
+        if price <= room or room == lines - 1:
+            show(node, group[:room], cost)
+            for rule, conditions in rules.items():
+                show(rule, conditions[:room], cost)
+            room -= price
     return lambda node, _depth: shown.get(node, ())
 
 
-def nearest(root: Node, count: int) -> Choice:
+def nearest(root: Node, most: int) -> Choice:
     """So many nodes, level by level from the root."""
     kept = {root}
     order = [root]
     for node in order:
         for child in node.children:
-            if len(kept) < count and child not in kept:
+            if len(kept) < most and child not in kept:
                 kept.add(child)
                 order.append(child)
     return lambda node, _depth: [child for child in node.children if child in kept]

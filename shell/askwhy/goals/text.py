@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from askwhy.errors import printable
 from askwhy.goals.node import Node
-from askwhy.goals.steps import ALL_OF, ANY_OF, Choice, Steps, decisive, is_self_evident, speaker
+from askwhy.goals.steps import ALL_OF, ANY_OF, Choice, Steps, decisive, essentials, is_self_evident, speaker
 
 MARKS = {"true": "✓", "false": "✗", "unknown": "?"}
 
@@ -56,7 +56,6 @@ def lay_out(steps: Steps, start: Node, choose: Choice, *, merged: bool = False) 
             else:
                 opened.add(node)
                 label += ", continued" if parent is None and node is not start else ""
-                label += ", more" if len(children) < len(node.children) else ""
                 pending.append((children[-1], node, (*last, True)))
                 inner = (*last, False)
                 pending.extend((child, node, inner) for child in children[-2::-1])
@@ -67,7 +66,7 @@ def role(node: Node, parent: Node | None) -> str:
     """How a condition stands, where its rule does not simply hold."""
     if parent is None or parent.kind not in ALL_OF or parent.status == "true" or node.kind == "note":
         return ""
-    return _ROLES[node.status]
+    return "ruled out: " if node.kind == "not" and node.status == "false" else _ROLES[node.status]
 
 
 def sentences(steps: Steps, start: Node, choose: Choice) -> str:
@@ -75,6 +74,29 @@ def sentences(steps: Steps, start: Node, choose: Choice) -> str:
     for node, parent, last, label in lay_out(steps, start, choose, merged=True):
         gap = "\n" if parent is None and node is not start else ""
         lines.append(f"{gap}{'  ' * len(last)}{role(node, parent)}{printable(node.text)}  [{label}]")
+    return "\n".join(lines)
+
+
+def summary(steps: Steps, start: Node, most: int) -> str:
+    """Like `sentences`, for the few lines that matter most. A goal's only rule shares its line."""
+    choose = essentials(start, most)
+    lines = []
+    inline: dict[Node, Node] = {}
+
+    def past_the_rule(node: Node, depth: int) -> Sequence[Node]:
+        children = choose(node, depth)
+        if node.kind == "goal" and len(children) == 1 and children[0].kind == "rule" and choose(children[0], depth):
+            inline[node] = children[0]
+            return choose(children[0], depth)
+        return children
+
+    for node, parent, last, label in lay_out(steps, start, past_the_rule, merged=True):
+        sentence = node.text
+        if (rule := inline.get(speaker(node))) and not label.startswith("see"):
+            by_title = rule.status == "true" and "title" in rule.details
+            sentence += f", by {rule.details['title']}" if by_title else f": {rule.text}"
+        above = parent and inline.get(parent, parent)
+        lines.append(f"{'  ' * len(last)}{role(node, above)}{printable(sentence)}  [{label}]")
     return "\n".join(lines)
 
 
@@ -118,9 +140,15 @@ def reason(root: Node) -> str:
         if ways[0].kind == "default" and len(ways) > 1:
             return f"{printable(root.text)} by default, since {reason(ways[1])}"
         rule, causes = (ways[0], ways[0].children) if ways[0].kind == "rule" else (None, ways[:1])
-    because = "; ".join(cause.text for cause in causes[:_REASON_PARTS])
+    because = "; ".join(_in_full(cause) for cause in causes[:_REASON_PARTS])
     because += f"; and {len(causes) - _REASON_PARTS:,} more" if len(causes) > _REASON_PARTS else ""
     return printable(because if rule is None else f"{rule.text}: {because}" if because else rule.text)
+
+
+def _in_full(cause: Node) -> str:
+    """An exception that applies is told with what it is."""
+    is_exception = cause.kind == "not" and cause.status == "false" and speaker(cause) is cause
+    return f"{cause.text}: {cause.children[0].text}" if is_exception and cause.children else cause.text
 
 
 def _nearest_miss(root: Node) -> tuple[Node | None, list[Node]]:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 FORMATS = ("text", "summary", "tree", "json", "dot", "svg", "html")
 
-SUMMARY_LINES = 9
+SUMMARY_LINES = 10
 _NEEDS_NO_SUMMARY = 25
 MOST_DRAWN = 400
 
@@ -70,7 +70,7 @@ class GoalTree:
     def summary(self, step: int = 1, lines: int = SUMMARY_LINES) -> str:
         """The few lines that matter most."""
         node = self._steps[step]
-        return _joined(text.sentences(self._steps, node, essentials(node, lines)), text.missing_line(node))
+        return _joined(text.summary(self._steps, node, lines), text.missing_line(node))
 
     def how(self, step: int = 1, depth: int | None = None) -> str:
         """A step and what is below it as sentences: all of it, or so many levels."""

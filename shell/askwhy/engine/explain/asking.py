@@ -6,8 +6,10 @@ import heapq
 from itertools import count
 
 from askwhy.engine.explain.opening import Opener
+from askwhy.engine.explain.work import Stance, Work
 from askwhy.goals.node import Node
 from askwhy.goals.steps import ALL_OF
+from askwhy.model.unknown import open_questions
 from askwhy.model.values import Row
 
 
@@ -24,17 +26,31 @@ def way_down(opener: Opener, root: Node, name: str, args: Row) -> list[Node] | N
             continue
         above[node] = parent
         if node.kind == "question" and (node.details["name"], node.details["args"]) == (name, args):
-            path = [node]
-            while (higher := above[path[-1]]) is not None:
-                path.append(higher)
-            return path[::-1]
+            return _path_to(node, above)
         if task := work.unopened.get(node):
             opener.open(task)
         undecided = [child for child in node.children if child.status == "unknown"]
         in_order = node.kind in ("rule", "and", "or")
         for position, child in reversed(list(enumerate(undecided))):
             heapq.heappush(waiting, (ahead + position * in_order, next(latest), child, node))
+    # Where only something unknown could bind a variable, a goal waits for questions that no one match of it needs.
+    for node in reversed(above):
+        if node.kind == "goal" and "name" in node.details and (name, args) in _waits_for(work, node):
+            return [*_path_to(node, above), work.lookup(name, args, Stance())]
     return None
+
+
+def _path_to(node: Node, above: dict[Node, Node | None]) -> list[Node]:
+    path = [node]
+    while (higher := above[path[-1]]) is not None:
+        path.append(higher)
+    return path[::-1]
+
+
+def _waits_for(work: Work, goal: Node) -> list[tuple[str, Row]]:
+    name, args = goal.details["name"], goal.details["args"]
+    free = (None,) * (work.book.declarations[name].kind == "value")
+    return open_questions(verdict for _, verdict in work.space.rows(name, args + free) if verdict is not True)
 
 
 def only_the_way(path: list[Node]) -> Node:
@@ -43,12 +59,11 @@ def only_the_way(path: list[Node]) -> Node:
     for node, next_down in zip(path[-2::-1], path[:0:-1], strict=True):
         children = node.children if node.kind in ALL_OF else [next_down]
         copy = _copy(node)
-        copy.children = [
-            below if child is next_down else _copy(child, elided=child.kind == "goal") for child in children
-        ]
+        copy.children = [below if child is next_down else _copy(child) for child in children]
         below = copy
     return below
 
 
 def _copy(node: Node, **marks: bool) -> Node:
-    return Node(node.kind, node.status, node.text, **node.details | {key: True for key, on in marks.items() if on})
+    details = {key: detail for key, detail in node.details.items() if key != "missing"}
+    return Node(node.kind, node.status, node.text, **details, **marks)

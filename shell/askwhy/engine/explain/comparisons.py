@@ -53,9 +53,12 @@ def _sentence(
     other = phrases.side(against, bindings, needed, label, last=True)
     among = "one of " if type(against) in (Constant, ListOf) else "in "
     relation = among if operator == "in" else relation_words(operator, actual, needed)
+    subject = phrases.subject(tested, bindings, actual) if is_known(actual) else None
     if status == "true":
+        if operator in ("=", "!=") and subject is not None:
+            return f"{subject} is {other}" if operator == "=" else f"{subject} is {spell(actual, label)}, not {other}"
         if operator == "=" and one == other:
-            return f"{one} is as {phrases.formula(tested, {})} = {phrases.formula(against, {})} requires"
+            return f"{phrases.formula(tested, {})} and {phrases.formula(against, {})} are both {one}"
         return f"{one} is {relation}{other}"
     if status == "unknown":
         return stated_as(status, f"{one} is {relation}{other}")
@@ -65,7 +68,6 @@ def _sentence(
         return f"{one} has no value, but would have to be {other}" if wanted else f"{one} has no value"
     if not is_known(actual) or needed is None:
         return stated_as(status, f"{one} is {relation}{other}")
-    subject = phrases.subject(tested, bindings, actual)
     if operator in ("=", "!=", "in") and subject is not None:
         stands = f"{subject} is {spell(actual, label)}"
         if operator == "!=":

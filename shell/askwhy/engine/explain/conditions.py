@@ -74,7 +74,7 @@ class Conditions:
     def whole(self, condition: Condition, given: Bindings, stance: Stance) -> Node:
         """A condition that keeps to itself whatever it binds."""
         conjunction = self._work.book.inner((condition,), frozenset(given))
-        return self.nested(condition, conjunction, given, self._work.matches(conjunction.probe, given), stance)
+        return self.nested(condition, conjunction, given, self._work.solve(conjunction, given), stance)
 
     def nested(
         self, whole: Condition, conjunction: Conjunction, given: Bindings, matches: Sequence[Match], stance: Stance
@@ -97,18 +97,20 @@ class Conditions:
         return Node("and", attempt.status, text, nodes)
 
     def _claimed(self, kind: str, condition: Condition, bindings: Bindings, status: Status) -> str:
-        claim = self._work.phrases.claim(condition, bindings)
+        claim = self._work.phrases.claim(condition, bindings, nested=status == "false")
         return wording.stated_as(status, claim) if 0 < len(claim) <= _LONGEST_CLAIM else _SHORT[kind][status]
 
     def _mention(self, condition: Condition, bindings: Bindings, status: Status) -> Node:
-        return Node("mention", status, wording.stated_as(status, self._work.phrases.claim(condition, known(bindings))))
+        claim = self._work.phrases.claim(condition, known(bindings), nested=status == "false")
+        return Node("mention", status, wording.stated_as(status, claim))
 
     def condition(self, part: Part, finding: Finding, stance: Stance, premise: Claim | None = None) -> Node:
         work, condition = self._work, part.condition
         status, bindings = status_of(finding.verdict), finding.bindings
         if finding.vague:
             node = self._mention(condition, bindings, status)
-            node.children = work.questions(finding.verdict, stance)
+            binding = {asked for value in bindings.values() for asked in work.questions(value, stance)}
+            node.children = [asked for asked in work.questions(finding.verdict, stance) if asked not in binding]
             return node
         if status == "true" and part.has_blanks:
             chosen = premise and premise.proof
@@ -207,15 +209,15 @@ class Conditions:
         both = work.book.inner((quantified.over, quantified.test), names)
         text = wording.stated_as(status, work.phrases.claim(quantified, given))
         if quantified.function == "any":
-            attempts, more = self.attempts(both, given, work.matches(both.probe, given), stance)
+            attempts, more = self.attempts(both, given, work.solve(both, given), stance)
             children = [self.joined(attempt, stance) for attempt in attempts if attempt.findings]
             return Node("any", status, text, [*children, *[others_note(status)] * more])
         if status == "true":
             over = work.book.inner((quantified.over,), names, both.scope & work.book.survey(quantified.over).names)
-            cases = [found for found, _ in work.matches(over.probe, given)]
+            cases = [found for found, _ in work.solve(over, given)]
         else:
             against = work.book.counter(quantified, names)
-            matches = work.matches(against.probe, given)
+            matches = work.solve(against, given)
             cases = [found for found, verdict in matches if status == "unknown" or verdict is True]
         shown = cases[: work.most] if status != "true" or stance.aside else cases
         children = [self._case(quantified, both, given | known(found), status, stance) for found in shown]

@@ -13,14 +13,17 @@ from askwhy.engine.explain.probing import Match, holding
 from askwhy.engine.explain.rulebook import RESULT, Candidate
 from askwhy.engine.explain.rules import Option, Rules
 from askwhy.engine.explain.work import Stance, Task, Work
+from askwhy.engine.pacing import pulse
 from askwhy.errors import RuleError
 from askwhy.goals.node import Node
 from askwhy.language.scopes import NO_NAMES, Names
 from askwhy.model.program import Declaration
-from askwhy.model.unknown import Unknown, open_questions
+from askwhy.model.unknown import Unknown
+from askwhy.model.values import Value
 
 _MOST_OTHER_RULES = 12
 _MOST_ASIDES = 300
+_PULSE_EVERY = 1024
 
 
 class Opener:
@@ -33,9 +36,16 @@ class Opener:
     def open_all(self, needed: int | None = None, asides: int = _MOST_ASIDES) -> None:
         """Open all that the result rests on, or so many; then some of the rest, nearest the root first."""
         work = self.work
-        while work.needed and needed != 0:
-            if self.open(work.needed.popleft()) and needed:
-                needed -= 1
+        opened = failures = 0
+        while work.needed and opened != needed:
+            task = work.needed.popleft()
+            # A proof is finite, but a search for reasons why there is none might build new goals for ever.
+            failures += task.node.status == "false"
+            if (failures <= work.store.limits.depth or task.node.status != "false") and self.open(task):
+                opened += 1
+                if opened % _PULSE_EVERY == 0:
+                    with work.space.guarded():
+                        pulse(work.store, f"{opened:,} goals explained")
         while work.optional and asides:
             asides -= self.open(work.optional.popleft())
         for node in work.unopened:
@@ -164,15 +174,11 @@ class Opener:
                     if _holds(matches) and not standing:
                         standing = [self._held(option, matches, stance.beside())]
                         standing[0].text += ", unless an undecided rule gives another value"
-        if is_value and len(undecided) + len(standing) > 1:
-            undecided = self._telling(undecided, task.value)
+        fallback = self.work.default(declaration, task.args) if is_value and floor is None else None
+        if is_value:
+            undecided = _telling(undecided, standing[0].details["value"] if standing else fallback, declaration.first)
         nodes = [node for option, matches in undecided for node in self.rules.not_held(option, matches, stance)]
-        if (
-            is_value
-            and floor is None
-            and declaration.default
-            and type(self.work.default(declaration, task.args)) is Unknown
-        ):
+        if type(fallback) is Unknown:
             nodes.append(self._default(declaration, task, stance))
         if not nodes:
             nodes = self.work.questions(task.value if is_value else self.work.verdict(task.name, task.args), stance)
@@ -188,18 +194,6 @@ class Opener:
             return False
         body = self.work.book.inner(conjunction.conditions[:-1], frozenset(given))
         return _holds(self.work.try_matches(body, given) or ())
-
-    def _telling(self, undecided: list[tuple[Option, list[Match]]], value: Unknown) -> list[tuple[Option, list[Match]]]:
-        """Without the rules that could only give the value that stands anyway."""
-        gives = [[option[0].value_in(option[1] | found) for found, _ in matches] for option, matches in undecided]
-        if not any(is_known(given) for values in gives for given in values):
-            return undecided
-        asked = set(open_questions([value]))
-        return [
-            (option, matches)
-            for option, matches in undecided
-            if not asked.isdisjoint(open_questions([verdict for _, verdict in matches]))
-        ]
 
     def _other_rules(self, task: Task, declaration: Declaration, stance: Stance) -> list[Node]:
         """Beside the rule that held: those that it overrides, and those that failed."""
@@ -255,12 +249,7 @@ class Opener:
                 matches = self._matches((candidate, given))
                 title = wording.title(candidate.rule)
                 if matches == []:
-                    ways = self.rules.not_held((candidate, given), (), stance.beside())
-                    for way in ways:
-                        way.text = way.text.replace(
-                            f"{title} does not apply", f"{title} would add it, but does not match", 1
-                        )
-                    nodes += ways
+                    nodes += self.rules.not_held((candidate, given), (), stance.beside())
                 elif matches and _holds(matches):
                     nodes.append(note("false", f"{title} matches, but has not fired, or what it added is gone"))
                 elif matches:
@@ -270,6 +259,23 @@ class Opener:
 
 def _holds(matches: Sequence[Match]) -> bool:
     return any(verdict is True for _, verdict in matches)
+
+
+def _telling(
+    undecided: list[tuple[Option, list[Match]]], standing: Value, first: bool
+) -> list[tuple[Option, list[Match]]]:
+    """Without the rules that could only give the value that stands anyway, and could hold off no other."""
+
+    def differs(option: Option, matches: list[Match]) -> bool:
+        values = [option[0].value_in(option[1] | found) for found, _ in matches]
+        return not all(is_known(value) and value == standing for value in values)
+
+    if first or not is_known(standing):
+        return undecided
+    weakest = min((each[0][0].rule.priority for each in undecided if differs(*each)), default=None)
+    return [
+        each for each in undecided if differs(*each) or (weakest is not None and each[0][0].rule.priority > weakest)
+    ]
 
 
 def _unexplained(task: Task) -> RuleError:

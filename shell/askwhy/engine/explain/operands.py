@@ -143,4 +143,6 @@ class Operands:
             if type(work.read(aggregate.term, bindings)) is Unknown:
                 source = self.whole(aggregate.term, bindings, stance)
                 nodes += [source] if source else self.of(aggregate.term, bindings, stance)
+            elif len(bindings) < len(given | match[0]):
+                nodes += work.questions(work.read(aggregate.term, given | match[0]), stance)
         return list(dict.fromkeys(nodes))

@@ -42,6 +42,11 @@ def relation_words(operator: str, *values: Value) -> str:
     return (_DATES if any(type(value) is date for value in values) else _NUMBERS)[operator]
 
 
+def _is_operand(expression: Expression) -> bool:
+    """Whether a sum that is being worked shows its value, and not how it is made."""
+    return isinstance(expression, _OPERANDS) or (type(expression) is syntax.Call and expression.name == "length")
+
+
 class Phrases:
     """`peek` reads arguments. It leaves alone what is costly, since a condition in words may be behind a guard."""
 
@@ -63,7 +68,11 @@ class Phrases:
         """What a value is called, if it is called anything."""
         if type(expression) is syntax.Variable:
             telling = len(expression.name) > 2 and not expression.name.startswith(HIDDEN)
-            return wording.spaced(expression.name) if telling and (is_number(value) or type(value) is date) else None
+            return (
+                f"the {wording.spaced(expression.name)}"
+                if telling and (is_number(value) or type(value) is date)
+                else None
+            )
         if isinstance(expression, syntax.Constant | syntax.ListOf | syntax.Construct) and is_known(value):
             return None
         return self.formula(expression, bindings)
@@ -95,7 +104,7 @@ class Phrases:
         if (
             type(expression) is syntax.Variable
             or type(expression) is syntax.Constant
-            or (numbers and isinstance(expression, _OPERANDS))
+            or (numbers and _is_operand(expression))
         ) and is_known(value := self.read(expression, bindings)):
             text = spell(value, label or self.is_label(expression))
             signed = is_number(value) and value < 0

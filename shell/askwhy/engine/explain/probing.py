@@ -137,8 +137,16 @@ class Prober:
     def matches(self, conditions: tuple[Condition, ...], bindings: Bindings) -> list[Match]:
         return self.space.solutions(conditions, bindings) if conditions else [(bindings, True)]
 
+    def solve(self, conjunction: Conjunction, bindings: Bindings) -> list[Match]:
+        """Matches that differ only in a blank or within an `or` are one, which is true if any of them is."""
+        matches = self.matches(conjunction.probe, bindings)
+        if not matches or (len(matches) == 1 and matches[0][0].keys() <= conjunction.scope):
+            return matches
+        groups = _grouped(matches, sorted(conjunction.scope))
+        return [(only(same[0][0], conjunction.scope), best_of(v for _, v in same)) for same in groups.values()]
+
     def try_matches(self, conjunction: Conjunction, bindings: Bindings) -> list[Match] | None:
-        return cautiously(lambda: self.matches(conjunction.probe, bindings))
+        return cautiously(lambda: self.solve(conjunction, bindings))
 
     def witnesses(self, part: Part, bindings: Bindings) -> list[Bindings]:
         """The bindings, with values for the part's blanks as well, in each way that makes it true."""
@@ -221,19 +229,23 @@ class Prober:
         return part.shared <= bound or (part.needs <= bound and self.space.can_solve(part.probe, bound & part.shared))
 
     def _next_part(self, conjunction: Conjunction, left: tuple[int, ...], bound: Names) -> int | None:
-        if left and conjunction.parts[left[0]].shared <= bound:
+        if not left:
+            return None
+        if (first := conjunction.parts[left[0]]).shared <= bound and not self.is_costly(first.condition):
             return left[0]
         if (left, bound) not in conjunction.next_parts:
             conjunction.next_parts[left, bound] = self._choose(conjunction.parts, left, bound)
         return conjunction.next_parts[left, bound]
 
     def _choose(self, parts: Sequence[Part], left: tuple[int, ...], bound: Names) -> int | None:
-        """The first that can run as written; but stated facts about what is bound make a shorter story."""
+        """The first that can run as written; but a plain test, or stated facts, ahead of a recursion end it sooner."""
         ready = [index for index in left if self._is_ready(parts[index], bound)]
-        unguarded = [index for index in ready if index == left[0] or not self.is_costly(parts[index].condition)]
+        cheap = [index for index in ready if not self.is_costly(parts[index].condition)]
         if not ready:
             return None
-        first = (unguarded or ready)[0]
+        first = ready[0] if ready[0] == left[0] or not cheap else cheap[0]
+        if first not in cheap and (tests := [index for index in cheap if parts[index].shared <= bound]):
+            return tests[0]
         if not parts[first].is_plain:
             return first
         opened = parts[first].shared - bound
@@ -246,6 +258,15 @@ class Prober:
     def _is_stated(self, part: Part) -> bool:
         book = self.book
         return all(book.declarations[name].kind == "relation" and name not in book.concluding for name in part.reads)
+
+
+def _grouped(matches: list[Match], names: Sequence[str]) -> dict[Row, list[Match]]:
+    """By the values of some variables, with None for one that is unknown."""
+    groups: dict[Row, list[Match]] = {}
+    for match in matches:
+        values = map(match[0].get, names)
+        groups.setdefault(tuple([None if type(v) is Unknown else v for v in values]), []).append(match)
+    return groups
 
 
 class _Walk(NamedTuple):
@@ -261,11 +282,7 @@ class _Walk(NamedTuple):
     def onward(self, index: int, part: Part, matches: list[Match]) -> Iterator[_Walk]:
         left = self.without(index).left
         fresh = sorted(part.shared - self.bindings.keys())
-        ways: dict[Row, list[Match]] = {}
-        for match in matches:
-            found = known(match[0])
-            ways.setdefault(tuple([found.get(name) for name in fresh]), []).append(match)
-        for values, same in ways.items():
+        for values, same in _grouped(matches, fresh).items():
             bindings = self.bindings | {name: v for name, v in zip(fresh, values, strict=True) if v is not None}
             finding = Finding(best_of(verdict for _, verdict in same), bindings)
             vague = only(same[0][0], part.shared - bindings.keys())

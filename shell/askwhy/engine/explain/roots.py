@@ -9,7 +9,7 @@ from askwhy.engine.explain.conditions import note
 from askwhy.engine.explain.opening import Opener
 from askwhy.engine.explain.phrases import is_known
 from askwhy.engine.explain.probing import best_of, holding, status_of
-from askwhy.engine.explain.rulebook import Bindings, Candidate
+from askwhy.engine.explain.rulebook import Bindings, Candidate, as_candidate
 from askwhy.engine.explain.work import Stance
 from askwhy.errors import InputError
 from askwhy.goals.node import Node
@@ -19,6 +19,7 @@ from askwhy.model.syntax import Condition, Holds, Lookup
 from askwhy.model.unknown import Unknown, Verdict, open_questions
 
 _MOST_ANSWERS = 20
+_FIRED = ", but has already fired: it fires again only on a new match"
 
 
 def _with_missing(root: Node, verdicts: Iterable[Verdict]) -> Node:
@@ -35,7 +36,7 @@ def query_root(opener: Opener, condition: Condition) -> Node:
         if (declared is None or declared.kind != "boolean") and all(map(is_known, args)):
             return goal_root(opener, Goal(value.name, args))
     conjunction = work.book.inner((condition,), NO_NAMES)
-    matches = work.matches(conjunction.probe, {})
+    matches = work.solve(conjunction, {})
     answers = list({tuple(found.items()): found for found, verdict in matches if verdict is True}.values())
     if len(answers) < 2 or not conjunction.scope:
         root = conditions.nested(condition, conjunction, {}, matches, Stance())
@@ -97,15 +98,14 @@ def _all_rows(opener: Opener, name: str, open_rows: bool) -> Node:
 def rule_root(opener: Opener, rule: Rule | Reaction, waiting: bool | None) -> Node:
     work = opener.work
     if isinstance(rule, Reaction):
-        conclusion = Conclusion(rule.name)
-        candidate = Candidate(Rule(rule.name, rule.condition, (), source=rule.source, span=rule.span), conclusion)
+        candidate = as_candidate(rule, Conclusion(rule.name), "does not fire")
     else:
         candidate = Candidate(rule, rule.conclusions[0])
     conjunction = candidate.conjunction({})
     if not work.space.can_solve(conjunction.probe, NO_NAMES):
         hint = f"Ask about one case of {candidate.conclusion.name} instead, with its arguments."
         raise InputError("needs-arguments", f"rule {rule.name} runs on demand only", rule.span, hint)
-    matches = work.matches(conjunction.probe, {})
+    matches = work.solve(conjunction, {})
     held = [found for found, verdict in matches if verdict is True]
     if held:
         ways = [_applying(opener, rule, candidate, found) for found in held[:_MOST_ANSWERS]]
@@ -118,12 +118,9 @@ def rule_root(opener: Opener, rule: Rule | Reaction, waiting: bool | None) -> No
             root.text += ", and is waiting for its turn to fire" if waiting else _FIRED
         return root
     ways = opener.rules.not_held((candidate, {}), matches, Stance())
-    verb = "is undecided" if matches else "does not apply"
+    verb = "is undecided" if matches else candidate.fails
     root = ways[0] if len(ways) == 1 else Node("or", ways[0].status, f"{wording.title(rule)} {verb}", ways)
     return _with_missing(root, (verdict for _, verdict in matches))
-
-
-_FIRED = ", but has already fired: it fires again only on a new match"
 
 
 def _applying(opener: Opener, rule: Rule | Reaction, candidate: Candidate, found: Bindings) -> Node:

@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 from askwhy.language.analysis import Analysis
 from askwhy.language.dependencies import reads_in
 from askwhy.language.scopes import ENCLOSING, NO_NAMES, Names, level_nodes, level_variables, scope_of, variables
-from askwhy.model.program import Conclusion, Program, Rule
+from askwhy.model.program import Conclusion, Program, Reaction, Rule
 from askwhy.model.syntax import (
     Add,
     Aggregate,
@@ -92,7 +92,8 @@ class Conjunction:
 class Candidate:
     """A rule, as a way to one of its conclusions."""
 
-    def __init__(self, rule: Rule, conclusion: Conclusion) -> None:
+    def __init__(self, rule: Rule, conclusion: Conclusion, fails: str = "does not apply") -> None:
+        self.fails = fails
         self.rule = rule
         self.conclusion = conclusion
         self._conjunctions: dict[Names, Conjunction] = {}
@@ -233,18 +234,23 @@ class Rulebook:
                 if type(action) is Add:
                     args = tuple(arg if level_variables(arg) <= bound else Wildcard() for arg in action.args)
                     added = Conclusion(action.name, args)
-                    rule = Rule(reaction.name, reaction.condition, (added,), source=reaction.source, span=reaction.span)
-                    found.setdefault(action.name, []).append(Candidate(rule, added))
+                    candidate = as_candidate(reaction, added, "would add it, but does not match")
+                    found.setdefault(action.name, []).append(candidate)
         return found
 
 
-_rulebooks: WeakKeyDictionary[Program, Rulebook] = WeakKeyDictionary()
+_rulebooks: WeakKeyDictionary[Program, Reaction, Rulebook] = WeakKeyDictionary()
 
 
 def rulebook_of(analysis: Analysis) -> Rulebook:
     if analysis.program not in _rulebooks:
         _rulebooks[analysis.program] = Rulebook(analysis)
     return _rulebooks[analysis.program]
+
+
+def as_candidate(reaction: Reaction, conclusion: Conclusion, fails: str) -> Candidate:
+    rule = Rule(reaction.name, reaction.condition, (conclusion,), source=reaction.source, span=reaction.span)
+    return Candidate(rule, conclusion, fails)
 
 
 def _inner(conditions: tuple[Condition, ...], given: Names, outer: Names = NO_NAMES) -> Conjunction:

@@ -20,7 +20,7 @@ Option = tuple[Candidate, Bindings]
 _MOST_ROWS = 3
 _EXCEPTION = {
     "true": "the exception does not apply",
-    "false": "the exception applies: {}",
+    "false": "the exception applies",
     "unknown": "it is not known whether the exception applies",
 }
 
@@ -56,10 +56,9 @@ class Rules:
             self._citations[rule] = cited(rule)
         citation = self._citations[rule]
         children = self.conditions.listed(attempt, stance, premises)
-        if isinstance(rule, Rule) and rule.unless and (exception := children.get(len(rule.body) - 1)):
-            exception.text = (
-                _EXCEPTION[exception.status].format(exception.text) if exception.kind == "not" else exception.text
-            )
+        exception = children.get(len(rule.body) - 1) if isinstance(rule, Rule) and rule.unless else None
+        if exception and exception.kind == "not":
+            exception.text = _EXCEPTION[exception.status]
         text, bindings = f"{citation['title']}{verb}", shown_bindings(attempt.bindings)
         return Node("rule", attempt.status, text, children.values(), **citation, bindings=bindings, parts=[*children])
 
@@ -89,10 +88,10 @@ class Rules:
         nodes = []
         for attempt in attempts or [Attempt(candidate.conjunction(given), given, {})]:
             value = self._spelt(candidate, attempt.bindings) if candidate.conclusion.value else ""
-            verb = f", which would give {value}," if value else ""
+            verb = f", which would give {value}," if value and value != candidate.rule.name else ""
             body = [attempt.findings.get(index) for index in range(len(candidate.rule.body))]
             if status == "false":
-                verb += " does not apply"
+                verb += f" {candidate.fails}"
             elif candidate.conclusion.value and all(finding and finding.verdict is True for finding in body):
                 verb += " applies, but its result is not known"
             else:
@@ -118,14 +117,14 @@ class Rules:
                 attempts, more = self.conditions.attempts(candidate.conjunction(given), given, (), stance)
                 tables.setdefault(candidate.rule.table, []).append((option, attempts, more))
                 continue
-            # A value and a test of it may both show a rule. What is needed is opened first, so the fuller one is kept.
+            if candidate.conclusion.value is None or stance.cycle:
+                nodes += self.not_held(option, (), stance)
+                continue
+            # A value and a test of it may both show a rule. What is needed is opened first, so its node is the fuller.
             key = (candidate, *given.items())
-            if stance.terse:
-                nodes += (not stance.cycle and self._failed.get(key)) or self.not_held(option, (), stance)
-            else:
-                if key not in self._failed:
-                    self._failed[key] = self.not_held(option, (), stance)
-                nodes += self._failed[key]
+            if key not in self._failed:
+                self._failed[key] = self.not_held(option, (), stance)
+            nodes += self._failed[key]
         for table, rows in tables.items():
             rows.sort(key=lambda row: min((attempt.shortfall for attempt in row[1]), default=(0, 0)))
             for option, attempts, more in rows[:_MOST_ROWS]:

@@ -14,7 +14,7 @@ from askwhy.goals.node import Status
 from askwhy.model.program import Declaration, Reaction, Rule
 from askwhy.model.spelling import literal, plain, readable
 from askwhy.model.unknown import Unknown
-from askwhy.model.values import Row, Value
+from askwhy.model.values import Row, Term, Value
 
 _MOST_ITEMS = 10
 _BLANKS = "XYZUVW"
@@ -83,15 +83,18 @@ def filled(wording: str, declaration: Declaration, row: Row) -> str:
     return _PLACEHOLDER.sub(lambda found: found[0][0] if found[1] is None else texts.get(found[1], found[0]), wording)
 
 
-def _sentence(wording: str, declaration: Declaration, row: Row) -> str:
-    """A wording that leaves out a field would read the same for different rows, so the row is then added."""
-    text = filled(wording, declaration, row)
-    return text if _names_all(wording, declaration.field_names) else f"{text} ({written(declaration.name, row)})"
+def _sentence(wording: str, declaration: Declaration, row: Row, *, exact: bool = True) -> str:
+    """The row is added to a wording that leaves out a field. Unless it must be `exact`, one field is enough."""
+    text, named = filled(wording, declaration, row), _placeholders(wording)
+    if len(named) == len(row) or (named and not exact):
+        return text
+    unnamed = (value for name, value in zip(declaration.field_names, row, strict=True) if name not in named)
+    return text if all(value is None for value in unnamed) else f"{text} ({written(declaration.name, row)})"
 
 
 @lru_cache(4096)
-def _names_all(wording: str, fields: tuple[str, ...]) -> bool:
-    return set(_PLACEHOLDER.findall(wording)) >= set(fields)
+def _placeholders(wording: str) -> frozenset[str]:
+    return frozenset(filter(None, _PLACEHOLDER.findall(wording)))
 
 
 def question(declaration: Declaration, args: Row) -> str:
@@ -114,10 +117,9 @@ def claim(declaration: Declaration, row: Row) -> str:
         return f'the answer to "{question(declaration, row)}" is yes'
     if not declaration.wording:
         return f"{written(declaration.name, row)} holds"
-    if None not in row:
-        return _sentence(declaration.wording, declaration, row)
-    blanks, described = _with_blanks(row)
-    return f"there is some {blanks} such that {_sentence(declaration.wording, declaration, described)}"
+    blanks, described = _with_blanks(declaration, row)
+    sentence = _sentence(declaration.wording, declaration, described, exact=False)
+    return f"there is some {blanks} such that {sentence}" if blanks else sentence
 
 
 def denial(declaration: Declaration, row: Row) -> str:
@@ -126,14 +128,18 @@ def denial(declaration: Declaration, row: Row) -> str:
     if not declaration.wording:
         statement = written(declaration.name, row)
         return f"nothing matches {statement}" if None in row else f"{statement} does not hold"
-    if None not in row:
+    blanks, described = _with_blanks(declaration, row)
+    if not blanks:
         return _sentence(_denied(declaration.wording), declaration, row)
-    blanks, described = _with_blanks(row)
     return f"there is no {blanks} such that {_sentence(declaration.wording, declaration, described)}"
 
 
-def _with_blanks(row: Row) -> tuple[str, Row]:
-    free = [column for column, value in enumerate(row) if value is None]
+def _with_blanks(declaration: Declaration, row: Row) -> tuple[str, Row]:
+    """Letters for the free fields that the wording names, and the row with them in it."""
+    if None not in row:
+        return "", row
+    named = _placeholders(declaration.wording)
+    free = [column for column, value in enumerate(row) if value is None and declaration.fields[column].name in named]
     letters = {column: _BLANKS[at] if at < len(_BLANKS) else f"X{at}" for at, column in enumerate(free)}
     return ", ".join(letters.values()), tuple(Words(letters[at]) if at in letters else v for at, v in enumerate(row))
 
@@ -164,11 +170,13 @@ def place(span: Span) -> str:
 
 def case(bindings: Bindings, given: Bindings) -> str:
     """`p = ann, q = 3`: what sets one match apart from the others."""
-    return ", ".join(
-        f"{spaced(name)} = {spell(value, True)}"
+    own = {
+        name: value
         for name, value in bindings.items()
         if name not in given and not name.startswith(HIDDEN) and type(value) is not Unknown
-    )
+    }
+    simple = {name: value for name, value in own.items() if type(value) is not Term}
+    return ", ".join(f"{spaced(name)} = {spell(value, True)}" for name, value in (simple or own).items())
 
 
 def counted(number: int, thing: str, things: str = "") -> str:

@@ -114,7 +114,7 @@ class Work(Prober):
         if value is None:
             node = Node("goal", "false", f"{noun} has no value", name=name, args=args)
         elif type(value) is Unknown:
-            node = Node("goal", "unknown", f"{noun} is not known", name=name, args=args, topic=noun)
+            node = Node("goal", "unknown", f"{noun} is not known", name=name, args=args, topic=f"what {noun} is")
         else:
             text = f"{noun} is {wording.spell_fully(value, wording.is_label(declaration))}"
             node = Node("goal", "true", text, name=name, args=args, value=value)

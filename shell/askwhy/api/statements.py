@@ -1,0 +1,29 @@
+"""What a text that is to be explained stands for."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from askwhy.errors import LoadError
+from askwhy.model.program import Goal
+
+if TYPE_CHECKING:
+    from askwhy import KnowledgeBase
+
+
+def to_be_explained(kb: KnowledgeBase, text: str) -> Goal | str:
+    """A name alone is a goal, and an expression is the condition that it has a value."""
+    name = text.strip()
+    declaration = kb.program.declarations.get(name)
+    if declaration and declaration.kind in ("relation", "value", "question"):
+        if not declaration.fields or (declaration.kind != "question" and kb.analysis.is_listable(name)):
+            return Goal(name)
+    elif not name.isidentifier():
+        try:
+            kb.condition(text)
+        except LoadError:
+            with suppress(LoadError):
+                kb.condition(has_value := f"({text}\n) = _")
+                return has_value
+    return text
