@@ -14,7 +14,7 @@ from askwhy.goals.tree import FORMATS
 from askwhy.repl.exporting import export, format_of
 from askwhy.repl.progress import Progress
 from askwhy.repl.results import explanation, explanation_lines, written
-from askwhy.repl.screen import say, say_lines, styled
+from askwhy.repl.screen import say_lines
 
 if TYPE_CHECKING:
     from askwhy import GoalTree, Session
@@ -103,7 +103,5 @@ def do(session: Session, task: str, how: bool, as_json: bool) -> None:
         return
     say_lines([line] for line in printed)
     say_lines([f"?{name} = {written(value)}"] for name, value in run.bindings.items())
-    if not run.succeeded:
-        say(styled("This cannot be done.", "false"))
     if how or not run.succeeded:
         say_lines(explanation_lines(run.explain().how() if how else run.explain().summary()))

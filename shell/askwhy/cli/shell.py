@@ -96,6 +96,7 @@ def consult(session: Session, goals: Sequence[str], save: str | None, resume: st
       askwhy consult snap --given "state = IL, year = 2021"
     """
     from askwhy.repl import dialogue
+    from askwhy.repl.answers import answered
     from askwhy.repl.reader import open_reader
 
     consultation = _resumed(session, resume, goals) if resume else session.consult(*goals)
@@ -115,7 +116,7 @@ def consult(session: Session, goals: Sequence[str], save: str | None, resume: st
         warn(styled(f"Saved in {save}", "dim"))
     if as_json:
         printed = printed + (consultation.run.printed if consultation.run else [])
-        answers = {str(asked): value for asked, value in dialogue.answered(consultation.session)}
+        answers = {str(asked): value for asked, value in answered(consultation.session)}
         missing = dialogue.missing(consultation)
         print_json({"goals": consultation.outcome, "missing": missing, "answers": answers, "printed": printed})
         return

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 import askwhy
-from askwhy.repl.screen import Line, styled
+from askwhy.repl.screen import Line, styled, wrapped
 
 
 def summaries() -> dict[str, str]:
@@ -19,4 +19,7 @@ def summaries() -> dict[str, str]:
 def summary_lines() -> Iterator[Line]:
     found = summaries()
     width = max(map(len, found))
-    return ([styled(f"{name:{width}}  ", "name"), summary] for name, summary in found.items())
+    for name, summary in found.items():
+        first, *rest = wrapped(summary, " " * (width + 2))
+        yield [styled(f"{name:{width}}", "name"), first[width:]]
+        yield from ([line] for line in rest)

@@ -10,7 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
-from askwhy.errors import Error
+from askwhy.errors import Error, printable
 from askwhy.repl.table import MODULES
 
 if TYPE_CHECKING:
@@ -45,9 +45,16 @@ def command(
     return lambda run: Command(name, usage, examples, completes if usage else "nothing", aliases, run)
 
 
+class Mistake(Error):
+    """It is only ever read by the person who typed, so it shows no code."""
+
+    def __str__(self) -> str:
+        return "\n  ".join(map(printable, filter(None, [self.message, self.hint])))
+
+
 def mistake(message: str, hint: str | None = None) -> Error:
     """The error for a command that cannot be carried out as it was typed."""
-    return Error("shell", message, None, hint)
+    return Mistake("shell", message, None, hint)
 
 
 def path_in(text: str) -> Path:

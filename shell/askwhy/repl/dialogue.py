@@ -2,39 +2,49 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from askwhy.api.consultation import typed_answer
-from askwhy.api.results import missing_from, question
+from askwhy.api.results import missing_from
 from askwhy.errors import Error, InputError, did_you_mean
-from askwhy.model.spelling import plain
-from askwhy.model.types import Type
 from askwhy.model.unknown import Unknown
-from askwhy.model.values import UNKNOWN, from_python
+from askwhy.model.values import UNKNOWN
+from askwhy.repl.answers import (
+    INDENT,
+    answer_lines,
+    change_answer,
+    choices_of,
+    guidance,
+    prompt_for,
+    refuse,
+    spoken,
+    wanted,
+)
+from askwhy.repl.command import path_in
 from askwhy.repl.progress import Progress
 from askwhy.repl.reader import Reader, open_reader
-from askwhy.repl.results import explanation, explanation_lines, missing_lines, written
-from askwhy.repl.screen import Line, Piece, complain, note, say, say_lines, styled, warn
+from askwhy.repl.results import explanation, explanation_lines, missing_lines
+from askwhy.repl.screen import Line, complain, note, say, say_lines, styled
 
 if TYPE_CHECKING:
-    from askwhy import Consultation, GoalTree, Question, Session
+    from askwhy import Consultation, GoalTree, Question
 
 _WORDS = {
     "why": "why this is asked; again, one rule further up",
     "unknown": "you do not know; the rules will do without, if they can",
     "back": "go back one question",
     "answers": "list the answers so far",
-    "how": "how things stand; or `how NAME`, for something already settled",
+    "change": "change one of them: `change 2`",
+    "how": "how things stand; or `how NAME`, `why not STATEMENT`",
+    "save": "keep the consultation for later: `save case.json`",
     "help": "show this",
     "quit": "stop here",
 }
 _SYNONYMS = {"exit": "quit", "undo": "back"}
-_LONGEST_PROMPT = 40
-_INDENT = "   "
-_KINDS = {"integer": "whole number", "date": "date (YYYY-MM-DD)", "any": "answer"}
 
 
 def converse(
@@ -87,8 +97,11 @@ class _Turn:
                 if self._handle(line, word, rest):
                     return True
             except InputError as error:
-                refuse(error, None if word else line)
-            except Error as error:
+                near_word = not word and did_you_mean(line.strip(), [*_WORDS, *choices_of(self.asked.type)])
+                refuse(error, near_word or "Type help to see what you can answer.")
+            except BrokenPipeError:
+                raise
+            except (Error, OSError) as error:
                 complain(error)
         return False
 
@@ -97,11 +110,11 @@ class _Turn:
         text = line.strip()
         if text.casefold() in map(str.casefold, choices_of(self.asked.type)):
             return ""
-        word, _, rest = text.removeprefix(":").partition(" ")
+        word, _, rest = re.sub(r"^why +not +", "how ", text.removeprefix(":")).partition(" ")
         word = word.casefold().removesuffix("?")
         word = _SYNONYMS.get(word, word)
         takes_free_text = self.asked.type.kind in ("text", "list", "any") and not text.startswith(":")
-        fits = not rest or (word == "how" and not takes_free_text)
+        fits = not rest or (word in ("how", "change", "save") and not takes_free_text)
         return f"{word} {rest}" if word in _WORDS and fits else ""
 
     def _handle(self, line: str, word: str, rest: str) -> bool:
@@ -120,17 +133,25 @@ class _Turn:
             case "back":
                 if consultation.back():
                     return True
-                note(f"{_INDENT}This is the first question.")
+                note(f"{INDENT}This is the first question.")
             case "why":
                 self._climb()
             case "how":
                 tree = explanation(consultation.session, rest.strip()) if rest.strip() else standing(consultation)
-                _indented(explanation_lines(tree.summary()))
+                say_lines(explanation_lines(tree.summary(), margin=INDENT, numbered=False))
             case "answers":
                 _indented(answer_lines(consultation.session))
+            case "change":
+                with self.tracing():
+                    return change_answer(self.reader, consultation.session, consultation, rest.strip())
+            case "save":
+                if not rest.strip():
+                    raise InputError("no-file", "Name the file", None, "For example: :save case.json")
+                consultation.save(path_in(rest.strip()))
+                note(f"{INDENT}Saved in {path_in(rest.strip())}")
             case "help":
                 say_lines(guidance(self.asked))
-                say(f"{_INDENT}Answer with {wanted(self.asked.type)}, or type:")
+                say(f"{INDENT}Answer with {wanted(self.asked.type)}, or type:")
                 _indented(["  ", styled(f"{name:9}", "name"), meaning] for name, meaning in _WORDS.items())
         return False
 
@@ -139,14 +160,14 @@ class _Turn:
             with Progress("Explaining"):
                 self.reasons = self.consultation.why().why()
         if (paragraph := next(self.reasons, None)) is None:
-            note(f"{_INDENT}That is what this consultation is to settle.")
+            note(f"{INDENT}That is what this consultation is to settle.")
             self.reasons = None
         else:
-            _indented(explanation_lines(paragraph, numbered=False))
+            say_lines(explanation_lines(paragraph, margin=INDENT, numbered=False))
             if higher := next(self.reasons, None):
                 self.reasons = chain([higher], self.reasons)
                 if self.reader.is_interactive:
-                    note(f"{_INDENT}Type why again to see what that is needed for.")
+                    note(f"{INDENT}Type why again to see what that is needed for.")
 
 
 def standing(consultation: Consultation) -> GoalTree:
@@ -158,80 +179,6 @@ def standing(consultation: Consultation) -> GoalTree:
     return GoalTree(explain_goal(space, goals[0]) if len(goals) == 1 else explain_goals(space, goals))
 
 
-def ask_again(reader: Reader, session: Session, asked: Question) -> Any:
-    """A new answer to one question; None if the user gives none."""
-    say(styled(asked.text, "bold"))
-    say_lines(guidance(asked))
-    while (line := reader.answer(prompt_for(asked.type), [*choices_of(asked.type), "unknown"])) and line != "quit":
-        try:
-            return typed_answer(session, asked, line)
-        except InputError as error:
-            refuse(error, None)
-    return None
-
-
-def refuse(error: InputError, typed: str | None) -> None:
-    near_word = did_you_mean(typed.strip(), [*_WORDS, "yes", "no"]) if typed else None
-    hint = error.hint or near_word or "Type help to see what you can answer."
-    warn(_INDENT, styled(f"{error.message}.", "false"), f" {hint}")
-
-
-def choices_of(expected: Type) -> list[str]:
-    if expected.kind == "list" and expected.item:
-        return choices_of(expected.item)
-    return ["yes", "no"] if expected.kind == "boolean" else [plain(choice) for choice in expected.choices]
-
-
-def wanted(expected: Type) -> str:
-    """What an answer has to be, in words."""
-    if expected.kind == "list":
-        items = f" ({', '.join(choices)})" if (choices := choices_of(expected)) else ""
-        return f"a list with commas{items}, or [] for none"
-    if choices := choices_of(expected):
-        return " or ".join(filter(None, [", ".join(choices[:-1]), choices[-1]]))
-    return "any text" if expected.kind == "text" else f"a {_kind_and_range(expected)}"
-
-
-def prompt_for(expected: Type) -> str:
-    choices = "/".join(choices_of(expected))
-    if expected.kind == "list":
-        return f"{_INDENT}list> "
-    return f"{_INDENT}{'choice' if len(choices) > _LONGEST_PROMPT else choices or _kind_and_range(expected)}> "
-
-
-def _kind_and_range(expected: Type) -> str:
-    kind = expected.term or _KINDS.get(expected.kind, expected.kind)
-    low, high = (None if bound is None else plain(bound) for bound in (expected.low, expected.high))
-    return kind + (f" from {low}" if low else "") + (f" {'to' if low else 'up to'} {high}" if high else "")
-
-
-def guidance(asked: Question) -> Iterator[Line]:
-    """The question's help, and what its prompt has no room for."""
-    if asked.help:
-        yield [styled(f"{_INDENT}{asked.help}", "dim")]
-    if prompt_for(asked.type).strip() in ("list>", "choice>"):
-        yield [styled(f"{_INDENT}Answer with {wanted(asked.type)}.", "dim")]
-
-
-def answered(session: Session) -> list[tuple[Question, Any]]:
-    program = session.kb.program
-    return [(question(program, name, from_python(args)), value) for (name, args), value in session.answers.items()]
-
-
-def answer_lines(session: Session) -> Iterator[Line]:
-    if not (answers := answered(session)):
-        yield [styled("No question has been answered.", "dim")]
-    for number, (asked, value) in enumerate(answers, 1):
-        yield [f"{number}. {asked.text} ", spoken(value), styled(f"  ({asked})", "dim")]
-
-
-def spoken(value: Any) -> Piece:
-    """An answer or an outcome as it would be said."""
-    if isinstance(value, bool):
-        return styled("yes", "true") if value else styled("no", "false")
-    return styled(value if isinstance(value, str) else written(value), "unknown" if value is UNKNOWN else "bold")
-
-
 def missing(consultation: Consultation) -> list[Question]:
     settled = consultation.session.settle(consultation.goals, assume=False)
     return missing_from(consultation.session.kb.program, [each for each in settled if type(each) is Unknown])
@@ -240,9 +187,9 @@ def missing(consultation: Consultation) -> list[Question]:
 def outcome_lines(consultation: Consultation) -> Iterator[Line]:
     yield [styled("Result" if consultation.question is None else "Result so far", "bold")]
     for goal, value in consultation.outcome.items():
-        yield [f"{_INDENT}{goal}: ", spoken(value)]
-    yield from ([_INDENT, *line] for line in missing_lines(missing(consultation)))
+        yield [f"{INDENT}{goal}: ", spoken(value)]
+    yield from ([INDENT, *line] for line in missing_lines(missing(consultation)))
 
 
 def _indented(lines: Iterator[Line]) -> None:
-    say_lines([_INDENT, *line] for line in lines)
+    say_lines([INDENT, *line] for line in lines)

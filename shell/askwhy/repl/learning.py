@@ -9,6 +9,7 @@ from askwhy.api.grounding import row_of
 from askwhy.errors import Error, LoadError, did_you_mean
 from askwhy.language import read_facts
 from askwhy.model.program import Fact, Program
+from askwhy.model.types import ANY
 from askwhy.repl.results import explanation
 from askwhy.repl.screen import complain, counted, note, say, styled
 from askwhy.repl.tokens import tokens
@@ -54,6 +55,11 @@ def learn(shell: Shell, text: str) -> None:
     declarations = shell.kb.program.declarations
     gives_first = any(declarations[each.name].first for each in getattr(rule, "conclusions", ()))
     ahead_of = rule.name if rule and gives_first and not getattr(rule, "table", None) else None
+    for name, words in draft.lacking_choices(text).items():
+        choices = (declarations[name].type or ANY).choices
+        near = did_you_mean(words[0], [choice for choice in choices if isinstance(choice, str)])
+        if not near and shell.confirm(f"Add {', '.join(words)} to what {name} can be?"):
+            text = f"{text}\n{draft.widened(name, words)}"
     with shell.working("Loading"):
         taught = draft.with_statements(text, ahead_of=ahead_of)
     take_up(shell, taught)

@@ -32,6 +32,13 @@ class Reader:
             say(line or "")
         return line
 
+    def confirm(self, question: str) -> bool:
+        """Anything but yes is no. A piped line that is no reply at all is left to be read as a command."""
+        if not self.is_interactive and (line := self._next_line()) is not None:
+            is_reply = line.strip().lower() in ("y", "yes", "n", "no")
+            self._waiting.extendleft([line] if is_reply else [line, "no"])
+        return (self.answer(f"{question} (yes/no) ", ["yes", "no"]) or "").strip().lower() in ("y", "yes")
+
     def entries(self, prompt: str, shell: Shell) -> list[str] | None:
         """One command or query, or all the statements that arrive together, since they may refer to each other."""
         if not self._waiting:

@@ -12,7 +12,7 @@ from askwhy.model.program import Fact, Goal, Program
 from askwhy.model.spelling import literal, statement
 from askwhy.model.syntax import Holds, Lookup
 from askwhy.model.values import UNKNOWN, Row, from_python, sort_key
-from askwhy.repl.screen import Line, Style, counted, styled
+from askwhy.repl.screen import Line, Piece, Style, counted, styled, wrapped
 
 if TYPE_CHECKING:
     from askwhy import GoalTree, Question, Result, Session
@@ -147,11 +147,19 @@ def change_lines(
                 yield [sign, styled(f"and {counted(len(rows) - most, 'more fact')} of {name}", "dim")]
 
 
-def explanation_lines(text: str, *, numbered: bool = True) -> Iterator[Line]:
-    """A view of a goal tree, with colour for its marks and its step numbers."""
+def explanation_lines(text: str, *, margin: str = "", numbered: bool = True) -> Iterator[Line]:
+    """A view of a goal tree, wrapped, with colour for its marks and its step numbers."""
     for line in text.split("\n"):
         parts = _MARKED.fullmatch(line)
         assert parts is not None
         lead, mark, sentence, label, pointer = parts.groups("")
-        marked = styled(mark, _MARK_STYLES[mark[0]]) if mark else ""
-        yield [lead, marked, sentence, styled(label * numbered, "dim"), styled(pointer, "bold")]
+        ending = (label if numbered else "") + pointer
+        trunk = lead.replace("├─", "│ ").replace("└─", "  ")
+        # The ending is held together by standing in for it with one long word.
+        *rows, last = wrapped(f"{mark}{sentence}{'_' * len(ending)}", margin + lead, f"{margin}{trunk}    ")
+        lines: list[list[Piece]] = [[row] for row in (*rows, last[: len(last) - len(ending)])]
+        if mark:
+            after = str(lines[0][0])[len(margin + lead + mark) :]
+            lines[0] = [margin + lead, styled(mark, _MARK_STYLES[mark[0]]), after]
+        lines[-1] += [styled(label if numbered else "", "dim"), styled(pointer, "bold")]
+        yield from lines

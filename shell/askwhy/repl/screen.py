@@ -79,11 +79,27 @@ def complain(error: BaseException) -> None:
         warn(styled("error: ", "false"), text)
 
 
-def width() -> int:
+def width(most: int = 100) -> int:
     """The columns that prose may take."""
     from shutil import get_terminal_size
 
-    return max(40, min(get_terminal_size().columns - 1, 100))
+    return max(40, min(get_terminal_size().columns - 1, most))
+
+
+def wrapped(text: str, first: str = "", later: str | None = None) -> list[str]:
+    """Lines that start with these margins. Only a terminal has an edge to break them at."""
+    from textwrap import wrap
+
+    if not sys.stdout.isatty() or len(first) + len(text) <= (columns := width(most=200)) or len(first) > columns - 20:
+        return [first + text]
+    return wrap(
+        text,
+        columns,
+        initial_indent=first,
+        subsequent_indent=later or first,
+        break_on_hyphens=False,
+        break_long_words=False,
+    )
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:

@@ -130,8 +130,7 @@ class Shell:
         return self.reader.answer(prompt, choices)
 
     def confirm(self, question: str) -> bool:
-        """Anything but yes is no."""
-        return (self.read(f"{question} (yes/no) ", ["yes", "no"]) or "").strip().lower() in ("y", "yes")
+        return self.reader.confirm(question)
 
     # Showing
 

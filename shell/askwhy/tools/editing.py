@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from askwhy.errors import Error, LoadError, Source, Span
 from askwhy.language.constants import string
-from askwhy.language.forms import Form, Page
+from askwhy.language.forms import Form, Page, descendants
 from askwhy.language.parser import parse_part, parse_statements
 from askwhy.language.sources import page_of
-from askwhy.model.spelling import quoted
+from askwhy.model.spelling import literal, quoted
 
 _BOM = "\ufeff"
 
@@ -75,6 +75,13 @@ def exception_to(span: Span, condition: str) -> Edit:
     return Edit(last_clause, last_clause, f"unless {condition}" + (" " if margin.strip() else f"\n{margin}"))
 
 
+def with_choices(declaration: str, words: Iterable[str]) -> str:
+    """The declaration of a `one of`, with these at the end of its list."""
+    form = statements_in(Source("<declaration>", declaration))[1][0]
+    end = next(part for part in descendants(form) if part.type == "choice_type").children[-1].items[-1].end
+    return applied(declaration, [Edit(end, end, "".join(f", {literal(word)}" for word in words))])
+
+
 def moved(saved: str, old_folder: Path, new_folder: Path) -> str:
     """A text that names the same files from another folder."""
     if old_folder.resolve() == new_folder.resolve():
@@ -82,11 +89,11 @@ def moved(saved: str, old_folder: Path, new_folder: Path) -> str:
     page, forms = statements_in(Source("<moved>", saved))
     edits = []
     for form in forms:
-        if literal := form.children[1] if form.type == "import" else form.clause("file"):
-            name = string(literal, page)
+        if file := form.children[1] if form.type == "import" else form.clause("file"):
+            name = string(file, page)
             if not os.path.isabs(name) and (form.type != "import" or (old_folder / name).is_file()):
                 relative = Path(os.path.relpath(old_folder.resolve() / name, new_folder.resolve()))
-                edits.append(Edit(literal.start, literal.end, quoted(relative.as_posix())))
+                edits.append(Edit(file.start, file.end, quoted(relative.as_posix())))
     return applied(saved, edits)
 
 

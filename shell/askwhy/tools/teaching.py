@@ -12,7 +12,8 @@ from askwhy.api.files import replace_file
 from askwhy.errors import Error, InputError, Source, Span, did_you_mean
 from askwhy.goals.steps import deciding
 from askwhy.language import Text, read_facts
-from askwhy.language.forms import Form
+from askwhy.language.constants import string
+from askwhy.language.forms import Form, descendants
 from askwhy.language.printer import show
 from askwhy.model.program import Fact, Program, Reaction, Rule
 from askwhy.tools import editing
@@ -99,6 +100,28 @@ class Draft(NamedTuple):
                 new.append(written)
         added = "\n".join(new) if changes else page.text.strip()
         return self._learning(Lesson(text, None, ahead_of), changes, added)
+
+    def lacking_choices(self, text: str) -> dict[str, list[str]]:
+        """The words that rules in this text conclude, and that their values' `one of` does not have."""
+        page, forms = editing.statements_in(Source("<typed>", text))
+        declarations = self.kb.program.declarations
+        redeclared = {form.children[1].text for form in forms if form.type == "value"}
+        lacking: dict[str, list[str]] = {}
+        for conclusion in (part for form in forms for part in descendants(form) if part.type == "conclusion"):
+            name, value = conclusion.children[0].name.text, conclusion.children[-1]
+            known = declarations.get(name) if name not in redeclared and len(conclusion.children) > 1 else None
+            if known and known.kind == "value" and known.type and known.type.choices:
+                is_word = value.type == "NAME" and value.text not in declarations
+                word = value.text if is_word else string(value, page) if value.type == "STRING" else None
+                if word is not None and word not in (*known.type.choices, *lacking.get(name, ())):
+                    lacking.setdefault(name, []).append(word)
+        return lacking
+
+    def widened(self, name: str, words: Sequence[str]) -> str:
+        """A value's declaration with more choices, to be given to `with_statements`."""
+        span = self.kb.program.declarations[name].span
+        assert span is not None
+        return editing.with_choices(span.text, words)
 
     def with_exception(self, rule: str, condition: str) -> Draft:
         """The rule no longer applies when the condition holds."""

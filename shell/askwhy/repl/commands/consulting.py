@@ -4,20 +4,19 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from askwhy.errors import did_you_mean
-from askwhy.repl import dialogue
+from askwhy.repl.answers import answer_lines, answer_named, answered, change_answer
 from askwhy.repl.command import command, mistake
 from askwhy.repl.loading import forgotten_relations
-from askwhy.repl.screen import note, say, warn
+from askwhy.repl.screen import say, warn
 from askwhy.repl.tokens import comma_separated
 
 if TYPE_CHECKING:
-    from askwhy import Consultation, Question
+    from askwhy import Consultation
     from askwhy.repl.shell import Shell
 
 
 def _answered_names(shell: Shell) -> list[str]:
-    return [str(asked) for asked, _ in dialogue.answered(shell.session)]
+    return [str(asked) for asked, _ in answered(shell.session)]
 
 
 @command("consult", "[GOALS]", examples=["consult", "consult carnivore"])
@@ -70,17 +69,7 @@ def result(shell: Shell, _text: str) -> None:
 @command("answers", examples=["answers"])
 def answers(shell: Shell, _text: str) -> None:
     """List the answers given so far."""
-    shell.page(dialogue.answer_lines(shell.session))
-
-
-def _answer_named(shell: Shell, text: str) -> Question:
-    questions = [asked for asked, _ in dialogue.answered(shell.session)]
-    by_name = {"".join(str(asked).split()): asked for asked in questions}
-    by_name |= {str(number): asked for number, asked in enumerate(questions, 1)}
-    if (key := "".join(text.split())) not in by_name:
-        hint = did_you_mean(text, map(str, questions)) or "Type answers to list them."
-        raise mistake(f"there is no answer {text}", hint)
-    return by_name[key]
+    shell.page(answer_lines(shell.session))
 
 
 @command(
@@ -94,27 +83,9 @@ def change(shell: Shell, text: str) -> None:
 
     The other answers stay, except those that no longer matter.
     """
-    from askwhy.api.consultation import typed_answer
-
-    if not text:
-        answers.run(shell, "")
-        if not shell.session.answers or not (text := (shell.read("Which one? ", _answered_names(shell)) or "").strip()):
-            return
-    which, equals, typed = text.partition("=")
-    asked = _answer_named(shell, which.strip())
-    session = shell.session
-    value = typed_answer(session, asked, typed) if equals else dialogue.ask_again(shell.reader, session, asked)
-    if value is None:
-        note("The answer stays as it was.")
-    elif shell.consultation is None:
-        with shell.debugger.watching(session):
-            session.answer(asked.name, *asked.args, value=value)
-        say(f"{asked} is now ", dialogue.spoken(value))
-    else:
-        with shell.debugger.watching(session):
-            dropped = shell.consultation.change(asked.name, *asked.args, value=value)
-        if dropped:
-            note(f"No longer needed: {', '.join(map(str, dropped))}.")
+    with shell.debugger.watching(shell.session):
+        is_changed = change_answer(shell.reader, shell.session, shell.consultation, text)
+    if is_changed and shell.consultation:
         shell.converse(shell.consultation)
 
 
@@ -129,7 +100,7 @@ def back(shell: Shell, _text: str) -> None:
 @command("forget", "N | QUESTION", examples=["forget 1", "forget has_hair"], completes=_answered_names)
 def forget(shell: Shell, text: str) -> None:
     """Take one answer back, so that its question is open again."""
-    asked = _answer_named(shell, text)
+    asked = answer_named(shell.session, text)
     with shell.debugger.watching(shell.session):
         shell.session.forget(asked.name, *asked.args)
     say(f"{asked} is open again.")

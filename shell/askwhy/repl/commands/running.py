@@ -168,5 +168,5 @@ def do(shell: Shell, text: str) -> None:
         say("Done.")
         shell.hint("Type how to see the tree of tasks, and then why N to ask what a step was for.")
     else:
-        say(styled("This cannot be done, and nothing has changed.", "false"))
         shell.page(explanation_lines(tree.summary()))
+        say(styled("Not done: nothing has changed.", "false"))

@@ -1,0 +1,125 @@
+"""How an answer is asked for, listed and changed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from askwhy.api.consultation import typed_answer
+from askwhy.api.results import question
+from askwhy.errors import InputError, did_you_mean
+from askwhy.model.spelling import plain
+from askwhy.model.types import Type
+from askwhy.model.values import UNKNOWN, from_python
+from askwhy.repl.reader import Reader
+from askwhy.repl.results import written
+from askwhy.repl.screen import Line, Piece, note, say, say_lines, styled, warn, wrapped
+
+if TYPE_CHECKING:
+    from askwhy import Consultation, Question, Session
+
+INDENT = "   "
+_LONGEST_PROMPT = 40
+_KINDS = {"integer": "whole number", "date": "date (YYYY-MM-DD)", "any": "answer"}
+
+
+def change_answer(reader: Reader, session: Session, consultation: Consultation | None, text: str) -> bool:
+    """`text` is an answer's number or question, then perhaps `=` and the new answer. What it lacks is asked for."""
+    if not text:
+        say_lines(answer_lines(session))
+        names = [str(asked) for asked, _ in answered(session)]
+        if not names or not (text := (reader.answer("Which one? ", names) or "").strip()):
+            return False
+    which, equals, typed = text.partition("=")
+    asked = answer_named(session, which.strip())
+    value = typed_answer(session, asked, typed) if equals else _ask_again(reader, session, asked)
+    if value is None:
+        note("The answer stays as it was.")
+    elif consultation is None:
+        session.answer(asked.name, *asked.args, value=value)
+        say(f"{asked} is now ", spoken(value))
+    elif dropped := consultation.change(asked.name, *asked.args, value=value):
+        note(f"No longer needed: {', '.join(map(str, dropped))}.")
+    return value is not None
+
+
+def answer_named(session: Session, text: str) -> Question:
+    questions = [asked for asked, _ in answered(session)]
+    by_name = {"".join(str(asked).split()): asked for asked in questions}
+    by_name |= {str(number): asked for number, asked in enumerate(questions, 1)}
+    if (key := "".join(text.split())) not in by_name:
+        hint = did_you_mean(text, map(str, questions)) or "Type answers to list them."
+        raise InputError("not-answered", f"there is no answer {text}", None, hint)
+    return by_name[key]
+
+
+def _ask_again(reader: Reader, session: Session, asked: Question) -> Any:
+    """A new answer to one question; None if the user gives none."""
+    say(styled(asked.text, "bold"))
+    say_lines(guidance(asked))
+    while (line := reader.answer(prompt_for(asked.type), [*choices_of(asked.type), "unknown"])) and line != "quit":
+        try:
+            return typed_answer(session, asked, line)
+        except InputError as error:
+            refuse(error, "An empty line leaves the answer as it is.")
+    return None
+
+
+def refuse(error: InputError, otherwise: str) -> None:
+    warn(INDENT, styled(f"{error.message}.", "false"), f" {error.hint or otherwise}")
+
+
+def choices_of(expected: Type) -> list[str]:
+    if expected.kind == "list" and expected.item:
+        return choices_of(expected.item)
+    return ["yes", "no"] if expected.kind == "boolean" else [plain(choice) for choice in expected.choices]
+
+
+def wanted(expected: Type) -> str:
+    """What an answer has to be, in words."""
+    if expected.kind == "list":
+        items = f" ({', '.join(choices)})" if (choices := choices_of(expected)) else ""
+        return f"a list with commas{items}, or [] for none"
+    if choices := choices_of(expected):
+        return " or ".join(filter(None, [", ".join(choices[:-1]), choices[-1]]))
+    return "any text" if expected.kind == "text" else f"a {_kind_and_range(expected)}"
+
+
+def prompt_for(expected: Type) -> str:
+    choices = "/".join(choices_of(expected))
+    if expected.kind == "list":
+        return f"{INDENT}list> "
+    return f"{INDENT}{'choice' if len(choices) > _LONGEST_PROMPT else choices or _kind_and_range(expected)}> "
+
+
+def _kind_and_range(expected: Type) -> str:
+    kind = expected.term or _KINDS.get(expected.kind, expected.kind)
+    low, high = (None if bound is None else plain(bound) for bound in (expected.low, expected.high))
+    return kind + (f" from {low}" if low else "") + (f" {'to' if low else 'up to'} {high}" if high else "")
+
+
+def guidance(asked: Question) -> Iterator[Line]:
+    """The question's help, and what its prompt has no room for."""
+    if asked.help:
+        yield from ([styled(line, "dim")] for line in wrapped(asked.help, INDENT))
+    if prompt_for(asked.type).strip() in ("list>", "choice>"):
+        yield from ([styled(line, "dim")] for line in wrapped(f"Answer with {wanted(asked.type)}.", INDENT))
+
+
+def answered(session: Session) -> list[tuple[Question, Any]]:
+    program = session.kb.program
+    return [(question(program, name, from_python(args)), value) for (name, args), value in session.answers.items()]
+
+
+def answer_lines(session: Session) -> Iterator[Line]:
+    if not (answers := answered(session)):
+        yield [styled("No question has been answered.", "dim")]
+    for number, (asked, value) in enumerate(answers, 1):
+        yield [f"{number}. {asked.text} ", spoken(value), styled(f"  ({asked})", "dim")]
+
+
+def spoken(value: Any) -> Piece:
+    """An answer or an outcome as it would be said."""
+    if isinstance(value, bool):
+        return styled("yes", "true") if value else styled("no", "false")
+    return styled(value if isinstance(value, str) else written(value), "unknown" if value is UNKNOWN else "bold")
