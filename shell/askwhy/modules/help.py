@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import textwrap
 from collections.abc import Mapping
 
 from askwhy.contract import ModuleFunction
@@ -10,6 +11,8 @@ from askwhy.errors import Error, did_you_mean
 from askwhy.model.spelling import literal
 from askwhy.model.values import from_python
 from askwhy.modules import available
+
+_WIDTH = 80
 
 
 def is_topic(topic: str) -> bool:
@@ -36,7 +39,7 @@ def help_on(topic: str) -> str:
     functions = modules[module]()
     if not name:
         width = max(map(len, functions), default=0)
-        lines = [f"  {module}.{each:{width}}  {_summary(_help(found))}" for each, found in functions.items()]
+        lines = [f"  {each:{width}}  {_summary(_help(found))}" for each, found in functions.items()]
         return "\n".join([_module_help(functions), "", *lines])
     if name not in functions:
         raise Error("unknown-function", f"{module} has no function {name}", None, did_you_mean(name, functions))
@@ -59,11 +62,17 @@ def usage(module: str, found: ModuleFunction) -> str:
 
 
 def _help(found: ModuleFunction) -> str:
-    return inspect.getdoc(found.call) or ""
+    return _narrowed(inspect.getdoc(found.call) or "")
 
 
 def _module_help(functions: Mapping[str, ModuleFunction]) -> str:
-    return next((inspect.getdoc(inspect.getmodule(each.call)) or "" for each in functions.values()), "")
+    return _narrowed(next((inspect.getdoc(inspect.getmodule(each.call)) or "" for each in functions.values()), ""))
+
+
+def _narrowed(docstring: str) -> str:
+    """The summary, and any paragraph with indented lines, stay as they are."""
+    summary, *rest = docstring.split("\n\n")
+    return "\n\n".join([summary, *(each if "\n " in f"\n{each}" else textwrap.fill(each, _WIDTH) for each in rest)])
 
 
 def _summary(text: str) -> str:

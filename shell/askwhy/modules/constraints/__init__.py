@@ -104,7 +104,7 @@ def solve(context: Context, domain: Relation, **options: Any) -> Outcome:
 @function()
 @options_of(_solver)
 def solutions(context: Context, domain: Relation, *, most: int | None = None, **options: Any) -> Outcome:
-    """List every solution, each as a list of [variable, value], or the first `most` of them."""
+    """List the `values` of every solution, or of the first `most`."""
     check_at_least("most", most, 1)
     solver = _solver(context, domain, **options)
     found = [tuple(each.items()) for each in islice(solver.solutions(), min(most or 10**9, _MOST_SOLUTIONS + 1))]
@@ -131,7 +131,9 @@ def _step(text: str) -> Node:
 def minimize(
     context: Context, domain: Relation, cost: Relation, *, good_enough: bool = False, **options: Any
 ) -> Outcome:
-    """Give the solution with the least total of `cost`, which is (variable, value, number).
+    """Give the solution with the least total cost.
+
+    `cost` is (variable, value, number).
 
     With `good_enough: true`, running out of time gives the best so far, with `optimal` false.
     """
@@ -143,7 +145,9 @@ def minimize(
 @function()
 @options_of(_solver)
 def fewest_values(context: Context, domain: Relation, *, good_enough: bool = False, **options: Any) -> Outcome:
-    """Give a solution that uses the fewest different values, such as colours or aircraft. `cost` is their number.
+    """Give a solution that uses the fewest different values.
+
+    They may be colours or aircraft; `cost` is their number.
 
     With `good_enough: true`, running out of time gives the best so far, with `optimal` false.
     """
@@ -153,14 +157,17 @@ def fewest_values(context: Context, domain: Relation, *, good_enough: bool = Fal
 @function()
 @options_of(_solver)
 def possible(context: Context, domain: Relation, variable: Value, value: Value, **options: Any) -> Outcome:
-    """Give a solution in which the variable has this value. If there is none, the explanation shows what forbids it."""
+    """Give a solution in which the variable has this value.
+
+    If there is none, the explanation shows what forbids it.
+    """
     return _outcome(_solver(context, domain, **options).possible(variable, value), options)
 
 
 @function()
 @options_of(_solver)
 def narrow(context: Context, domain: Relation, **options: Any) -> Outcome:
-    """List [variable, values] for what propagation through reduced domains leaves, without any choice.
+    """List [variable, values] for what propagation alone leaves.
 
     The explanation says why each other value was struck out. There is no value if a domain becomes empty.
     """
@@ -171,7 +178,10 @@ def narrow(context: Context, domain: Relation, **options: Any) -> Outcome:
 @function()
 @options_of(_solver)
 def clash(context: Context, domain: Relation, **options: Any) -> Outcome:
-    """List a small set of constraints, each [name, variables], that cannot all hold, or [] if there is a solution."""
+    """List a small set of constraints that cannot all hold.
+
+    Each is [name, variables]. The list is empty if there is a solution.
+    """
     solution = _solver(context, domain, **options).solve()
     clashing = solution.clash()
     text = f"{counted(len(clashing), 'constraint')} in the clash"

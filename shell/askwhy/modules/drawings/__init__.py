@@ -1,4 +1,4 @@
-"""Interpret a line drawing of solids that have three flat faces at each corner.
+"""Read a line drawing of solids with three flat faces at each corner.
 
 Points are (name, x, y), with y upwards, and lines are (from, to). If both have a first field that names the drawing,
 `drawing` picks one. A catalogue is (kind, [labels]); the bundled base `junctions` has Huffman's. Unless `floating` is
@@ -43,7 +43,10 @@ def _labelled(drawing: Drawing, catalogue: Relation, floating: bool) -> Labellin
 
 @function()
 def junctions(context: Context, points: Relation, lines: Relation, drawing: Value = None) -> Outcome:
-    """List [point, kind, the points that its lines lead to]. The kinds are ell, fork, arrow, tee and a few others."""
+    """List [point, kind, the points that its lines lead to].
+
+    The kinds are ell, fork, arrow and tee; and straight, end, peak and other.
+    """
     found = [(name, *junction) for name, junction in _read(context, points, lines, drawing).junctions.items()]
 
     def explain() -> Node:
@@ -56,7 +59,10 @@ def junctions(context: Context, points: Relation, lines: Relation, drawing: Valu
 
 @function()
 def objects(context: Context, points: Relation, lines: Relation, drawing: Value = None) -> Outcome:
-    """Group the faces into objects, by Guzman's links. An object is a list of faces, and a face a list of points."""
+    """Group the faces into objects, by Guzman's links.
+
+    An object is a list of faces, and a face a list of points.
+    """
     grouping = group(_read(context, points, lines, drawing))
     return Outcome(grouping.objects, grouping.node)
 
@@ -70,7 +76,7 @@ def label(
     drawing: Value = None,
     floating: bool = True,
 ) -> Outcome:
-    """Label the lines by Waltz's propagation. An impossible figure gives no value.
+    """Label the lines by Waltz's propagation, unless it is impossible.
 
     Gives labelling(lines, unique), whose `lines` lists [from, to, label]. A label is convex, concave or boundary, and a
     boundary runs so that its surface is on the right.
@@ -89,7 +95,7 @@ def picture(
     drawing: Value = None,
     floating: bool = True,
 ) -> Outcome:
-    """Give SVG text that shows the objects and the labels, or the junctions that make the figure impossible."""
+    """Give SVG text of the objects and labels, or of what clashes."""
     found = _labelled(_read(context, points, lines, drawing), catalogue, floating)
     grouping = group(found.drawing)
     return Outcome(

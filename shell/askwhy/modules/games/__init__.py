@@ -79,8 +79,9 @@ def alpha_beta(
 @function()
 @options_of(_choose)
 def deepening(context: Context, moves: Relation, score: Relation, position: Value, **options: Any) -> Outcome:
-    """Run alpha-beta one move deeper each time, with ordering and a table, and give the last search that ended.
+    """Run alpha-beta deeper and deeper while there is time.
 
-    It stops when the score is proved, at `depth`, or after `seconds`. Every position needs a score.
+    It orders moves, keeps a table, and gives the last search that ended. It stops when the score is proved, at `depth`,
+    or after `seconds`. Every position needs a score.
     """
     return _choose(context, "deepening", (moves, score, position), **options)

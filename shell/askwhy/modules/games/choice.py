@@ -55,7 +55,7 @@ class Choice(NamedTuple):
         ]
         player = _PLAYERS[self.maximizing]
         text = f"{self.method} chooses {readable(self.move)} for {player}, with a score of {score}"
-        return Node("call", "true", text, children)
+        return Node("call", "true", text, children, line=self.line)
 
 
 def best_play(finding: Finding) -> Iterator[Move]:

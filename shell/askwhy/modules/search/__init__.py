@@ -1,4 +1,4 @@
-"""Find a path through a relation of edges, or through successors that rules compute on demand.
+"""Find a path through edges that are listed or computed on demand.
 
 Edges are (from, to), (from, to, cost) or (from, to, cost, move). A heuristic is (node, estimate) or
 (node, goal, estimate). A search gives route(path, cost, moves, extended, enqueued, tree), or no value if there is no
@@ -59,7 +59,7 @@ def british_museum(context: Context, edges: Relation, start: Value, goal: Value 
 def depth_first(
     context: Context, edges: Relation, start: Value, goal: Value = None, *, extended_set: bool = True, **options: Any
 ) -> Outcome:
-    """Go as deep as possible, taking successors in sorted order, and back up at a dead end."""
+    """Go deep, in sorted order, and back up at a dead end."""
     return _search(context, "depth_first", (edges, start, goal), extended_set=extended_set, **options)
 
 
@@ -84,7 +84,7 @@ def hill_climbing(
     extended_set: bool = True,
     **options: Any,
 ) -> Outcome:
-    """Go depth first, taking the successor with the lowest estimate first, and back up at a dead end."""
+    """Go deep, lowest estimate first, and back up at a dead end."""
     options.update(heuristic=heuristic, extended_set=extended_set)
     return _search(context, "hill_climbing", (edges, start, goal), **options)
 
@@ -102,7 +102,7 @@ def beam(
     extended_set: bool = True,
     **options: Any,
 ) -> Outcome:
-    """Go level by level, keeping the `width` paths with the lowest estimates.
+    """Go level by level, keeping the `width` lowest estimates.
 
     If it drops paths and then finds none, that is out of budget: there may be a path.
     """
@@ -139,7 +139,7 @@ def branch_and_bound(
     extended_set: bool = True,
     **options: Any,
 ) -> Outcome:
-    """Always extend the cheapest path, counting the estimate if there is a heuristic, and give the cheapest."""
+    """Always extend the cheapest path, counting any estimate."""
     options.update(heuristic=heuristic, extended_set=extended_set)
     return _search(context, "branch_and_bound", (edges, start, goal), **options)
 
@@ -157,7 +157,9 @@ def astar(
     landmarks: int = 0,
     **options: Any,
 ) -> Outcome:
-    """A*: give the cheapest path, provided that no estimate is too high. The heuristic need not be consistent.
+    """A*: give the cheapest path, if no estimate is too high.
+
+    The heuristic need not be consistent.
 
     It can also make safe estimates of its own: from `places`, which is (node, x, y) in any unit, or from the distances
     to and from a few `landmarks`, which it measures once until the edges change. Four repay that on a large graph

@@ -130,7 +130,8 @@ class Route:
         nodes: dict[int, Node] = {}
         for number, path in enumerate(shown + self._parts[-1:] * (self.extended <= SHOWN), 1):
             role = f"extension {number}" if number <= len(shown) else "the goal"
-            left = f" and an estimated {self._amount(path[ESTIMATE])} to go" if path[ESTIMATE] else ""
+            estimate = readable(round(self._space.unscaled(path[ESTIMATE]), 3))
+            left = f" and about {estimate} to go" if path[ESTIMATE] else ""
             text = f"{role}: {readable(self._node(path))}, at a cost of {self._amount(path[COST])}{left}"
             nodes[id(path)] = Node("step", "true", text)
             if path[PARENT] is not None:

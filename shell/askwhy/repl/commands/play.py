@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from askwhy.model.spelling import plain
+from askwhy.model.spelling import literal, plain
 from askwhy.model.values import Term, from_python, sort_key
 from askwhy.repl.command import command, mistake
 from askwhy.repl.screen import note, say, say_lines, styled
@@ -67,9 +67,15 @@ def _draw(shell: Shell, position: Any) -> None:
     say_lines([_name(line)] for line in (picture if isinstance(picture, list | tuple) else [picture]))
 
 
-def _ask(shell: Shell, moves: list[str], replied_to: Any) -> str | None:
-    from askwhy.model.spelling import literal
+def _explain(shell: Shell, position: Any) -> None:
+    from askwhy.goals.tree import GoalTree
 
+    tree = shell.session.explain(f"reply({literal(from_python(position), bare_words=False)}) = _")
+    steps = map(tree.step, range(1, len(tree) + 1))
+    shell.present(next((GoalTree(step) for step in steps if "line" in step.details), tree))
+
+
+def _ask(shell: Shell, moves: list[str], replied_to: Any) -> str | None:
     while (answer := shell.read("Your move? ", [*moves, "why", "quit"])) is not None:
         answer = answer.strip()
         if answer in moves:
@@ -77,7 +83,7 @@ def _ask(shell: Shell, moves: list[str], replied_to: Any) -> str | None:
         if answer == "quit":
             break
         if answer == "why" and replied_to is not None:
-            shell.present(shell.session.explain(f"reply({literal(from_python(replied_to), bare_words=False)}) = _"))
+            _explain(shell, replied_to)
         else:
             note(f"The moves are {', '.join(moves)}. Or type `why` after a reply, or `quit`.")
     return None
