@@ -68,3 +68,21 @@ def test_a_consultation_gives_the_same_and_asks_only_what_matters(snap):
         assert result(consultation.decision) == result(snap.decide(inputs(row))), row["id"]
         assert ("assets" in asked) == (row["state"] == "VA"), row["id"]
         assert row["elderly_or_disabled"] or "medical_costs" not in asked, row["id"]
+
+
+@pytest.mark.parametrize(
+    ("name", "state", "year", "up_to_eight", "each_more"),
+    [
+        ("net_limit", "VA", 2020, [1041, 1410, 1778, 2146, 2515, 2883, 3251, 3620], 369),
+        ("net_limit", "VA", 2021, [1064, 1437, 1810, 2184, 2557, 2930, 3304, 3677], 374),
+        ("maximum_allotment", "VA", 2020, [194, 355, 509, 646, 768, 921, 1018, 1164], 146),
+        ("maximum_allotment", "VA", 2021, [204, 374, 535, 680, 807, 969, 1071, 1224], 153),
+        ("standard_deduction", "VA", 2020, [167, 167, 167, 178, 209, 240, 240, 240], 0),
+        ("standard_deduction", "VA", 2021, [167, 167, 167, 181, 212, 243, 243, 243], 0),
+        ("standard_deduction", "IL", 2021, [160, 160, 160, 171, 202, 233, 233, 233], 0),
+    ],
+)
+def test_the_figures_for_every_size_of_household(snap, name, state, year, up_to_eight, each_more):
+    """The scenarios leave most sizes out."""
+    found = [snap.decide({"state": state, "year": year, "household_size": size})[name] for size in range(1, 11)]
+    assert found == [*up_to_eight, up_to_eight[-1] + each_more, up_to_eight[-1] + 2 * each_more]

@@ -1,0 +1,60 @@
+"""The manual's examples run, and its links lead somewhere. tests/docs/examples.py says how to write an example."""
+
+import re
+from pathlib import Path
+
+import pytest
+from markdown_it import MarkdownIt
+
+import askwhy
+from askwhy.model.builtins import BUILTINS
+from tests.docs.examples import run_page
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+@pytest.fixture(autouse=True)
+def in_a_fresh_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@each_page
+def test_examples(page):
+    run_page(page.read_text(encoding="utf-8"), page.name)
+
+
+@each_page
+def test_links(page):
+    inline = (child for token in MarkdownIt().parse(page.read_text(encoding="utf-8")) for child in token.children or ())
+    for link in (token.attrs.get("href") or token.attrs.get("src") for token in inline):
+        if link and "://" not in link:
+            file, _, anchor = link.partition("#")
+            target = page.parent / file if file else page
+            assert target.exists(), link
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), flags=re.MULTILINE)
+                assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings], link
+
+
+def test_the_reference_has_every_built_in_function():
+    reference = (ROOT / "docs" / "language.md").read_text(encoding="utf-8")
+    assert [name for name in BUILTINS if f"`{name}(" not in reference] == []
+
+
+@pytest.mark.parametrize(
+    "example",
+    [
+        "```kb\nrule r: if then\n```",
+        '```kb\nfact p(1)\ntest "t": expect p(2)\n```',
+        "```kb error=no-such-code\nrule r: if then\n```",
+        "```pycon\n>>> 1 + 1\n3\n```",
+        "```python\nassert False\n```",
+        "```console\n$ echo one\ntwo\n```",
+        '```console typed="never read"\n$ echo one\none\n```',
+    ],
+)
+def test_a_wrong_example_fails(example):
+    with pytest.raises((AssertionError, askwhy.Error)):
+        run_page(example, "page.md")
