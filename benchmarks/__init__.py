@@ -8,6 +8,8 @@ FILES = [
     "updates",
     "lists",
     "scale",
+    "questions",
+    "explaining",
     "search",
     "suggestions",
     "workbench",

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from tests.engine.oracle import TRUE, Oracle, groundings
-from tests.engine.syntax import Atom, Blank, variables
+from tests.engine.syntax import Atom, Blank, Lookup, Not, inside, variables
 
 
 class Match(NamedTuple):
@@ -30,8 +30,28 @@ def every_match(oracle, reaction):
                 yield bound, facts
 
 
+def reads(item):
+    found = [item] if isinstance(item, Atom | Lookup) else []
+    return found + [read for part in inside(item) for read in reads(part)]
+
+
+def is_compound(reaction):
+    """Whether a condition reads more than one matched or one blocking fact."""
+
+    def is_blocker(part):
+        inner = getattr(part.condition, "parts", [part.condition])
+        return len(found := reads(part)) == 1 and isinstance(found[0], Atom) and found[0] in inner
+
+    guards = [part for part in reaction.condition.parts if reads(part) and not isinstance(part, Atom)]
+    return not all(isinstance(part, Not) and is_blocker(part) for part in guards)
+
+
 class Agenda:
-    """The language leaves open the order within one batch of changed deductions, so a batch shares one stamp here."""
+    """`enabled` has the earliest and the latest time that a match may count as enabled at.
+
+    The language leaves open the order within one batch of changed deductions, so a batch shares one stamp here. A
+    compound condition follows a firing's net changes, and may count as enabled by any of them.
+    """
 
     def __init__(self, program):
         self.program = program
@@ -40,6 +60,8 @@ class Agenda:
         self.clock = 0
         self.stamps = {}
         self.batches = set()
+        self.settled_at = -1
+        self.compound = {place for place, reaction in enumerate(program.reactions) if is_compound(reaction)}
         self.enabled = {}
         self.fired = set()
         self.oracle = Oracle(replace(program, facts=self.values, rules=()))
@@ -69,38 +91,38 @@ class Agenda:
         self.oracle = Oracle(replace(self.program, facts=facts + self.values))
         rows = [(name, row) for name, rows in self.oracle.truths.items() for row in rows]
         self.stamps = {fact: self.stamps.get(fact, self.clock) for fact in rows}
-        self.rematch()
+        self.rematch(settled=True)
+        self.settled_at = self.clock
 
-    def rematch(self):
-        self.enabled = {match: self.enabled.get(match, self.clock) for match in self.matches()}
-        self.fired &= set(self.enabled)
-
-    def matches(self):
+    def rematch(self, settled=False):
+        enabled = {match: times for match, times in self.enabled.items() if match.rule in self.compound and not settled}
         for place, reaction in enumerate(self.program.reactions):
-            for bound, facts in every_match(self.oracle, reaction):
-                yield Match(place, tuple(bound.items()), tuple((*fact, self.stamps[fact]) for fact in facts))
+            for bound, facts in every_match(self.oracle, reaction) if settled or place not in self.compound else ():
+                stamps = [self.stamps[fact] for fact in facts]
+                match = Match(place, tuple(bound.items()), tuple((*fact, self.stamps[fact]) for fact in facts))
+                earliest = max([self.settled_at + 1, *stamps]) if place in self.compound else self.clock
+                enabled[match] = self.enabled.get(match, (earliest, self.clock))
+        self.enabled = enabled
+        self.fired &= set(enabled)
 
     def report(self, match):
         reaction, bound = self.program.reactions[match.rule], dict(match.bindings)
         return " ".join([reaction.name, *(str(bound[variable.name]) for variable in variables(reaction.condition))])
 
     def candidates(self):
-        """The matches that may fire next: one, unless the order within a batch would decide."""
-
-        def best(matches, measure):
-            most = max(map(measure, matches), default=None)
-            return [match for match in matches if measure(match) == most]
-
+        """The matches that may fire next: one, unless the language leaves the order open."""
         waiting = [match for match in self.enabled if match not in self.fired]
-        waiting = best(waiting, lambda match: (self.program.reactions[match.rule].priority, self.enabled[match]))
-        if not waiting or self.enabled[waiting[0]] in self.batches:
-            return waiting
-        waiting = best(waiting, lambda match: -match.rule)
-        for place in range(len(waiting[0].facts)):
-            waiting = best(waiting, lambda match, place=place: match.facts[place][2])
-            if len({match.facts[place] for match in waiting}) > 1:
-                break
-        return waiting
+        return [match for match in waiting if not any(self.is_ahead(other, match) for other in waiting)]
+
+    def is_ahead(self, one, other):
+        mine, theirs = (self.program.reactions[match.rule].priority for match in (one, other))
+        earliest, latest = self.enabled[one][0], self.enabled[other][1]
+        if (mine, earliest) != (theirs, latest) or earliest in self.batches:
+            return (mine, earliest) > (theirs, latest)
+        if one.rule != other.rule:
+            return one.rule < other.rule
+        pairs = zip(one.facts, other.facts, strict=True)
+        return next((mine[2] > theirs[2] for mine, theirs in pairs if mine != theirs), False)
 
     def fire(self, match):
         """Carries out the actions, and says whether one was `stop`."""

@@ -14,8 +14,17 @@ FALSE, MAYBE, TRUE = 0, 0.5, 1
 UNKNOWN = type("Unknown", (), {"__repr__": lambda self: "unknown"})()
 
 FUNCTIONS = {
-    "+": operator.add, "-": operator.sub, "*": operator.mul, "mod": operator.mod, "length": len, "max": max,
-    "=": operator.eq, "!=": operator.ne, "<": operator.lt, ">=": operator.ge, "in": lambda x, items: x in items,
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "mod": operator.mod,
+    "length": len,
+    "max": max,
+    "=": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    ">=": operator.ge,
+    "in": lambda x, items: x in items,
 }
 AGGREGATES = {
     "sum": sum,
@@ -152,10 +161,7 @@ class Oracle:
                 answer = self.evaluate(Lookup(name, args), bound)
                 return MAYBE if answer is UNKNOWN else int(answer)
             case And(parts):
-                least = TRUE
-                for part in parts:
-                    least = least and min(least, self.truth(part, bound))
-                return least
+                return min((self.truth(part, bound) for part in parts), default=TRUE)
             case Or(parts):
                 return max(self.truth(part, bound) for part in parts)
             case Not(inner):

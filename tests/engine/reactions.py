@@ -41,7 +41,8 @@ class Reaction:
 class ReactionGenerator(Generator):
     def __init__(self, seed):
         super().__init__(seed)
-        self.names = [*CHANGEABLE, *(name for name in STATED if name not in CHANGEABLE)]
+        # With a default, `rate` is a value like any other, and never one more relation that can block.
+        self.names = [replace(name, default=1, needs=(0,)) if name.result else name for name in STATED]
         self.open_binders = False
 
     def premise(self, bound):

@@ -12,6 +12,7 @@ COMMANDS: dict[str, dict[str, str]] = {
     "Ask and explain": {
         "query": "query:query",
         "explain": "explain:explain",
+        "what-if": "records:what_if",
         "what-would-it-take": "what_would_it_take:what_would_it_take",
         "run": "run:run",
         "do": "explain:do",
@@ -20,6 +21,7 @@ COMMANDS: dict[str, dict[str, str]] = {
         "check": "check:check",
         "fmt": "fmt:fmt",
         "test": "test:test",
+        "as-test": "records:as_test",
         "batch": "batch:batch",
         "diff": "diff:diff",
     },

@@ -3,6 +3,7 @@
 MODULES: dict[str, list[str]] = {
     "Consult": [
         "consulting",
+        "records",
     ],
     "Ask and explain": [
         "asking",

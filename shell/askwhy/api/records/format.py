@@ -92,7 +92,7 @@ def match_key(match: Mapping[str, Json]) -> str:
 def write(path: FilePath, content: Mapping[str, Json]) -> None:
     """Refuses to replace anything but a record, so that a slip cannot destroy a base or a table."""
     try:
-        if Path(path).exists() and (not Path(path).is_file() or not _starts_like_a_record(path)):
+        if Path(path).is_file() and not _starts_like_a_record(path):
             raise InputError("not-a-record", f"{path} exists and is not a record", None, "Choose another name.")
         replace_file(path, json.dumps({"format": FORMAT, "version": VERSION, **content}) + "\n")
     except OSError as error:
