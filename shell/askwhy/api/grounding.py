@@ -9,7 +9,7 @@ from typing import Any
 
 from askwhy import modules
 from askwhy.compiler.library import Library
-from askwhy.engine.store import Answers, Ground, check_one_value, stamped
+from askwhy.engine.store import Answers, Ground, check_one_value
 from askwhy.engine.table import Table
 from askwhy.errors import InputError
 from askwhy.language.analysis import Analysis
@@ -84,7 +84,7 @@ def grounded(
                 copied.add(name)
             if declaration.kind == "value":
                 check_one_value(name, tables[name], rows)
-            tables[name].take(stamped(rows, clock, tables[name].rows))
+            tables[name].extend(rows, clock)
     library = Library(analysis, {name: len(table.rows) for name, table in tables.items()})
     return Ground(library, tables, answers, next(clock), functions, modules.available)
 

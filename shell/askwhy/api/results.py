@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
 from fractions import Fraction
@@ -19,7 +19,7 @@ from askwhy.model.program import Program
 from askwhy.model.spelling import plain, quoted, statement
 from askwhy.model.types import BOOLEAN, Type
 from askwhy.model.unknown import Unknown, open_questions
-from askwhy.model.values import UNKNOWN, Row, Term, from_python, sort_key, to_hashable, to_python
+from askwhy.model.values import UNKNOWN, Row, Term, Value, from_python, sort_key, to_hashable, to_python
 
 if TYPE_CHECKING:
     from askwhy.goals.tree import GoalTree
@@ -63,10 +63,11 @@ def outcome(settled: Any) -> Any:
     return UNKNOWN if type(settled) is Unknown else to_python(settled)
 
 
-def python_rows(rows: Collection[Row]) -> list[tuple[Any, ...]]:
+def python_rows(rows: Collection[Row], convert: Callable[[Value], Any] = to_hashable) -> list[tuple[Any, ...]]:
     if set(map(type, chain.from_iterable(rows))) <= _AS_THEY_ARE:
         return list(rows)
-    return list(map(to_hashable, rows))
+    columns = (each if set(map(type, each)) <= _AS_THEY_ARE else map(convert, each) for each in zip(*rows, strict=True))
+    return list(zip(*columns, strict=True))
 
 
 class Result:
@@ -93,9 +94,7 @@ class Result:
         return bool(UNKNOWN) if self.status == "unknown" else self.status == "true"
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
-        names, rows = self.variables, self._rows
-        if not set(map(type, chain.from_iterable(rows))) <= _AS_THEY_ARE:
-            rows = [tuple(map(to_python, row)) for row in rows]
+        names, rows = self.variables, python_rows(self._rows, to_python)
         if len(names) == 1:
             return iter([{names[0]: value} for (value,) in rows])
         return (dict(zip(names, row, strict=True)) for row in rows)

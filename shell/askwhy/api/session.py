@@ -18,7 +18,7 @@ from askwhy.engine.space import Space
 from askwhy.engine.store import Answers, Firing, Store, check_one_value
 from askwhy.engine.table import Table
 from askwhy.errors import InputError, LoadError, RuleError, did_you_mean
-from askwhy.language.dependencies import reads_in
+from askwhy.language.dependencies import read_names
 from askwhy.language.scopes import level_variables, variables
 from askwhy.model.limits import Limits
 from askwhy.model.program import Fact, Goal
@@ -96,9 +96,10 @@ class Session:
         if is_value:
             check_one_value(name, table, [row])
         try:
-            self.store.add(table, row)
+            table.add(row)
         except BaseException as error:
             raise self.reasoner.firings.abandon(error) from None
+        self.store.journal.clear()
 
     def add_all(self, name: str, rows: Any) -> None:
         """Add tuples, mappings, dataclasses or a data frame: all of them, or none if one does not fit."""
@@ -117,11 +118,12 @@ class Session:
         if reasoner.reacts and reasoner.agenda is None:
             reasoner.start_reacting()
         try:
-            self.store.remove(table, row)
-            if reasoner.agenda:
-                reasoner.agenda.count_removal()
+            table.remove(row)
         except BaseException as error:
             raise reasoner.firings.abandon(error) from None
+        self.store.journal.clear()
+        if reasoner.agenda:
+            reasoner.agenda.count_removal()
 
     def facts(self, name: str) -> list[tuple[Any, ...]]:
         """A relation's true rows, stated and deduced. A value's rows end with the value."""
@@ -169,7 +171,7 @@ class Session:
             for old in list(table.lookup(tuple(range(len(fact.args))), fact.args)) if kind == "value" else ():
                 if old != row:
                     self._remove(table, old)
-            self.store.add(table, row)
+            self.store.add_all(table, [row])
 
     def retract(self, facts: str | Iterable[Fact]) -> None:
         """Take back facts, values and answers, written as after `fact`."""
@@ -313,7 +315,7 @@ class Session:
         given = self._bindings(query, bindings)
         condition = self._condition(query, given)
         analysis = self.kb.analysis
-        space = self._space_for(any(read.name in analysis.uncertain for read, _ in reads_in(condition)))
+        space = self._space_for(not analysis.uncertain.isdisjoint(read_names(condition)))
         names = sorted(analysis.answer_variables([condition], frozenset(given)) & level_variables(condition))
         return Result(self.kb.program, names, *space.answers(condition, given))
 

@@ -28,7 +28,10 @@ def write_actions(cursor: Emitter, actions: Sequence[Action], facts: dict[str, s
     """`facts` has the local with the row of each handle. A `change` points the handle at the new row."""
     for action in actions:
         cursor.span, cursor.scope = action.span or cursor.span, cursor.bound
-        if any(cursor.catalogue[read.name].kind != "base" for read, _ in reads_in(action)):
+        if any(
+            cursor.catalogue[read.name].kind != "base" and not cursor.catalogue[read.name].direct
+            for read, _ in reads_in(action)
+        ):
             cursor.write(f"{cursor.code.link('settler')}()")
         _write(cursor, action, facts)
 
@@ -37,15 +40,18 @@ def _write(cursor: Emitter, action: Action, facts: dict[str, str]) -> None:
     code = cursor.code
     match action:
         case Add(name, args):
-            cursor.write(f"{code.link('adder', name)}({_row(cursor, name, args, None)})")
+            cursor.write(f"{code.link('stated', name)}.add({_row(cursor, name, args, None)})")
         case Remove(name, None, args):
             pattern = tuple_of("None" if isinstance(arg, Wildcard) else _known(cursor, arg) for arg in args)
             cursor.write(f"{code.link('sweeper', name)}({pattern})")
         case Remove(name, str(handle)):
-            cursor.write(f"{code.link('remover', name)}({facts[handle]})")
+            is_stated = cursor.catalogue[name].kind == "base"
+            remove = f"{code.link('stated', name)}.remove" if is_stated else code.link("remover", name)
+            cursor.write(f"{remove}({facts[handle]})")
         case Change(name, handle, args):
             changed = cursor.keep(_row(cursor, name, args, facts[handle]))
-            cursor.write(f"{code.link('changer', name)}({facts[handle]}, {changed})")
+            done = f"{code.link('stated', name)}.change({facts[handle]}, {changed})"
+            cursor.write(f"if not {done}: {code.link('change_refuser', name)}({facts[handle]})")
             facts[handle] = changed
         case Print(pieces):
             cursor.write(f"{code.link('printer')}({tuple_of(_known(cursor, piece) for piece in pieces)})")

@@ -7,22 +7,26 @@ from typing import Literal
 
 from askwhy.language.analysis import Analysis
 from askwhy.language.clauses import LENIENT, Clause
-from askwhy.language.dependencies import reads_in
+from askwhy.language.dependencies import read_names
 from askwhy.language.modes import FREE, Columns
 from askwhy.language.scopes import NO_NAMES, Names, pattern_leaves, pattern_variables, variables
 from askwhy.model.syntax import (
+    Aggregate,
     Atom,
     Compare,
     Condition,
     Constant,
+    HostCall,
     Lookup,
     Member,
+    ModuleCall,
     Node,
     Or,
     Variable,
     Wildcard,
     conjuncts,
     record,
+    walk,
 )
 from askwhy.model.types import Type
 
@@ -55,6 +59,8 @@ class Predicate:
     """Whether forward chaining keeps all its rows in a table."""
     level: int = 0
     """Greater than the level of all that it reads outside its own cycle."""
+    direct: bool = False
+    """A value that only computes on its arguments, which is cheaper to do again than to remember."""
 
 
 def columns_of(arity: int) -> tuple[Variable, ...]:
@@ -91,8 +97,9 @@ class Catalogue(dict[str, Predicate]):
                     self[name] = Predicate(name, "base", len(types), (), types, level=level)
                     continue
                 clauses = [self._stated_clause(name, len(types), kind), *analysis.clauses[name]]
+                direct = kind == "value" and len(types) > 1 and not analysis.reads[name] and not _calls_out(clauses)
                 self[name] = Predicate(
-                    name, kind, len(types), clauses, types, uncertain, frozenset(), group, cyclic, kept, level
+                    name, kind, len(types), clauses, types, uncertain, frozenset(), group, cyclic, kept, level, direct
                 )
         self.find_wild_columns([name for name in component if name in self and self[name].kind == "relation"])
 
@@ -131,7 +138,9 @@ class Catalogue(dict[str, Predicate]):
         )
 
     def is_uncertain(self, *nodes: Node) -> bool:
-        return bool(self.analysis.uncertain) and any(self[read.name].uncertain for read, _ in reads_in(*nodes))
+        return bool(self.analysis.uncertain) and any(
+            self[name].uncertain for node in nodes for name in read_names(node)
+        )
 
     def is_listable(self, name: str) -> bool:
         return self.analysis.modes.get(name, FREE) == FREE
@@ -181,6 +190,11 @@ class Catalogue(dict[str, Predicate]):
             case Or(parts):
                 return frozenset.intersection(*(self._firm(conjuncts(part), firm) for part in parts))
         return NO_NAMES
+
+
+def _calls_out(clauses: Sequence[Clause]) -> bool:
+    parts = [part for clause in clauses for part in (*clause.body, clause.value) if part]
+    return any(isinstance(node, HostCall | ModuleCall | Aggregate) for node in walk(*parts))
 
 
 def _is_plain(pattern: Node) -> bool:

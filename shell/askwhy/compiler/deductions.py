@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import groupby
 
-from askwhy.compiler.catalogue import Predicate
+from askwhy.compiler.catalogue import STATED, Predicate
+from askwhy.compiler.dense import join_by_sets
 from askwhy.compiler.emitter import Emitter
 from askwhy.compiler.source import Code, Routine, tuple_of
 from askwhy.language.clauses import STRICT, Clause
@@ -56,11 +58,18 @@ def relation_routine(code: Code, predicate: Predicate, columns: tuple[int, ...])
     rows = function.keep("{}")
     for clause in predicate.clauses:
         branch = entered(function, clause, given)
+        note = partial(_note_row, predicate=predicate, clause=clause, rows=rows)
+        if not columns:
+            join_by_sets(branch, clause, None, clause.body, note)
         branch.solve(clause.body, clause.outer, each_once=True)
-        row = head_row(branch, predicate, clause)
-        branch.write(f"conclude({rows}, {row}, {branch.verdict})" if predicate.uncertain else f"{rows}[{row}] = 0")
+        note(branch)
     function.write(f"return {rows}")
     return code.finish(function.function)
+
+
+def _note_row(branch: Emitter, predicate: Predicate, clause: Clause, rows: str) -> None:
+    row = head_row(branch, predicate, clause)
+    branch.write(f"conclude({rows}, {row}, {branch.verdict})" if predicate.uncertain else f"{rows}[{row}] = 0")
 
 
 def support_routine(code: Code, predicate: Predicate) -> Routine:
@@ -124,6 +133,8 @@ def write_value(function: Emitter, predicate: Predicate, clauses: Sequence[Claus
             level.ways = undecided
         for clause in peers:
             branch = entered(level, clause, dict(enumerate(keys)))
+            if clause.rule is None:
+                branch.require(code.link("stamped", predicate.name + STATED))
             value = _clause_value(branch, predicate, clause)
             if branch.verdict != "True":
                 branch.write(

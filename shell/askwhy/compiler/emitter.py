@@ -13,7 +13,7 @@ from askwhy.compiler.planner import Planner, can_fail
 from askwhy.compiler.runtime import AGGREGATES
 from askwhy.compiler.source import key_of, tuple_of
 from askwhy.language.clauses import STRICT
-from askwhy.language.dependencies import reads_in
+from askwhy.language.dependencies import read_names
 from askwhy.language.modes import bound_columns
 from askwhy.language.scopes import NO_NAMES, Names, level_variables, pattern_leaves, scope_of, variables
 from askwhy.model.syntax import (
@@ -224,14 +224,14 @@ class Emitter(ExpressionWriter):
             return self.code.constant(tuple(constants))
         return tuple_of(map(self.value, atom.args))
 
-    def bucket(self, atom: Atom, known: tuple[int, ...]) -> str:
-        """Code for the rows that agree with an atom in the known columns; stored ones map to their stamps."""
+    def bucket(self, atom: Atom, known: tuple[int, ...], *, stamped: bool = False) -> str:
+        """Code for the rows that agree with an atom in the known columns, as a dict of stamps if `stamped`."""
         key = [self.value(atom.args[column]) for column in known]
         if not self.code.is_stored(atom.name):
             return f"{self.code.link('memo', atom.name, known)}[{tuple_of(key)}]"
         if not known:
             return self.code.link("stamped", atom.name)
-        return f"{self.code.link('bucket', atom.name, known)}({key_of(key)}, EMPTY)"
+        return f"{self.code.link('bucket', atom.name, known, stamped)}({key_of(key)}, EMPTY)"
 
     def each_row(self, atom: Atom, known: tuple[int, ...]) -> None:
         if atom.handle is None:
@@ -241,7 +241,11 @@ class Emitter(ExpressionWriter):
         if len(known) == len(atom.args):
             self.require(f"({stamp} := {self.code.link('stamped', atom.name)}.get({self.row_of(atom)})) is not None")
         else:
-            self.unpack(atom, known, lambda each: self.loop(f"{each}, {stamp}", f"{self.bucket(atom, known)}.items()"))
+            self.unpack(
+                atom,
+                known,
+                lambda each: self.loop(f"{each}, {stamp}", f"{self.bucket(atom, known, stamped=True)}.items()"),
+            )
         self.match(Variable(atom.handle), stamp, False)
 
     def unpack(self, atom: Atom, known: Iterable[int], assign: Callable[[str], None]) -> None:
@@ -299,6 +303,8 @@ class Emitter(ExpressionWriter):
                 return f"({' or '.join(map(self.verdict_of, parts))})"
             case Or(parts):
                 return self._exists([conjuncts(part) for part in parts], written=True)
+            case And((Atom() as atom, Compare() as compare)) if not unsure and (test := self._extreme(atom, compare)):
+                return test
             case And(parts):
                 return self._exists([parts])
             case Atom():
@@ -314,6 +320,25 @@ class Emitter(ExpressionWriter):
             case Holds(expression):
                 return f"truth_of({self.value(expression)})"
         raise AssertionError(condition)
+
+    def _extreme(self, atom: Atom, compare: Compare) -> str | None:
+        """Whether some stated row is beyond a bound, as in "no other is greater", from the extreme of its column."""
+        own, limit = (
+            (compare.left, compare.right) if variables(compare.right) <= self.bound else (compare.right, compare.left)
+        )
+        free = [n for n, arg in enumerate(atom.args) if isinstance(arg, Variable) and arg.name not in self.locals]
+        if self.catalogue[atom.name].kind != "base" or atom.handle or compare.operator in ("=", "!=") or len(free) != 1:
+            return None
+        if not isinstance(own, Variable) or variables(own) != variables(atom.args[free[0]]):
+            return None
+        if not isinstance(limit, Variable | Constant) or not variables(limit) <= self.bound:
+            return None
+        known = tuple(sorted(bound_columns(atom, self.bound)))
+        pick = max if (compare.operator[0] == ">") == (own is compare.left) else min
+        key, found = tuple_of(self.value(atom.args[column]) for column in known), self.code.name("t")
+        left, right = (found if side is own else self.value(side) for side in (compare.left, compare.right))
+        extreme = self.code.link("extreme", atom.name, pick, free[0], known)
+        return f"(({found} := {extreme}({key})) is not None and {left} {compare.operator} {right})"
 
     def _is_expression(self, condition: Condition) -> bool:
         if isinstance(condition, Atom):
@@ -348,9 +373,7 @@ class Emitter(ExpressionWriter):
         """A new function that is given what the nodes use, and the code that calls it."""
         used = sorted(variables(*nodes) & self.bound)
         inlined = self.code.inlined
-        held = sorted(
-            {inlined[read.name][0] for read, _ in reads_in(*nodes) if read.name in inlined} if inlined else ()
-        )
+        held = sorted({inlined[name][0] for node in nodes for name in read_names(node) if name in inlined})
         parameters = [self.code.name("v") for _ in used]
         helper = Emitter(self.code, *parameters, *held)
         helper.rule, helper.span = self.rule, self.span

@@ -6,11 +6,12 @@ from fractions import Fraction
 from math import lcm
 
 from askwhy.compiler.source import Cursor, key_of, tuple_of
+from askwhy.language.dependencies import read_names
+from askwhy.language.scopes import variables
 from askwhy.model.builtins import BUILTINS, make_list
 from askwhy.model.program import Declaration
 from askwhy.model.syntax import (
     Aggregate,
-    Atom,
     Call,
     Condition,
     Constant,
@@ -27,7 +28,6 @@ from askwhy.model.syntax import (
     Reference,
     Truth,
     Variable,
-    walk,
 )
 from askwhy.model.types import ANY, NUMBER, Type
 from askwhy.model.values import Term, Value
@@ -50,16 +50,11 @@ class ExpressionWriter(Cursor):
     def may_be_unknown(self, *nodes: Node) -> bool:
         if not self.shaky and not self.catalogue.analysis.uncertain:
             return False
-        inlined = self.code.inlined
-        for node in walk(*nodes):
-            if type(node) is Variable:
-                if node.name in self.shaky:
-                    return True
-            elif isinstance(node, Atom | Lookup | Reference) and (
-                inlined[node.name][1] if node.name in inlined else self.catalogue[node.name].uncertain
-            ):
-                return True
-        return False
+        if self.shaky and not self.shaky.isdisjoint(variables(*nodes)):
+            return True
+        inlined, catalogue = self.code.inlined, self.catalogue
+        names = (name for node in nodes for name in read_names(node))
+        return any(inlined[name][1] if name in inlined else catalogue[name].uncertain for name in names)
 
     def type_of(self, expression: Expression) -> Type:
         """A type that the expression is sure to have, unless it is unknown."""
@@ -160,6 +155,9 @@ class ExpressionWriter(Cursor):
                 else self.code.link("stamped", name)
             )
             return f"last_of({rows})"
+        if self.catalogue[name].direct:
+            call = self.code.link("direct", name)
+            return f"lift({call}, {', '.join(args)})" if shaky else f"{call}({', '.join(args)})"
         memo = self.code.link("memo", name, columns)
         return f"look_up({memo}, {tuple_of(args)})" if shaky else f"{memo}[{tuple_of(args)}]"
 

@@ -14,6 +14,7 @@ from askwhy.compiler.actions import write_actions
 from askwhy.compiler.emitter import Emitter
 from askwhy.compiler.patterns import Pattern
 from askwhy.compiler.source import Code, Routine, tuple_of
+from askwhy.language.dependencies import reads_in
 from askwhy.language.modes import bound_columns
 from askwhy.language.scopes import scope_of, variables
 from askwhy.model.syntax import Atom, Condition, Constant, Not, Variable, rebuilt
@@ -70,6 +71,14 @@ class _Matcher(Emitter):
     """The atoms that may not match the changed fact itself."""
     rows: dict[Atom, str]
     looped: tuple[Atom, ...] = ()
+    blockers: tuple[Condition, ...] = ()
+    """The negations that were tested since the last loop began."""
+    stale: tuple[Condition, ...] = ()
+    """Those that were tested before it, and so perhaps before the last firing."""
+
+    def _note(self, condition: Condition) -> None:
+        if isinstance(condition, Not) and any(reads_in(condition)):
+            self.blockers += (condition,)
 
     def each_row(self, atom: Atom, known: tuple[int, ...]) -> None:
         assert atom.handle
@@ -85,7 +94,7 @@ class _Matcher(Emitter):
             if atom.name in self.changing:
                 # Every index slows every change, so constants are tested rather than indexed where a join narrows.
                 known = tuple(column for column in known if isinstance(atom.args[column], Variable)) or known
-            items = f"reversed({self.bucket(atom, known)}.items())"
+            items = f"reversed({self.bucket(atom, known, stamped=True)}.items())"
             self.loop(f"{row}, {stamp}", f"list({items})" if self.resumable else items)
             self.write(f"if {stamp} {newer} now: continue")
             if self.resumable:
@@ -94,6 +103,7 @@ class _Matcher(Emitter):
                 self.require(f"{code.link('stamped', atom.name)}.get({row}) == {stamp}")
             self.unpack(atom, known, lambda targets: self.write(f"{targets} = {row}"))
             self.looped += (atom,)
+            self.stale, self.blockers = self.stale + self.blockers, ()
         self.found(atom, row, stamp)
 
     def found(self, atom: Atom, row: str, stamp: str) -> None:
@@ -115,7 +125,12 @@ class _Matcher(Emitter):
         if is_fact:
             self.found(seed.atom, "row", "now")
         rest = [part for part in pattern.body if part is not seed.atom and part is not skipped]
-        self.solve([*rest, *seed.tests], pattern.wanted)
+        self.solve([*rest, *seed.tests], pattern.wanted, before=self._note)
+        if self.resumable:
+            for blocker in self.stale:
+                self.test(blocker)
+            if not self.looped:
+                self.require(" and ".join(map(self.alive, self.rows)))
         stamps = self.keep(tuple_of(self.locals[str(fact.handle)] for fact in pattern.facts))
         if pattern.blockers:
             fired = self.code.link("fired_matches")
@@ -165,7 +180,8 @@ def _search(cursor: _Matcher, shared: Atom | None, seeds: Sequence[Seed], column
         write(seed, lambda branch, match: branch.write(f"{matches}.append({match})"))
     by_stamps = f"key={cursor.code.constant(_stamps)}"
     if cursor.resumable:
-        cursor.write(f"yield from sorted({matches}, {by_stamps}, reverse=True)")
+        ordered = f"sorted({matches}, {by_stamps}, reverse=True)"
+        cursor.write(f"yield from (match for match in {ordered} if {cursor.code.link('validator')}(match, now))")
     else:
         cursor.write(f"if {matches}: return max({matches}, {by_stamps})")
 
@@ -187,7 +203,7 @@ def notice_routine(code: Code, table: str, removed: bool, levels: dict[int, list
             tests.setdefault(present, {})[fits or "True"] = None
         wanted = " or ".join(f"{present} and ({' or '.join(sorted(fits, key=len))})" for present, fits in tests.items())
         search = code.link("search", level, table, removed)
-        function.write(f"if {wanted}: {code.link('stacker', level)}((now, {search}, row, None))")
+        function.write(f"if {wanted}: {code.link('stacker', level)}((now, {search}, row, None, None))")
     return code.finish(function.function)
 
 

@@ -195,5 +195,6 @@ class Cursor:
     def doubt(self, verdict: str) -> None:
         """Add a verdict that is not false to that of the conditions so far."""
         if self.verdict != "True":
-            verdict = f"{self.verdict} if {verdict} is True else both({self.verdict}, {verdict})"
+            so_far = self.verdict
+            verdict = f"{so_far} if {verdict} is True else {verdict} if {so_far} is True else both({so_far}, {verdict})"
         self.verdict = self.keep(verdict)

@@ -6,8 +6,10 @@ Reactions whose conditions need more than that have their matches listed by trut
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from heapq import heapify, heappop, heappush
+from itertools import dropwhile
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -22,23 +24,12 @@ if TYPE_CHECKING:
     from askwhy.engine.reasoner import Reasoner
 
 Search: TypeAlias = Callable[[Row, int], Any]
-Entry: TypeAlias = tuple[int, Search, Row, Any]
-"""A change's time, its search, its row, and what it has fired: nothing, one match, or a `Walk`."""
+Entry: TypeAlias = tuple[int, Search, Row, Match | None, Iterator[Match] | None]
+"""A change's time, its search, its row, the last match that it fired, and the rest once it has outlived a firing."""
 Listed: TypeAlias = tuple[int, int, list[int], Any, Row]
 """In firing order: time, reaction and stamps (the first and last negated), a tie-break, then the listing's row."""
 
 _SPARE_ENTRIES = 2048
-
-
-class Walk:
-    """The remaining matches of a change that outlived its first firing."""
-
-    __slots__ = ("last", "matches", "waiting")
-
-    def __init__(self, last: Match) -> None:
-        self.last = last
-        self.matches: Iterator[Match] | None = None
-        self.waiting: Match | None = None
 
 
 class Level:
@@ -111,8 +102,7 @@ class Agenda:
                         notices[name] = notice
         for level in self.levels:
             level.stack[:] = [
-                (now, self.search(*origins[search]), row, fired.last if isinstance(fired, Walk) else fired)
-                for now, search, row, fired in level.stack
+                (now, self.search(*origins[old]), row, last, None) for now, old, row, last, _ in level.stack
             ]
         return notices
 
@@ -142,7 +132,7 @@ class Agenda:
     def search(self, level: int, table: str, removed: bool) -> Search:
         key = level, table, removed
         if key not in self._searches:
-            search = self._searches[key] = self._search(*key, resumable=False)
+            search = self._searches[key] = self._search(*key, resumable=False) if table else partial(self._if_waiting)
             self._origins[search] = key
             if removed:
                 self.unblocking.add(search)
@@ -151,47 +141,36 @@ class Agenda:
     def stacker(self, level: int) -> Callable[[Entry], None]:
         return self.levels[level].stack.append
 
+    def validator(self) -> Search:
+        return self._if_waiting
+
     def fired_matches(self) -> dict[tuple[int, tuple[int, ...]], int]:
         return self.fired
 
     # Finding matches
 
-    def resume(self, stack: list[Entry]) -> Match | None:
-        """The next match of the change on top, which has fired before."""
-        now, search, row, walk = stack[-1]
-        if type(walk) is not Walk:
-            if search(row, now) is None:
-                return None
-            walk = Walk(walk)
-            stack[-1] = now, search, row, walk
-        holds = self.reasoner.firings.holds
-        while True:
-            match: Match | None = walk.waiting
-            if match and holds(match) and (not self.fired or self.fired.get(match[:2], -1) < now):
-                return match
-            if walk.matches is None:
-                walk.matches = self._after(search, row, now, walk.last)
-            # A generator that raised cannot go on, so it is only put back once it has not.
-            matches, walk.matches = walk.matches, None
-            walk.waiting = next(matches, None)
-            walk.matches = matches
-            if walk.waiting is None:
-                return None
-
-    def _after(self, search: Search, row: Row, now: int, last: Match) -> Iterator[Match]:
+    def matches_after(self, search: Search, row: Row, now: int, last: Match) -> Iterator[Match]:
+        """The remaining matches of a change that has outlived a firing."""
         if search not in self._resumable:
             self._resumable[search] = self._search(*self._origins[search], resumable=True)
-        for match in self._resumable[search](row, now):
-            if match[0] > last[0] or (match[0] == last[0] and match[1] < last[1]):
-                last = match
-                yield match
+
+        def is_past(match: Match) -> bool:
+            return match[0] < last[0] or (match[0] == last[0] and match[1] >= last[1])
+
+        return dropwhile(is_past, self._resumable[search](row, now))
+
+    def rewind(self) -> None:
+        """A match has been taken and not fired, or its search has failed. The search will start again."""
+        for level in self.levels:
+            if level.stack:
+                level.stack[-1] = (*level.stack[-1][:4], None)
 
     def note_fired(self, match: Match) -> None:
         self.fired[match[:2]] = next(self.store.clock)
         self._fired_matches.append(match)
 
-    def best_listed(self, level: Level, entry: Entry | None, rival: Match | None, *, late: bool) -> Listed | None:
-        """The listed match that fires ahead of a stacked one, if one does. Without `late`, none that needs answers."""
+    def best_listed(self, level: Level, late: bool) -> Listed | None:
+        """The first of the listed matches. Without `late`, none that depends on answers."""
         heap, passed, best = level.listed, [], None
         while heap and best is None:
             pattern = self.patterns[heap[0][1]]
@@ -203,13 +182,30 @@ class Agenda:
                 best = heap[0]
         for listed in passed:
             heappush(heap, listed)
-        return best if best and (not entry or not rival or best[:2] < (-entry[0], rival[0])) else None
+        return best
 
     def match_of(self, listed: Listed) -> Match:
         return _as_match(self.patterns[listed[1]], listed[-1])
 
     def set_waiting(self, listed: Listed, waiting: bool) -> None:
         self._known[str(self.patterns[listed[1]].listing)][listed[-1]] = listed if waiting else None
+
+    def wait_again(self, matches: Sequence[Match]) -> None:
+        """Put back matches that were skipped, to fire in this order. A resumed session needs it."""
+        for match in reversed(matches):
+            number, stamps, rows, carried = match
+            now, level = next(self.store.clock), self._level_of[number]
+            if listing := self.patterns[number].listing:
+                row = (*(item for each in rows for item in each), *stamps, *carried)
+                self._known[listing][row] = listed = -now, number, [], (), row
+                heappush(self.levels[level].listed, listed)
+            else:
+                self.levels[level].stack.append((now, self.search(level, "", True), match, None, None))
+        self._seen_at = next(self.store.clock)
+
+    def _if_waiting(self, match: Any, now: int) -> Any:
+        """A match that was found earlier, if it can still fire. It is the search of one that was put back."""
+        return match if self.reasoner.firings.holds(match) and self.fired.get(match[:2], -1) < now else None
 
     # Following the deductions
 
@@ -220,7 +216,8 @@ class Agenda:
         copies = [name for name in self.library.watched if name.endswith(SEEN)]
         for (name, row), came in self._unseen({name[:-1]: self.store.table(name).rows for name in copies}):
             table: Table = self.store.table(name + SEEN)
-            (self.store.add if came else self.store.remove)(table, row)
+            (table.add if came else table.remove)(row)
+            self.store.journal.clear()
         maintainer.settle_all()
         now = next(self.store.clock)
         for (name, row), came in self._unseen(self._known):
@@ -270,6 +267,9 @@ class Agenda:
     def tidy(self) -> None:
         """Drop what can no longer fire, whenever it has piled up. A match that holds anew has a change of its own."""
         if len(self._fired_matches) + sum(len(each.stack) + len(each.listed) for each in self.levels) < self._tidy_at:
+            return
+        if self._tidy_at < (facts := 2 * self.reasoner.size()):
+            self._tidy_at = facts
             return
         for level in self.levels:
             level.stack[:] = [entry for entry in level.stack if _may_match(entry)]

@@ -149,8 +149,13 @@ class _Handed:
             if space.is_stored(predicate):
                 table = space.table(self.name)
                 return lambda key: table.lookup(columns, key)
-            if predicate.kind == "relation" and len(columns) < self.arity:
-                return space.memo(self.name, columns).__getitem__  # type: ignore[no-any-return]
+            if predicate.kind == "relation":
+                memo = space.memo(self.name, columns)
+                return memo.__getitem__ if len(columns) < self.arity else lambda key: (key,) if memo[key] else ()  # type: ignore[no-any-return]
+            if columns == tuple(range(self.arity - 1)):
+                direct = predicate.direct and space.direct(self.name)
+                read = (lambda key: direct(*key)) if direct else space.memo(self.name, columns).__getitem__
+                return lambda key: () if (value := read(key)) is None else ((*key, value),)
         return lambda key: self._found(columns, key)
 
     def _found(self, columns: Columns, key: Row) -> list[Row]:

@@ -9,10 +9,10 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 from askwhy.compiler.reactions import firing_routine
-from askwhy.engine.agenda import Agenda, Walk
+from askwhy.engine.agenda import Agenda
 from askwhy.engine.pacing import pulse
 from askwhy.engine.store import Firing, Match
-from askwhy.engine.table import known_columns
+from askwhy.engine.table import Table, known_columns
 from askwhy.errors import Error, LimitError, RuleError
 from askwhy.language.scopes import level_nodes, level_variables
 from askwhy.model.collector import collector_paused
@@ -28,7 +28,6 @@ Watcher = Callable[[Firing], bool | Literal["skip"] | None]
 
 _PULSE_EVERY = 512
 _FIRINGS_PER_FACT = 10
-_LOOP_SAMPLE = 1000
 
 
 class Observed(tuple[Any, ...]):
@@ -66,20 +65,18 @@ class Firings:
     def __getattr__(self, link: str) -> Any:
         return getattr(self.reasoner.maintainer, link)
 
-    def adder(self, name: str) -> Callable[[Row], None]:
-        return partial(self.store.add, self.store.tables[name])
+    def stated(self, name: str) -> Table:
+        return self.store.tables[name]
 
     def remover(self, name: str) -> Callable[[Row], None]:
-        table, remove = self.store.tables[name], self.store.remove
-        if self.store.library.catalogue[name].kind == "base":
-            return partial(remove, table)
+        table, has_rules = self.store.tables[name], name in self.store.program.concluding
 
-        def remove_stated(row: Row) -> None:
-            if row not in table.rows and self.reasoner.is_deduced(name, row):
+        def remove(row: Row) -> None:
+            if has_rules and row not in table.rows and self.reasoner.is_deduced(name, row):
                 raise RuleError("only-deduced", f"{statement(name, row)} is only deduced, so it cannot be removed")
-            remove(table, row)
+            table.remove(row)
 
-        return remove_stated
+        return remove
 
     def sweeper(self, name: str) -> Callable[[Row], None]:
         table, remove = self.store.tables[name], self.remover(name)
@@ -92,19 +89,12 @@ class Firings:
 
         return sweep
 
-    def changer(self, name: str) -> Callable[[Row, Row], None]:
-        table, add, remove = self.store.tables[name], self.store.add, self.store.remove
-        rows, refuse_deduced = table.rows, self.remover(name)
+    def change_refuser(self, name: str) -> Callable[[Row], None]:
+        def refuse(row: Row) -> None:
+            self.remover(name)(row)
+            raise RuleError("fact-gone", f"{statement(name, row)} is no longer there to be changed")
 
-        def change(old: Row, new: Row) -> None:
-            if old != new:
-                if old not in rows:
-                    refuse_deduced(old)
-                    raise RuleError("fact-gone", f"{statement(name, old)} is no longer there to be changed")
-                remove(table, old)
-                add(table, new)
-
-        return change
+        return refuse
 
     def printer(self) -> Callable[[Row], None]:
         return lambda pieces: self.printing.append("".join(map(plain, pieces)))
@@ -124,7 +114,7 @@ class Firings:
 
     def undo(self, length: int = 0) -> None:
         journal, agenda = self.store.journal, self.reasoner.agenda
-        if journal is not None and len(journal) > length:
+        if len(journal) > length:
             since = journal[length][2]
             self.reasoner.disordered |= self.store.undo(length)
             if agenda:
@@ -140,6 +130,7 @@ class Firings:
                 table.repair()
         self.undo()
         reasoner.reorder()
+        self.store.ledger.acting.clear()
         self.printing.clear()
         self.stopping.clear()
         return reasoner.maintainer.failure(error)
@@ -153,80 +144,83 @@ class Firings:
 
     def run(self, agenda: Agenda, printed: list[str], most: int | None, watcher: Watcher | None, late: bool) -> int:
         """Fire until nothing is left, a rule says stop, `most` have fired or the watcher pauses; gives the count."""
-        store, reasoner = self.store, self.reasoner
-        maintainer, changes, routines = reasoner.maintainer, reasoner.changes, self._routines
-        journal: list[Any] = []
+        store, maintainer, changes = self.store, self.reasoner.maintainer, self.reasoner.changes
+        journal, acting, routines = store.journal, store.ledger.acting, self._routines
         levels, unblocking, printing, stopping = agenda.levels, agenda.unblocking, self.printing, self.stopping
-        fired, checked_at, limit = 0, _PULSE_EVERY if most is None else min(most, _PULSE_EVERY), 0
-        recent: list[int] | None = None
+        waiting, unseen = maintainer.waiting, changes.unseen
+        fired = look_at = 0
         stopping.clear()
-        with ExitStack() as long_run:
+        pace = _Pace(self.reasoner, agenda, most)
+        try:
             while True:
-                if maintainer.waiting or changes.unseen or changes.rebuilt:
+                if waiting or unseen or changes.rebuilt:
                     agenda.catch_up()
-                if stopping or fired == most:
-                    return fired
-                if fired >= checked_at:
-                    if not limit:
-                        long_run.enter_context(collector_paused())
-                        limit = store.limits.firings + _FIRINGS_PER_FACT * reasoner.size()
-                    pulse(store, f"{fired:,} firings")
-                    agenda.tidy()
-                    checked_at = min(fired + _PULSE_EVERY, limit if fired < limit else fired + _LOOP_SAMPLE)
-                    if recent is not None and fired >= limit:
-                        raise self._looping(recent, limit)
-                    if fired + _LOOP_SAMPLE >= limit and recent is None:
-                        recent = []
+                if stopping or fired == look_at:
+                    if stopping or fired == most:
+                        return fired
+                    look_at = pace.look(fired)
                 for level in levels:
-                    stack, match, entry, listed = level.stack, None, None, None
+                    stack, match = level.stack, None
+                    listed = agenda.best_listed(level, late) if level.listed else None
                     while stack:
-                        now, search, row, earlier = entry = stack[-1]
-                        match = search(row, now) if earlier is None else agenda.resume(stack)
+                        now, search, row, last, rest = stack[-1]
+                        if listed and -listed[0] > now:
+                            break
+                        if rest is not None:
+                            match = next(rest, None)
+                        elif (match := search(row, now)) is not None and last is not None:
+                            rest = agenda.matches_after(search, row, now, last)
+                            match = next(rest, None)
                         if match is not None:
                             break
                         stack.pop()
-                    if level.listed and (listed := agenda.best_listed(level, entry, match, late=late)):
-                        match = self._observed(agenda.match_of(listed))
+                    if listed:
+                        if match is None or listed[:2] < (-now, match[0]):
+                            if match is not None:
+                                agenda.rewind()
+                            match = self._observed(agenda.match_of(listed))
+                        else:
+                            listed = None
                     if match is not None:
                         break
                 else:
                     return fired
                 verdict = watcher and watcher(store.firing(match))
                 if verdict is True:
+                    agenda.rewind()
                     return fired
-                if listed:
-                    agenda.set_waiting(listed, False)
-                elif earlier is None:
-                    stack[-1] = now, search, row, match
-                else:
-                    walk: Walk = stack[-1][3]
-                    earlier, walk.last, walk.waiting = walk.last, match, None
                 place = len(stack) - 1
-                store.journal, store.acting = journal, match
                 try:
-                    if verdict != "skip":
+                    if listed:
+                        agenda.set_waiting(listed, False)
+                    else:
+                        stack[place] = now, search, row, match, rest
+                    if not verdict:
+                        acting.append(match)
                         (routines.get(match[0]) or self._routine(match[0]))[1](match)
-                    store.journal = None
-                except BaseException as error:
-                    failure = self.abandon(error)
-                    if not isinstance(error, Exception):
-                        # An interrupted firing has not failed, so it is still to come.
-                        if listed:
-                            agenda.set_waiting(listed, True)
-                        else:
-                            stack[place] = now, search, row, earlier
-                    elif not listed and search in unblocking:
+                        acting.clear()
+                    if unblocking and not listed and search in unblocking:
                         agenda.note_fired(match)
-                    store.journal = None
-                    raise failure from failure.__cause__
-                journal.clear()
-                if not listed and search in unblocking:
-                    agenda.note_fired(match)
+                    journal.clear()
+                except Exception:
+                    if not listed and search in unblocking:
+                        agenda.note_fired(match)
+                    raise
+                except BaseException:
+                    # An interrupted firing has not failed, so it is still to come.
+                    if listed:
+                        agenda.set_waiting(listed, True)
+                    else:
+                        stack[place] = now, search, row, last, None
+                        agenda.fired.pop(match[:2], None)
+                    raise
                 if printing:
                     self.flush(printed)
-                if recent is not None:
-                    recent.append(match[0])
+                if pace.near_limit:
+                    pace.recent.append(match[0])
                 fired += 1
+        finally:
+            pace.end()
 
     def _observed(self, match: Match) -> Match:
         firing = self.store.firing(match)
@@ -243,11 +237,44 @@ class Firings:
                     self.reasoner.maintainer.settle_all()
         return observed
 
-    def _looping(self, recent: list[int], limit: int) -> LimitError:
-        counts = Counter(recent[-_LOOP_SAMPLE:])
-        looping = [self.store.program.reactions[number] for number, _ in counts.most_common(10)]
+
+class _Pace:
+    """What a long run does every so many firings."""
+
+    def __init__(self, reasoner: Reasoner, agenda: Agenda, most: int | None) -> None:
+        self.reasoner = reasoner
+        self.agenda = agenda
+        self.most = most
+        self.limit = 0
+        self.near_limit = False
+        self.recent: list[int] = []
+        self._pause: ExitStack | None = None
+
+    def end(self) -> None:
+        if self._pause:
+            self._pause.close()
+
+    def look(self, fired: int) -> int:
+        """Gives the count at which to look again."""
+        store = self.reasoner.store
+        ahead = fired + min(_PULSE_EVERY, store.limits.firings + 1)
+        if fired:
+            if not self.limit:
+                self._pause = ExitStack()
+                self._pause.enter_context(collector_paused())
+                self.limit = store.limits.firings + _FIRINGS_PER_FACT * self.reasoner.size()
+            if self.recent and fired >= self.limit:
+                raise self._looping()
+            pulse(store, f"{fired:,} firings")
+            self.agenda.tidy()
+            self.near_limit = ahead >= self.limit
+        return ahead if self.most is None else min(ahead, self.most)
+
+    def _looping(self) -> LimitError:
+        reactions = self.reasoner.store.program.reactions
+        looping = [reactions[number] for number, _ in Counter(self.recent).most_common(10)]
         names = ", ".join(reaction.name for reaction in looping)
-        message = f"the run passed its limit of {limit:,} firings; these rules keep firing: {names}"
+        message = f"the run passed its limit of {self.limit:,} firings; these rules keep firing: {names}"
         error = LimitError("limit-firings", message, looping[0].span, "Make each firing undo its own condition.")
         error.rule, error.bindings = looping[0].name, {}
         return error

@@ -180,6 +180,9 @@ class Maintainer(Space):
         for members, recursion in self.recursions.items():
             if recursion.name in group and members != group:
                 recursion.reset()
+        if marks.predicate.direct and marks.predicate.name in self.library.readers:
+            for key in keys:
+                self.trigger(marks.predicate.name, marks.columns)(key, 0)
         for name in group or [marks.predicate.name]:
             for memo in self.memos.get(name, {}).values():
                 dropped = (

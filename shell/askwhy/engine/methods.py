@@ -97,7 +97,6 @@ class Performer:
         self.reasoner = reasoner
         self.store = reasoner.store
         self.firings = reasoner.firings
-        assert self.store.journal is not None
         self.journal = self.store.journal
         self._hashes = [0]
         """For each length of the journal, a hash of the net change so far."""

@@ -130,8 +130,8 @@ class Reasoner:
         try:
             return self.firings.run(self.agenda, printed, most, watcher, late)
         except BaseException as error:
+            self.agenda.rewind()
             failure = self.firings.abandon(error)
-            self.store.journal = None
             raise failure from failure.__cause__
 
     def perform(self, steps: Sequence[Action], printed: list[str]) -> Plan:
@@ -141,14 +141,12 @@ class Reasoner:
         self.start_reacting()
         if changing := [*self.library.changing, *changed_by(steps)]:
             self.writable(*changing)
-        self.store.journal, self.store.acting = [], None
         try:
             plan = Performer(self).perform(steps, {})
         except BaseException as error:
             failure = self.firings.abandon(error)
             raise failure from failure.__cause__
-        finally:
-            self.store.journal = None
+        self.store.journal.clear()
         self.firings.flush(printed)
         self.maintainer.settle_all()
         return plan

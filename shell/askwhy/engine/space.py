@@ -105,8 +105,14 @@ class Space:
     def index(self, name: str, columns: Columns) -> Index:
         return self.table(name).index(columns)
 
-    def bucket(self, name: str, columns: Columns) -> Callable[..., Any]:
-        return self.index(name, columns).get
+    def bucket(self, name: str, columns: Columns, stamped: bool = False) -> Callable[..., Any]:
+        return (self.table(name).stamped_index(columns) if stamped else self.index(name, columns)).get
+
+    def extreme(self, name: str, pick: Callable[..., Value], column: int, columns: Columns) -> Callable[[Row], Value]:
+        return partial(self.table(name).extreme, pick, column, columns)
+
+    def direct(self, name: str) -> Any:
+        return self.bound(deductions.value_routine, self.catalogue[name])
 
     def spreader(self, name: str, columns: Columns, column: int) -> Callable[[int], Any]:
         return partial(self.table(name).spread, columns, column)

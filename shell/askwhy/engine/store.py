@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
-from itertools import count
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 from askwhy.compiler.catalogue import START, STATED
 from askwhy.compiler.library import Library
 from askwhy.contract import Modules
-from askwhy.engine.table import Table, trim
+from askwhy.engine.table import Ledger, Table
 from askwhy.errors import InputError
 from askwhy.model.limits import Limits
 from askwhy.model.program import Reaction
@@ -21,8 +20,6 @@ Match: TypeAlias = tuple[int, tuple[int, ...], tuple[Row, ...], Row]
 """A reaction's number, its facts' stamps, their rows, and the values of its pattern's `carried`."""
 
 Answers: TypeAlias = dict[tuple[str, Row], Value]
-
-_TRIMMED_FROM = 64
 
 
 class Ground(NamedTuple):
@@ -58,7 +55,7 @@ class Firing(NamedTuple):
 class Store:
     """It reads the base's own tables until it first has to change one, and then takes a copy."""
 
-    def __init__(self, ground: Ground, limits: Limits) -> None:
+    def __init__(self, ground: Ground, limits: Limits, start: int | None = None) -> None:
         self.ground = ground
         self.library = ground.library
         self.analysis = ground.library.analysis
@@ -66,24 +63,19 @@ class Store:
         self.limits = limits
         self.deadline: float | None = None
         self.on_progress: Callable[[str], None] | None = None
-        self.clock = count(ground.latest + 1)
+        self.ledger = ledger = Ledger(start or ground.latest + 1)
+        self.clock, self.journal, self.origins = ledger.clock, ledger.journal, ledger.origins
         self.tables: dict[str, Table] = {}
         """The tables that are this store's own."""
         self.answers = ground.answers.copy()
         self.answered = 0
         """The time of the latest change to an answer."""
-        self.origins: dict[int, Match] = {}
-        """By a living fact's stamp, the match that added it."""
-        self.journal: list[tuple[Table, Row, int, int, Match | None]] | None = None
-        """While actions run, each change: table, row, time, and for a removal the row's stamp and origin."""
-        self.acting: Match | None = None
 
     def copy(self) -> Store:
-        twin = Store(self.ground, self.limits)
-        twin.clock = count(next(self.clock))
-        twin.tables = {name: table.copy() for name, table in self.tables.items()}
+        twin = Store(self.ground, self.limits, next(self.clock))
+        twin.tables = {name: table.copy(twin.ledger) for name, table in self.tables.items()}
         twin.answers, twin.answered = self.answers.copy(), self.answered
-        twin.origins = self.origins.copy()
+        twin.origins.update(self.origins)
         return twin
 
     def table(self, name: str) -> Table:
@@ -99,46 +91,24 @@ class Store:
         if name not in self.tables:
             shared = self.ground.tables.get(name)
             rows = {(): 0} if name == START else None
-            self.tables[name] = shared.copy() if shared else Table(name, self.library.catalogue[name].arity, rows)
+            self.tables[name] = (
+                shared.copy(self.ledger)
+                if shared
+                else Table(name, self.library.catalogue[name].arity, rows, self.ledger)
+            )
         return self.tables[name]
 
-    def add(self, table: Table, row: Row) -> None:
-        if row not in table.rows:
-            now = table.changed = next(self.clock)
-            if self.journal is not None:
-                self.journal.append((table, row, now, 0, None))
-                if self.acting:
-                    self.origins[now] = self.acting
-            table.insert(row, now)
-            for hook in table.on_add:
-                hook(row, now)
-
-    def remove(self, table: Table, row: Row) -> None:
-        rows = table.rows
-        if row in rows:
-            now = table.changed = next(self.clock)
-            stamp = rows[row]
-            if self.journal is not None:
-                self.journal.append((table, row, now, stamp, self.origins.get(stamp)))
-            for hook in table.on_remove:
-                hook(row, now)
-            table.delete(row)
-            if self.origins:
-                self.origins.pop(stamp, None)
-            if len(rows) > _TRIMMED_FROM:
-                trim(rows)
-
-    def add_all(self, table: Table, rows: Iterable[Row]) -> None:
+    def add_all(self, table: Table, rows: Collection[Row]) -> None:
         if table.on_add:
             for row in rows:
-                self.add(table, row)
+                table.add(row)
+                self.journal.clear()
             return
-        table.absorb(stamped(rows, self.clock, table.rows))
+        table.extend(rows, self.clock)
         table.changed = next(self.clock)
 
     def undo(self, length: int) -> set[Table]:
         """Take back the journal's changes beyond a length. The tables that it gives need repair before matching."""
-        assert self.journal is not None
         disordered = set()
         while len(self.journal) > length:
             table, row, then, stamp, origin = self.journal[-1]
@@ -177,15 +147,6 @@ class Store:
             for name, fact, row, stamp in zip(pattern.relations, pattern.facts, rows, stamps, strict=False)
         ]
         return Firing(pattern.reaction, bindings, premises, getattr(match, "readings", {}), match)
-
-
-def stamped(rows: Iterable[Row], clock: Iterable[int], present: Mapping[Row, int]) -> dict[Row, int]:
-    """The rows that are new, each with the time of its first mention."""
-    rows = rows if isinstance(rows, list) else list(rows)
-    fresh = dict(zip(rows, clock, strict=False))
-    if len(fresh) < len(rows) or (present and not present.keys().isdisjoint(fresh)):
-        fresh = dict(zip([row for row in fresh if row not in present], clock, strict=False))
-    return fresh
 
 
 def check_one_value(name: str, table: Table, rows: Iterable[Row]) -> None:

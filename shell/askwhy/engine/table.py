@@ -2,35 +2,62 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping
+from collections import defaultdict, deque
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from itertools import count
 from operator import itemgetter
 from typing import Any, TypeAlias
 
 from askwhy.compiler.runtime import ANY, Matches
+from askwhy.compiler.upkeep import writers_for
 from askwhy.model.unknown import Unknown
-from askwhy.model.values import Row
+from askwhy.model.values import Row, Value
 
 Columns: TypeAlias = tuple[int, ...]
 Stamped: TypeAlias = dict[Row, int]
-Index: TypeAlias = dict[Any, Stamped]
+Index: TypeAlias = dict[Any, Any]
 Hook: TypeAlias = Callable[[Row, int], None]
 
-_TRIMMED_FROM = 64
-_DENSE = 4
+_WRITERS = ("insert", "delete", "add", "remove", "change")
+_DENSE = 3
+_BITS_PER_ROW = 256
+_SMALL = 16
+
+
+class Ledger:
+    """What the stated tables of one store share: the clock, the changes that can still be undone, and who made them."""
+
+    def __init__(self, start: int = 1) -> None:
+        self.clock = count(start)
+        self.journal: list[tuple[Table, Row, int, int, Any]] = []
+        """Each change's table, row and time; for a removal also the row's stamp and origin."""
+        self.origins: dict[int, Any] = {}
+        """By a living fact's stamp, the match that added it."""
+        self.acting: list[Any] = []
+        """The match that is firing, if one is."""
 
 
 class Table:
-    """`rows` maps each row to its stamp, oldest first, and so does each bucket of an index. No bucket is empty.
+    """`rows` maps each row to its stamp, oldest first. No bucket of an index is empty.
 
-    Generated code holds on to these dicts, so they are only ever changed in place.
+    Buckets are lists until rows are first changed one at a time, and from then on dicts like `rows`.
+    Generated code holds on to `rows` and the indexes, so those are only ever changed in place.
     """
 
-    __slots__ = ("_indexes", "arity", "changed", "name", "on_add", "on_remove", "rows", "upkeep")
+    insert: Callable[[Row, int], None]
+    """Puts in a row that is not there, with its stamp."""
+    delete: Callable[[Row], None]
+    add: Callable[[Row], None]
+    """Like `remove`, it stamps the change, enters it in the ledger and calls the hooks."""
+    remove: Callable[[Row], None]
+    change: Callable[[Row, Row], bool]
+    """False if the old row is not there."""
 
-    def __init__(self, name: str, arity: int, rows: Stamped | None = None) -> None:
+    def __init__(self, name: str, arity: int, rows: Stamped | None = None, ledger: Ledger | None = None) -> None:
         self.name = name
         self.arity = arity
         self.rows: Stamped = rows or {}
+        self.ledger = ledger
         self.changed = 0
         """The time of the latest change."""
         self.on_add: list[Hook] = []
@@ -38,76 +65,115 @@ class Table:
         self.on_remove: list[Hook] = []
         """Called with the row and the time, while it is still in."""
         self._indexes: dict[Columns, Index] = {}
-        self.upkeep: list[tuple[Callable[[Row], Any], Index]] = []
+        self._with_stamps: set[Columns] = set()
+        self._extremes: dict[tuple[Any, ...], tuple[int, Value]] = {}
+        self._unwrite()
 
-    def copy(self) -> Table:
-        twin = Table(self.name, self.arity, self.rows.copy())
+    def _unwrite(self) -> None:
+        for name in _WRITERS:
+            setattr(self, name, _Unwritten(self, name))
+
+    def write_code(self) -> None:
+        ledger = self.ledger or Ledger()
+        indexes = [self.stamped_index(columns) for columns in self._indexes]
+        shared = ledger.clock.__next__, ledger.journal, ledger.origins, ledger.acting
+        writers = writers_for(tuple(self._indexes))(self, self.rows, self.on_add, self.on_remove, *shared, *indexes)
+        self.insert, self.delete, self.add, self.remove, self.change = writers
+
+    def copy(self, ledger: Ledger | None = None) -> Table:
+        twin = Table(self.name, self.arity, self.rows.copy(), ledger)
         twin.changed = self.changed
         return twin
 
     def index(self, columns: Columns) -> Index:
         if columns not in self._indexes:
             # Threads share a base's own tables, so an index is whole before any of them can see it.
-            key_of = itemgetter(*columns)
-            index: Index = {}
-            _file(index, key_of, self.rows)
-            if self._indexes.setdefault(columns, index) is index:
-                self.upkeep.append((key_of, index))
+            index: Index = defaultdict(list)
+            self._file(index, columns, self.rows)
+            self._indexes.setdefault(columns, index)
+            self._unwrite()
         return self._indexes[columns]
 
-    def lookup(self, columns: Columns, key: Row) -> Collection[Row]:
-        if len(columns) == self.arity:
-            return (key,) if key in self.rows else ()
-        if not columns:
-            return self.rows
-        return self.index(columns).get(key if len(key) > 1 else key[0], ())
+    def stamped_index(self, columns: Columns) -> Index:
+        index, rows = self.index(columns), self.rows
+        if columns not in self._with_stamps:
+            for key, bucket in index.items():
+                index[key] = {row: rows[row] for row in bucket}
+            self._with_stamps.add(columns)
+        return index
 
-    def spread(self, columns: Columns, column: int, lookups: int) -> dict[Any, dict[Any, None]] | None:
-        """For each key the values in one column, if so many look-ups into buckets this full would repay that."""
-        index = self.index(columns)
-        if len(self.rows) < _DENSE * len(index) or _DENSE * lookups < len(index):
-            return None
-        value_of = itemgetter(column)
-        return {key: dict.fromkeys(map(value_of, bucket)) for key, bucket in index.items()}
-
-    def insert(self, row: Row, stamp: int) -> None:
-        self.rows[row] = stamp
-        for key_of, index in self.upkeep:
+    def _file(self, index: Index, columns: Columns, rows: Mapping[Row, int]) -> None:
+        key_of = itemgetter(*columns)
+        if columns not in self._with_stamps:
+            deque(map(list.append, map(index.__getitem__, map(key_of, rows)), rows), maxlen=0)
+            return
+        for row, stamp in rows.items():
             key = key_of(row)
             if key in index:
                 index[key][row] = stamp
             else:
                 index[key] = {row: stamp}
 
-    def delete(self, row: Row) -> None:
-        del self.rows[row]
-        for key_of, index in self.upkeep:
-            key = key_of(row)
-            bucket = index[key]
-            if len(bucket) == 1:
-                del index[key]
-            else:
-                del bucket[row]
-                if len(bucket) > _TRIMMED_FROM:
-                    trim(bucket)
+    def lookup(self, columns: Columns, key: Row) -> Collection[Row]:
+        if len(columns) == self.arity:
+            return (key,) if key in self.rows else ()
+        if not columns:
+            return self.rows
+        rows: Collection[Row] = self.index(columns).get(key if len(key) > 1 else key[0], ())
+        return rows
+
+    def spread(self, columns: Columns, column: int, lookups: int) -> tuple[dict[Any, int], list[Value]] | None:
+        """For each key, its values in one column as a set of bits, and what each bit stands for.
+
+        None if so many look-ups into buckets this full would not repay that.
+        """
+        index = self.index(columns)
+        if len(self.rows) < max(_DENSE * len(index), _SMALL) or _DENSE * lookups < len(index):
+            return None
+        values = list(dict.fromkeys(map(itemgetter(column), self.rows)))
+        if len(values) * len(index) > _BITS_PER_ROW * len(self.rows):
+            return None
+        places = {value: place for place, value in enumerate(values)}
+        masks = dict.fromkeys(index, 0)
+        for key, bucket in index.items():
+            for row in bucket:
+                masks[key] |= 1 << places[row[column]]
+        return masks, values
+
+    def extreme(self, pick: Callable[[Iterable[Value]], Value], column: int, columns: Columns, key: Row) -> Value:
+        """The least or greatest in one column of the rows that have a key; None if there are none."""
+        rows = self.lookup(columns, key)
+        if len(rows) < _SMALL:
+            return pick([row[column] for row in rows]) if rows else None
+        kept = self._extremes.get((pick, column, columns, key))
+        if kept is None or kept[0] != self.changed:
+            if len(self._extremes) > len(self.rows):
+                self._extremes.clear()
+            kept = self._extremes[pick, column, columns, key] = self.changed, pick(map(itemgetter(column), rows))
+        return kept[1]
 
     def absorb(self, found: dict[Row, Any]) -> Collection[Any]:
         """Add rows that are not there yet. Gives them as the next round of a recursion takes them."""
         self.rows.update(found)
-        for key_of, index in self.upkeep:
-            _file(index, key_of, found)
+        for columns, index in self._indexes.items():
+            self._file(index, columns, found)
         return found
 
-    def take(self, rows: Stamped) -> None:
-        """Like `absorb` for a table that nothing is bound to yet, so that it may keep the very dict."""
-        if self.rows or self.upkeep:
-            self.absorb(rows)
-        else:
-            self.rows = rows
+    def extend(self, rows: Collection[Row], clock: Iterator[int]) -> None:
+        """Add any rows, each with the time of its first mention, and without calling the hooks."""
+        if not self.rows and not self._indexes:
+            self.rows.update(zip(rows, clock, strict=False))
+            if len(self.rows) == len(rows):
+                return
+            self.rows.clear()
+        fresh = dict(zip(rows, clock, strict=False))
+        if len(fresh) < len(rows) or not self.rows.keys().isdisjoint(fresh):
+            fresh = dict(zip([row for row in fresh if row not in self.rows], clock, strict=False))
+        self.absorb(fresh)
 
     def clear(self) -> None:
         self.rows.clear()
-        for _, index in self.upkeep:
+        for index in self._indexes.values():
             index.clear()
 
     def repair(self) -> None:
@@ -117,25 +183,23 @@ class Table:
         self.absorb(rows)
 
 
-def trim(rows: Stamped) -> None:
-    """Drop the gaps that removals left at the end of a dict, which every walk from the newest would pass again."""
-    row, stamp = rows.popitem()
-    rows[row] = stamp
+class _Unwritten:
+    """Stands in for one of a table's functions until it is first called with the present indexes."""
 
+    __slots__ = ("name", "table")
 
-def _file(index: Index, key_of: Callable[[Row], Any], rows: Mapping[Row, int]) -> None:
-    for row, stamp in rows.items():
-        key = key_of(row)
-        if key in index:
-            index[key][row] = stamp
-        else:
-            index[key] = {row: stamp}
+    def __init__(self, table: Table, name: str) -> None:
+        self.table = table
+        self.name = name
+
+    def __call__(self, *args: Any) -> Any:
+        if isinstance(getattr(self.table, self.name), _Unwritten):
+            self.table.write_code()
+        return getattr(self.table, self.name)(*args)
 
 
 class UncertainTable(Table):
     """A table that also has unknown rows, in which `ANY` stands for every value. No row is both true and unknown."""
-
-    __slots__ = ("_shapes", "doubtful", "doubts")
 
     def __init__(self, name: str, arity: int) -> None:
         super().__init__(name, arity)

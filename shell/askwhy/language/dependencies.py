@@ -45,6 +45,15 @@ def reads_in(*roots: Node) -> Iterator[tuple[Read, str | None]]:
         pending.extend([(child, through) for child in children(node)])
 
 
+def read_names(node: Node) -> tuple[str, ...]:
+    if (names := getattr(node, "reads", None)) is None:
+        own = [node.name] if isinstance(node, Read) else []
+        names = node.reads = tuple(
+            dict.fromkeys(own + [name for child in children(node) for name in read_names(child)])
+        )
+    return names
+
+
 class Dependencies:
     """`components` are the groups of names that need each other, each after all that it needs."""
 

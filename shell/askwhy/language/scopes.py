@@ -21,7 +21,6 @@ from askwhy.model.syntax import (
     Truth,
     Variable,
     children,
-    walk,
 )
 
 Names: TypeAlias = frozenset[str]
@@ -31,13 +30,20 @@ ENCLOSING = (Not, Aggregate, Quantified, Truth)
 """The nodes that keep to themselves a variable that occurs nowhere outside them."""
 
 
-def _names(nodes: Sequence[Node]) -> Names:
-    named = [node.name for node in nodes if type(node) is Variable]
-    return frozenset(named + [node.handle for node in nodes if type(node) is Atom and node.handle])
-
-
 def variables(*roots: Node) -> Names:
-    return _names(walk(*roots))
+    names = NO_NAMES
+    for root in roots:
+        if (own := getattr(root, "names", None)) is None:
+            own = root.names = _own_name(root) or variables(*children(root))
+            if type(root) is Atom and root.handle:
+                own = root.names = own | {root.handle}
+        if own:
+            names = names | own if names else own
+    return names
+
+
+def _own_name(node: Node) -> Names:
+    return frozenset([node.name]) if type(node) is Variable else NO_NAMES
 
 
 def level_nodes(*roots: Node) -> list[Node]:
@@ -50,7 +56,17 @@ def level_nodes(*roots: Node) -> list[Node]:
 
 
 def level_variables(*roots: Node) -> Names:
-    return _names(level_nodes(*roots))
+    names = NO_NAMES
+    for root in roots:
+        if (own := getattr(root, "level_names", None)) is None:
+            own = NO_NAMES if isinstance(root, ENCLOSING) else variables(root)
+            if own and type(root) is not Variable:
+                handle = root.handle if type(root) is Atom else None
+                own = level_variables(*children(root)).union([handle] if handle else ())
+            root.level_names = own
+        if own:
+            names = names | own if names else own
+    return names
 
 
 def scope_of(conditions: Sequence[Condition], outer: Names) -> Names:
@@ -72,4 +88,5 @@ def pattern_leaves(pattern: Expression) -> list[Expression]:
 
 
 def pattern_variables(*patterns: Expression) -> Names:
-    return _names([leaf for pattern in patterns for leaf in pattern_leaves(pattern)])
+    leaves = [leaf for pattern in patterns for leaf in pattern_leaves(pattern)]
+    return frozenset([leaf.name for leaf in leaves if type(leaf) is Variable])

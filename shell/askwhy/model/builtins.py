@@ -7,6 +7,7 @@ from collections.abc import Callable
 from datetime import date, timedelta
 from decimal import Context, Decimal
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 from askwhy.errors import LimitError, RuleError
@@ -45,8 +46,9 @@ def _undefined(message: str) -> RuleError:
 
 
 def divide(dividend: Value, divisor: Value) -> Value:
-    quotient, remainder = divmod(dividend, divisor)
-    return exact(Fraction(dividend, divisor)) if remainder else quotient
+    if type(dividend) is int and type(divisor) is int:
+        return Fraction(dividend, divisor) if dividend % divisor else dividend // divisor
+    return exact(dividend / divisor)
 
 
 def nearest(dividend: Value, divisor: int = 1) -> Value:
@@ -106,6 +108,7 @@ def _log(number: Value, base: Value = None) -> Value:
 def _trigonometric(name: str, count: int = 1) -> Builtin:
     compute = getattr(math, name)
 
+    @lru_cache(maxsize=1024)
     def call(*args: Value) -> Value:
         try:
             return exact(Decimal(f"{compute(*args):.15g}"))

@@ -5,7 +5,7 @@ Nodes are never changed once built. They compare by identity, so they can key a 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias, TypeVar, dataclass_transform
 
@@ -24,7 +24,17 @@ def record(cls: _Class) -> _Class:
 
 
 class Node:
-    """Any part of a rule."""
+    """Any part of a rule. The slots keep what has been worked out about it, apart from its fields."""
+
+    __slots__ = ("__dict__", "inside", "level_names", "names", "reads")
+
+    inside: tuple[Node, ...]
+    names: frozenset[str]
+    level_names: frozenset[str]
+    reads: tuple[str, ...]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self)
 
     def __repr__(self) -> str:
         parts = (repr(part) for name, part in vars(self).items() if name != "span")
@@ -327,13 +337,17 @@ Action: TypeAlias = Add | Remove | Change | Print | Stop | Assign | Task | Requi
 """`nothing` leaves no action behind."""
 
 
-def children(node: Node) -> Iterator[Node]:
+def children(node: Node) -> tuple[Node, ...]:
     """The nodes directly inside a node, as written."""
-    for part in vars(node).values():
-        if isinstance(part, Node):
-            yield part
-        elif type(part) is tuple and part and isinstance(part[0], Node):
-            yield from part
+    if (inside := getattr(node, "inside", None)) is None:
+        found: list[Node] = []
+        for part in vars(node).values():
+            if isinstance(part, Node):
+                found.append(part)
+            elif type(part) is tuple and part and isinstance(part[0], Node):
+                found += part
+        inside = node.inside = tuple(found)
+    return inside
 
 
 def walk(*roots: Node) -> list[Node]:

@@ -17,6 +17,9 @@ Verdict: TypeAlias = Any
 Form = Literal["ask", "and", "or", "not", "compute", "test", "choice"]
 
 
+_new = object.__new__
+
+
 class Undecided(Exception):
     """Code that only knows true and false has met something unknown."""
 
@@ -32,7 +35,10 @@ def _comparison(operator: str) -> Callable[[Unknown, object], Any]:
     def compare(self: Unknown, other: object) -> Unknown:
         if type(other) is Unknown:
             return Unknown("compute", (self, other))
-        return Unknown("test", (self,), (operator, other))
+        # A consultation makes thousands of these for each question, and `__init__` would double their cost.
+        test = _new(Unknown)
+        test.form, test.parts, test.detail = "test", (self,), (operator, other)
+        return test
 
     return compare
 

@@ -18,6 +18,7 @@ Value: TypeAlias = Any
 Row: TypeAlias = tuple[Value, ...]
 
 NUMBER_CEILING = 10**MAX_DIGITS
+NUMBER_FLOOR = -NUMBER_CEILING
 
 
 class Boolean:
@@ -120,16 +121,21 @@ def exact(number: int | Fraction | Decimal) -> int | Fraction:
         if number and abs(number.adjusted()) > MAX_DIGITS:
             raise too_many_digits()
         number = Fraction(number)
-    if abs(number.numerator) >= NUMBER_CEILING or number.denominator >= NUMBER_CEILING:
+    numerator, denominator = number.as_integer_ratio()
+    if abs(numerator) >= NUMBER_CEILING or denominator >= NUMBER_CEILING:
         raise too_many_digits()
-    return number.numerator if number.denominator == 1 else number
+    return numerator if denominator == 1 else number
 
 
 def from_python(item: object, depth: int = 0) -> Value:
     """A copy of a Python object as a value."""
+    if type(item) is str or (type(item) is int and NUMBER_FLOOR < item < NUMBER_CEILING):
+        return item
     if depth > MAX_NESTING:
         raise _too_deep()
     match item:
+        case list() | tuple():
+            return tuple([from_python(part, depth + 1) for part in item])
         case str():
             return str.__str__(item)
         case bool():
@@ -148,8 +154,6 @@ def from_python(item: object, depth: int = 0) -> Value:
             return item.date()
         case date():
             return item
-        case list() | tuple():
-            return tuple([from_python(part, depth + 1) for part in item])
         case set() | frozenset():
             return tuple(sorted((from_python(part, depth + 1) for part in item), key=sort_key))
         case Term():
