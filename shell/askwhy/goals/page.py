@@ -11,7 +11,7 @@ from string import Template
 
 from askwhy.errors import printable
 from askwhy.goals.steps import Choice, Steps
-from askwhy.goals.text import gate, lay_out, missing_line, sentences
+from askwhy.goals.text import caption, gate, lay_out, missing_line, sentences
 
 
 def page(steps: Steps, first_shown: Choice) -> str:
@@ -19,7 +19,7 @@ def page(steps: Steps, first_shown: Choice) -> str:
     data = {
         "steps": [
             [
-                printable(node.text),
+                caption(node),
                 node.status or "",
                 gate(node).strip() if node.status else node.kind,
                 [numbers[child] for child in node.children],

@@ -5,10 +5,10 @@ from __future__ import annotations
 import subprocess
 import textwrap
 
-from askwhy.errors import Error, printable
+from askwhy.errors import Error
 from askwhy.goals.node import Node
 from askwhy.goals.steps import ALL_OF, ANY_OF, Choice, Steps
-from askwhy.goals.text import MARKS, gate
+from askwhy.goals.text import MARKS, caption, gate
 
 _WIDTH = 40
 _LONGEST_LABEL = 600
@@ -46,7 +46,7 @@ def dot(steps: Steps, start: Node, choose: Choice, name: str = "goal_tree") -> s
 
 
 def _look(node: Node, number: int, hidden: int) -> str:
-    text = printable(node.text)
+    text = caption(node)
     text = text if len(text) <= _LONGEST_LABEL else f"{text[:_LONGEST_LABEL]}…"
     heading = f"{MARKS[node.status]} {node.status}   {gate(node)}  [{number}]" if node.status in MARKS else node.kind
     rows = [heading, *(textwrap.wrap(text, _WIDTH) if len(text) > _WIDTH else [text])]

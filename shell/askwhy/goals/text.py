@@ -16,6 +16,7 @@ _DEEPEST = 20
 """Past this depth a branch is continued further down from the margin, so that long proofs print in linear space."""
 
 _ROLES = {"true": "met: ", "false": "not met: ", "unknown": "open: "}
+_NEGATED = {"true": "the next step fails", "false": "the next step holds", "unknown": "the next step might hold"}
 _MOST_NAMED = 12
 _REASON_PARTS = 4
 
@@ -110,8 +111,13 @@ def outline(steps: Steps, start: Node, choose: Choice, *, numbered: bool = True)
             ending = f"  [{label}]"
         else:
             ending = " (see above)" if label.startswith("see") else f" ({label.partition(', ')[2]})" * ("," in label)
-        lines.append(f"{trunk}{branch}{mark}{gate(node)}{printable(node.text)}{ending}")
+        lines.append(f"{trunk}{branch}{mark}{gate(node)}{caption(node)}{ending}")
     return "\n".join(lines)
+
+
+def caption(node: Node) -> str:
+    """For a view that shows a `not` as well as what it negates, where one sentence for both would contradict itself."""
+    return _NEGATED[node.status] if node.kind == "not" and speaker(node) is not node else printable(node.text)
 
 
 def gate(node: Node) -> str:
@@ -191,6 +197,7 @@ def _paragraph(steps: Steps, path: list[Node]) -> str:
     rule = next((node for node in path[1:] if node.kind == "rule" and "title" in node.details), None)
     if rule is not None and "topic" in goal.details:
         heading = f"{rule.details['title']} needs this, to settle {goal.details['topic']}"
+        heading += f" (it would give {rule.details['would_give']})" if "would_give" in rule.details else ""
         top = rule
     else:
         heading, top = goal.text, goal

@@ -37,7 +37,7 @@ def way_down(opener: Opener, root: Node, name: str, args: Row) -> list[Node] | N
     for node in reversed(above):
         if node.kind == "goal" and "name" in node.details and (name, args) in _waits_for(work, node):
             return [*_path_to(node, above), work.lookup(name, args, Stance())]
-    return None
+    return [root, work.lookup(name, args, Stance())] if root.status == "unknown" and above else None
 
 
 def _path_to(node: Node, above: dict[Node, Node | None]) -> list[Node]:

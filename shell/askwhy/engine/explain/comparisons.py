@@ -57,6 +57,8 @@ def _sentence(
     if status == "true":
         if operator in ("=", "!=") and subject is not None:
             return f"{subject} is {other}" if operator == "=" else f"{subject} is {spell(actual, label)}, not {other}"
+        if operator == "=" and one == other and type(against) is Constant:
+            return f"{phrases.formula(tested, {})} is {one}"
         if operator == "=" and one == other:
             return f"{phrases.formula(tested, {})} and {phrases.formula(against, {})} are both {one}"
         return f"{one} is {relation}{other}"
@@ -74,6 +76,9 @@ def _sentence(
             same = "" if other == spell(actual, label) else f", the same as {other}"
             return f"{stands}{same}, but would have to be something else" if wanted else f"{stands}{same}"
         return f"{stands}, but would have to be {relation}{other}" if wanted else f"{stands}, not {relation}{other}"
+    if operator == "!=" and type(tested) is type(against) is Variable:
+        both = f"{phrases.formula(tested, {})} and {phrases.formula(against, {})} are both {one}"
+        return f"{both}, but would have to differ" if wanted else both
     if wanted:
         return f"{one} would have to be {'other than ' if operator == '!=' else relation}{other}"
     return f"{one} is {f'not {among}' if operator == 'in' else relation_words(OPPOSITE[operator], actual)}{other}"

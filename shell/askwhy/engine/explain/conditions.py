@@ -160,7 +160,8 @@ class Conditions:
             if names_it and (node := self.operands.whole(computed, bindings, stance)) and node.status == status:
                 return node
         node = compared(work.phrases, test, bindings, status, stance.wanted)
-        node.children = self.operands.of(test, bindings, stance)
+        operands = self.operands.of(test, bindings, stance)
+        node.children = [operand for operand in operands if status == "unknown" or operand.status != "unknown"]
         if status == "unknown" and not work.brief and not self._is_closed(test, bindings):
             node.children = list(dict.fromkeys([*node.children, *work.questions(finding.verdict, stance)]))
         for computed, other in sides if status == "false" and stance.wanted else ():

@@ -14,7 +14,7 @@ from askwhy.goals.node import Node
 from askwhy.model import syntax
 from askwhy.model.syntax import Aggregate, Expression, HostCall, Lookup, ModuleCall, Truth
 from askwhy.model.unknown import Unknown
-from askwhy.model.values import Value
+from askwhy.model.values import Term, Value
 
 if TYPE_CHECKING:
     from askwhy.engine.explain.conditions import Conditions
@@ -60,7 +60,9 @@ class Operands:
         if type(value) is Unknown:
             return Node(kind, "unknown", f"{formula} is not known", children)
         result = wording.spell_fully(value, phrases.is_label(expression, *self._work.book.survey(expression).operands))
-        if kind != "calculation":
+        if kind == "module" and type(value) is Term:
+            return Node(kind, "true", f"{formula} gives this {wording.spaced(value.name)}", children, value=value)
+        if kind != "calculation" or type(expression) is syntax.FieldOf:
             return Node(kind, "true", f"{formula} is {result}", children, value=value)
         steps = dict.fromkeys([formula, phrases.formula(expression, bindings, numbers=True), result])
         return Node(kind, "true", " = ".join(steps), children, value=value)

@@ -47,6 +47,12 @@ def _is_operand(expression: Expression) -> bool:
     return isinstance(expression, _OPERANDS) or (type(expression) is syntax.Call and expression.name == "length")
 
 
+def _is_named(argument: Expression) -> bool:
+    """Whether the author wrote its parameter's name before it."""
+    span = argument.span
+    return span is not None and span.source.text[max(0, span.start - 20) : span.start].rstrip().endswith(":")
+
+
 class Phrases:
     """`peek` reads arguments. It leaves alone what is costly, since a condition in words may be behind a guard."""
 
@@ -67,7 +73,7 @@ class Phrases:
     def subject(self, expression: Expression, bindings: Bindings, value: Value) -> str | None:
         """What a value is called, if it is called anything."""
         if type(expression) is syntax.Variable:
-            telling = len(expression.name) > 2 and not expression.name.startswith(HIDDEN)
+            telling = len(expression.name.rstrip("0123456789")) > 2 and not expression.name.startswith(HIDDEN)
             return (
                 f"the {wording.spaced(expression.name)}"
                 if telling and (is_number(value) or type(value) is date)
@@ -124,10 +130,13 @@ class Phrases:
                 return f"the {_EXTREMES[name][len(others) > 1]} of {listed} and {inner(final, _TIGHT)}", _LOOSE
             case syntax.Call(name, args) | syntax.HostCall(name, args) | syntax.Construct(name, args):
                 return f"{name}({', '.join(map(inner, args))})", _TIGHT
-            case syntax.ModuleCall(module, name, _, args):
-                return f"{module}.{name}({', '.join(map(inner, args))})", _TIGHT
+            case syntax.ModuleCall(module, name, parameters, args):
+                given = (f"{key}: " * _is_named(arg) + inner(arg) for key, arg in zip(parameters, args, strict=True))
+                return f"{module}.{name}({', '.join(given)})", _TIGHT
             case syntax.ListOf(items, tail):
                 return f"[{', '.join(map(inner, items))}{f' | {inner(tail)}' if tail else ''}]", _TIGHT
+            case syntax.FieldOf(syntax.Variable(whole), name):
+                return f"the {wording.spaced(name)} of ?{whole}", _SIGNED
             case syntax.FieldOf(term, name):
                 return f"the {wording.spaced(name)} of {inner(term, _TIGHT)}", _SIGNED
             case syntax.Lookup(name, args):

@@ -96,8 +96,10 @@ class Rules:
                 verb += " applies, but its result is not known"
             else:
                 verb += " is undecided"
-            case = wording.case(attempt.bindings, given) if len(attempts) > 1 or more else ""
+            case = wording.case(attempt.bindings, given)
             node = self.node(candidate.rule, attempt, f"{verb} for {case}" if case else verb, stance)
+            if value:
+                node.details["would_give"] = value
             if node.status != status or not attempt.findings:
                 node.status = status
                 node.children += [asked for _, verdict in matches for asked in self._work.questions(verdict, stance)]

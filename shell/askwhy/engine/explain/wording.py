@@ -50,6 +50,8 @@ def spell(value: Value, label: bool = False, whole: bool = False) -> str:
         items = [spell(item, label, whole) for item in value[: None if whole else _MOST_ITEMS]]
         rest = f", and {len(value) - len(items):,} more" if len(value) > len(items) else ""
         return f"[{', '.join(items)}{rest}]"
+    if type(value) is Term:
+        return f"{value.name}({', '.join(spell(arg, label, whole) for arg in value.args)})"
     if isinstance(value, str):
         return value if value.strip() else literal(value)
     return plain(value) if label else readable(value)

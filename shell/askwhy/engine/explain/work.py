@@ -133,7 +133,7 @@ class Work(Prober):
         answer = self.store.answer_to(name, args)
         lacking = f'"{asked}" ' + ("has not been answered" if answer is None else 'was answered "don\'t know"')
         is_given = answer is not None and answer is not UNKNOWN
-        if not is_given and declaration.default is None:
+        if not is_given and (declaration.default is None or (answer is None and not self.space.assume)):
             return Node("question", "unknown", lacking, name=name, args=args, question=asked)
         value = answer if is_given else self.default(declaration, args)
         if type(value) is Unknown:
