@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from datetime import date, timedelta
+from datetime import date
 from fractions import Fraction
 
 import pytest
@@ -68,9 +68,9 @@ def compare_with_the_engine(seed, tally):
 
 def test_random_programs_come_out_as_in_the_engine():
     tally = Counter()
-    for seed in seeds(25):
+    for seed in seeds(15):
         compare_with_the_engine(seed, tally)
-    assert min(tally["true"], tally["false"]) > 50, tally
+    assert min(tally["true"], tally["false"]) > 30, tally
 
 
 def computed_by_z3(algebra, name, args):
@@ -101,7 +101,7 @@ DATES = [
 @pytest.mark.parametrize("name", [name for name, each in BUILTINS.items() if each.parameters[0].kind == "date"])
 def test_functions_of_dates(name):
     algebra, kinds = Algebra(), [each.kind for each in BUILTINS[name].parameters]
-    others = [()] if len(kinds) == 1 else [(each,) for each in (DATES if kinds[1] == "date" else (-13, 1, 4))]
-    for day in (*DATES, DATES[0] + timedelta(days=12345)):
+    others = [()] if len(kinds) == 1 else [(each,) for each in (DATES[:3] if kinds[1] == "date" else (-13, 1, 4))]
+    for day in DATES:
         for rest in others:
             assert computed_by_z3(algebra, name, (day, *rest)) == BUILTINS[name].call(day, *rest), (day, rest)

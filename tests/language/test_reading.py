@@ -148,6 +148,11 @@ def test_a_table_in_a_file_is_read_as_people_write_it(tmp_path):
     assert (second.span.source.name, second.span.line) == (str(tmp_path / "fees.csv"), 5)
 
 
+def test_a_table_file_may_have_remarks_and_any_text(tmp_path):
+    (tmp_path / "fees.csv").write_text('size,Remarks,# by,then note\n1,as agreed,me,"a | 5"" pipe\n≤ #2"\n', "utf-8")
+    assert program(TABLE_NAMES, tmp_path).rules[0].conclusions[0].value.value == 'a | 5" pipe\n≤ #2'
+
+
 def test_an_error_in_a_table_file_names_its_line(tmp_path):
     (tmp_path / "fees.csv").write_text("tenure,then monthly_fee\nrent,1\nlease,2\n")
     error = only_error(TABLE_NAMES, tmp_path)

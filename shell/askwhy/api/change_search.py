@@ -70,7 +70,7 @@ class Brief:
         if options is not None and now is not None:
             if declared.kind == "list":
                 by_items = {frozenset(each): each for each in (*options, *_one_item_apart(now, declared), now)}
-                options = list(by_items.values())
+                options = sorted(by_items.values(), key=lambda each: len(set(each) ^ set(now)))
             options = list(dict.fromkeys([now, *options]))
         return options, is_all or self.mentions.only_compared(key[0], declared)
 

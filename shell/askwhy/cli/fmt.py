@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Sequence
 
@@ -51,8 +52,6 @@ def fmt(paths: Sequence[str], check: bool, diff: bool) -> None:
 
 
 def _path_of(name: str, *, writes: bool) -> str:
-    import os
-
     from askwhy.api.base import text_of
 
     if os.path.exists(name):
@@ -67,7 +66,7 @@ def _filter(check: bool) -> None:
     from askwhy.tools.formatting import format_text
 
     try:
-        before = click.get_binary_stream("stdin").read().decode()
+        before = sys.stdin.buffer.read().decode()
     except UnicodeDecodeError:
         raise InputError("not-utf-8", "standard input is not UTF-8 text") from None
     after = format_text(before, "<stdin>")

@@ -96,7 +96,12 @@ def parse_cell(cell: Form, header: Form, page: Page) -> Form | None:
     if header.type == "header" and re.fullmatch(r"\d{1,3}(,\d{3})+", cell.text):
         hint = f"Type {cell.text.replace(',', '')} for one, or {cell.text.replace(',', ', ')} for alternatives."
         raise page.error(cell, "bad-table", "this could be one number or several", hint)
-    return parse_part("expression" if header.type == "then_header" else "cell", page, cell.start, cell.end)
+    try:
+        return parse_part("expression" if header.type == "then_header" else "cell", page, cell.start, cell.end)
+    except Error as error:
+        if error.code == "syntax":
+            error.hint = 'A cell is like 3, >= 3, 1 to 3, a, b or -. Put text with spaces in quotes: "New York".'
+        raise
 
 
 def define(table: Table, declarations: dict[str, Declaration], words: set[str]) -> None:

@@ -18,6 +18,7 @@ from askwhy.tables import parse_text, read_grid
 from askwhy.tables.cells import name_key
 
 _SIGNS = str.maketrans({"≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "“": '"', "”": '"', "\n": " ", "\r": " "})
+_REMARKS = ("remark", "remarks", "comment", "comments", "note", "notes", "description")
 _WORDS_OF_TEXT = r"[^\W\d_][\w &'’.,()/-]*"
 
 
@@ -29,9 +30,10 @@ def as_written(statement: Statement, declarations: Mapping[str, Declaration]) ->
     header, *body = read_grid(path, name)
     speller = _Speller(declarations)
     headings = [speller.heading(cell) for cell in header.cells]
-    lines = {header.line: headings}
+    kept = [column for column, heading in enumerate(headings) if not speller.is_remark(heading)]
+    lines = {header.line: [headings[column] for column in kept]}
     for row in body:
-        lines[row.line] = [speller.cell(*pair) for pair in zip(row.cells, headings, strict=True)]
+        lines[row.line] = [speller.cell(row.cells[column], headings[column]) for column in kept]
     text, rows, last = [], [], 1
     offset = 0
     for line, cells in lines.items():
@@ -65,8 +67,12 @@ class _Speller:
             return prefix + "_".join(name.split()) + bracket + rest
         return prefix + text
 
-    def cell(self, text: str, heading: str) -> str:
-        text, concluded = text.translate(_SIGNS), heading.startswith("then ")
+    def is_remark(self, heading: str) -> bool:
+        """Any other unknown heading is an error: ignoring a misspelt condition would widen its rules."""
+        return heading.startswith("#") or (heading not in self._declarations and name_key(heading) in _REMARKS)
+
+    def cell(self, saved: str, heading: str) -> str:
+        text, concluded = saved.translate(_SIGNS), heading.startswith("then ")
         if text in ("", "-", "–", "—"):
             return text and "-"
         wanted = self._type(heading.removeprefix("then "))
@@ -79,11 +85,11 @@ class _Speller:
             return " to ".join(re.split(r" ?[-–] ?", text))
         if wanted.kind == "one of" and (choices := self._choices(text, wanted)):
             return choices
-        if wanted.kind == "text" and '"' not in text and not self._is_formula(form, concluded):
-            return quoted(text)
+        if wanted.kind == "text" and (form is None or '"' not in text) and not self._is_formula(form, concluded):
+            return quoted(saved)
         is_prose = (form is None and re.fullmatch(_WORDS_OF_TEXT, text)) or re.fullmatch(r"0\d+", text)
         is_word = form is not None and form.type == "NAME" and text not in self._declarations
-        return quoted(text) if wanted is ANY and (is_prose or (is_word and not self._is_near_a_name(text))) else text
+        return quoted(saved) if wanted is ANY and (is_prose or (is_word and not self._is_near_a_name(text))) else text
 
     def _is_near_a_name(self, word: str) -> bool:
         return word.lower() in ("yes", "no", "true", "false") or did_you_mean(word, self._declarations) is not None

@@ -130,7 +130,7 @@ class Requirements:
         if isinstance(part, Node):
             handle = getattr(part, "handle", None)
             rest = [self.key(each) for name, each in vars(part).items() if name not in ("span", "handle")]
-            return type(part), self.key(handle and Variable(handle)), *rest
+            return type(part).__name__, self.key(handle and Variable(handle)), *rest
         return tuple(map(self.key, part)) if isinstance(part, tuple) else part
 
     def imply(self, other: Requirements) -> bool:
