@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import sys
 
 INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 def main() -> None:
     """Run the `askwhy` command."""
+    # This process is our own. Collecting while it starts, and again as it exits, would take a fifth of a short command.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     for stream, errors in (sys.stdin, "replace"), (sys.stdout, "backslashreplace"), (sys.stderr, "backslashreplace"):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors=errors)
@@ -19,3 +23,5 @@ def main() -> None:
         askwhy(prog_name="askwhy")
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
+    finally:
+        gc.freeze()

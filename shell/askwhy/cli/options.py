@@ -125,8 +125,9 @@ def open_session(kb: KnowledgeBase, given: Sequence[str], case: TextIO | None, l
         told = read_case(case)
         session.tell(told)
         click.get_current_context().meta[_NAMES_IN_CASE] = set(told)
-    for facts in given:
-        session.state(facts)
+    if facts := [each for each in given if each.strip()]:
+        # As one list, so that two that contradict each other are an error.
+        session.state(",\n".join(facts))
     return session
 
 

@@ -32,7 +32,7 @@ def change_answer(reader: Reader, session: Session, consultation: Consultation |
             return False
     which, equals, typed = text.partition("=")
     asked = answer_named(session, which.strip())
-    value = typed_answer(session, asked, typed) if equals else _ask_again(reader, session, asked)
+    value = typed_answer(session, asked, typed) if equals else ask(reader, session, asked)
     if value is None:
         note("The answer stays as it was.")
     elif consultation is None:
@@ -53,15 +53,15 @@ def answer_named(session: Session, text: str) -> Question:
     return by_name[key]
 
 
-def _ask_again(reader: Reader, session: Session, asked: Question) -> Any:
-    """A new answer to one question; None if the user gives none."""
+def ask(reader: Reader, session: Session, asked: Question) -> Any:
+    """An answer to one question outside a consultation; None if the user gives none."""
     say(styled(asked.text, "bold"))
     say_lines(guidance(asked))
     while (line := reader.answer(prompt_for(asked.type), [*choices_of(asked.type), "unknown"])) and line != "quit":
         try:
             return typed_answer(session, asked, line)
         except InputError as error:
-            refuse(error, "An empty line leaves the answer as it is.")
+            refuse(error, "An empty line leaves it as it is.")
     return None
 
 

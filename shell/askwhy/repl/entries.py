@@ -57,7 +57,10 @@ def continues(statement: str, line: str) -> bool:
         return True
     if first.kind in ("sign", "string") or first.text in (RESERVED | CLAUSE_WORDS) - {"do", "not", "help"}:
         return True
-    if is_whole(statement) or is_statement(line):
+    if is_statement(line):
+        return False
+    # Looking at the last line first keeps a long list of facts linear.
+    if not statement.endswith(",") and is_whole(statement):
         return False
     if first.text == "do" or first.text in ACTION_WORDS or not find_command(line):
         return True

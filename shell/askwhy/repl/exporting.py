@@ -29,4 +29,8 @@ def format_of(path: Path) -> str:
 
 
 def export(tree: GoalTree, path: Path, format: str, step: int = 1, depth: int | None = None) -> None:
-    path.write_text(f"{tree.render(format, step, depth).rstrip()}\n", encoding="utf-8", errors="backslashreplace")
+    write(path, tree.render(format, step, depth))
+
+
+def write(path: Path, text: str) -> None:
+    path.write_text(f"{text.rstrip()}\n", encoding="utf-8", errors="backslashreplace")

@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from askwhy.api.grounding import row_of
 from askwhy.errors import Error, LoadError, did_you_mean
 from askwhy.language import read_facts
-from askwhy.model.program import Fact, Program
+from askwhy.language.dependencies import reads_in
+from askwhy.model.program import Fact, Program, Rule
+from askwhy.model.syntax import And
 from askwhy.model.types import ANY
+from askwhy.model.values import from_python
+from askwhy.repl.answers import ask
 from askwhy.repl.results import explanation
 from askwhy.repl.screen import complain, counted, note, say, styled
-from askwhy.repl.tokens import tokens
+from askwhy.repl.tokens import comma_separated
 from askwhy.tools.teaching import Draft, rules_of
 
 if TYPE_CHECKING:
@@ -25,36 +31,61 @@ _MOST_FAILURES = 3
 
 def take_statements(shell: Shell, statements: Sequence[str]) -> None:
     """Statements that came together may refer to each other. If they do not fit as a whole, each stands alone."""
-    others = [statement for statement in statements if tokens(statement[:20])[0].text != "fact"]
-    facts = [statement[len("fact") :] for statement in statements if tokens(statement[:20])[0].text == "fact"]
     if len(statements) == 1:
-        return learn(shell, others[0]) if others else state(shell, facts[0].strip())
-    try:
-        defining = [f"fact{text}" for text in facts if _known_facts(shell.kb.program, text) is None]
-        draft = shell.workspace.draft
-        draft = draft.with_statements("\n".join([*others, *defining])) if others or defining else draft
-        stated = [read_facts(text, draft.kb.program) for text in facts if f"fact{text}" not in set(defining)]
-    except Error:
+        if _is_fact(statements[0]):
+            state(shell, statements[0].removeprefix("fact").strip())
+        else:
+            learn(shell, statements[0])
+    elif not _take_together(shell, statements):
         for statement in statements:
             try:
                 take_statements(shell, [statement])
             except Error as error:
                 complain(error)
+
+
+def _is_fact(statement: str) -> bool:
+    return statement.split(maxsplit=1)[0] == "fact"
+
+
+def _take_together(shell: Shell, statements: Sequence[str]) -> bool:
+    """Facts go to the session, unless it is they that define their names."""
+    draft = shell.workspace.draft
+    declared = {found[1] for each in statements if (found := re.match(r"(?:relation|value|ask)\s+(\w+)", each))}
+
+    def is_defining(statement: str) -> bool:
+        heads = {
+            re.split(r"[\s(=]", fact.removeprefix("not ").lstrip())[0]
+            for fact in comma_separated(statement.removeprefix("fact"))
+        }
+        return not all(name in declared or name in draft.kb.program.declarations for name in heads)
+
+    lesson = dict.fromkeys(each for each in statements if not _is_fact(each) or is_defining(each))
+    try:
+        with shell.working("Loading"):
+            taught = draft.with_statements("\n".join(lesson), ahead_of=_to_outrank(shell)) if lesson else draft
+        told = [each.removeprefix("fact") for each in statements if each not in lesson]
+        facts = [fact for text in told for fact in read_facts(text, taught.kb.program)]
+    except Error:
+        return False
+    if lesson:
+        take_up(shell, taught)
+    if facts:
+        _state_known(shell, facts)
+    return True
+
+
+def _to_outrank(shell: Shell) -> str | None:
+    """The earliest rule gives a `first` value, so one that is to correct it must stand ahead of it."""
+    complaint = shell.workspace.complaint
+    rule = shell.rules.get(complaint.rule or "") if complaint else None
+    if not isinstance(rule, Rule) or rule.table:
         return None
-    if others or defining:
-        take_up(shell, draft)
-    if stated:
-        _state_known(shell, [fact for each in stated for fact in each])
-    return None
+    return rule.name if any(shell.kb.program.declarations[each.name].first for each in rule.conclusions) else None
 
 
 def learn(shell: Shell, text: str) -> None:
-    draft, complaint = shell.workspace.draft, shell.workspace.complaint
-    rule = shell.rules.get(complaint.rule or "") if complaint else None
-    # The earliest rule gives a `first` value, so one that is to correct it must stand ahead of it.
-    declarations = shell.kb.program.declarations
-    gives_first = any(declarations[each.name].first for each in getattr(rule, "conclusions", ()))
-    ahead_of = rule.name if rule and gives_first and not getattr(rule, "table", None) else None
+    draft, declarations, ahead_of = shell.workspace.draft, shell.kb.program.declarations, _to_outrank(shell)
     for name, words in draft.lacking_choices(text).items():
         choices = (declarations[name].type or ANY).choices
         near = did_you_mean(words[0], [choice for choice in choices if isinstance(choice, str)])
@@ -63,14 +94,47 @@ def learn(shell: Shell, text: str) -> None:
     with shell.working("Loading"):
         taught = draft.with_statements(text, ahead_of=ahead_of)
     take_up(shell, taught)
+    if ahead_of and rules_of(taught.kb.program).keys() - rules_of(draft.kb.program).keys():
+        note(
+            f"It stands ahead of {ahead_of}. But a consultation stops at whichever holds first, so if {ahead_of} must "
+            "not apply to such cases, also type unless CONDITION."
+        )
 
 
 def take_up(shell: Shell, draft: Draft) -> None:
     """Go on with a draft that has one more lesson, and say what that did."""
-    news = list(_news(shell.kb.program, draft.kb.program))
+    news, earlier = list(_news(shell.kb.program, draft.kb.program)), _statements(shell.kb.program)
     switch(shell, draft)
     say(" ".join(news) or "Done.")
+    if shell.workspace.complaint and shell.reader.is_interactive:
+        for name, rule in shell.rules.items():
+            if (
+                isinstance(rule, Rule)
+                and not rule.table
+                and rule.span
+                and earlier.get(f"rule {name}") != rule.span.text
+            ):
+                _ask_what_is_new(shell, rule)
     review(shell)
+
+
+def _ask_what_is_new(shell: Shell, rule: Rule) -> None:
+    """A taught rule can be judged on this case only once its own questions are answered."""
+    session, own = shell.session, {read.name for read, _ in reads_in(*rule.body)}
+    with suppress(LoadError):
+        while asked := next(
+            (
+                each
+                for each in session.query(And(rule.body)).missing
+                if each.name in own and (each.name, each.args) not in session.answers
+            ),
+            None,
+        ):
+            if (value := ask(shell.reader, session, asked)) is None:
+                return
+            session.answer(asked.name, *asked.args, value=value)
+            if shell.consultation:
+                shell.consultation.asked.append((asked.name, from_python(asked.args)))
 
 
 def switch(shell: Shell, draft: Draft) -> None:
@@ -161,7 +225,7 @@ def _known_facts(program: Program, text: str) -> list[Fact] | None:
     try:
         return read_facts(text, program)
     except LoadError as error:
-        if error.code == "unknown-name":
+        if error.code == "undefined-name":
             return None
         raise
 

@@ -26,31 +26,32 @@ _MARK_STYLES: dict[str, Style] = {"✓": "true", "m": "true", "✗": "false", "n
 
 
 class Query(NamedTuple):
-    """What somebody typed, as a condition. For an expression, such as a value's name, it binds `?value`."""
+    """What somebody typed, as a condition."""
 
     typed: str
     condition: str
-
-    @property
-    def is_expression(self) -> bool:
-        return self.typed != self.condition
+    variable: str | None = None
+    """If an expression was typed, such as a value's name, the variable that takes its value."""
 
 
 def as_query(session: Session, text: str) -> Query:
-    kb, wrapped = session.kb, f"({text}\n) = ?value"
+    variable = "value"
+    while f"?{variable}" in text:
+        variable += "_"
+    kb, as_value = session.kb, Query(text, f"({text}\n) = ?{variable}", variable)
     try:
         condition = kb.condition(text)
     except LoadError as error:
         if not text.isidentifier() or text in kb.program.declarations:
             with suppress(LoadError):
-                kb.condition(wrapped)
-                return Query(text, wrapped)
+                kb.condition(as_value.condition)
+                return as_value
         raise error from None
     is_value = isinstance(condition, Holds) and (
         not isinstance(condition.expression, Lookup)
         or str(kb.program.declarations[condition.expression.name].type) != "boolean"
     )
-    return Query(text, wrapped if is_value else text)
+    return as_value if is_value else Query(text, text)
 
 
 def explanation(session: Session, text: str) -> GoalTree:
@@ -63,7 +64,7 @@ def explanation(session: Session, text: str) -> GoalTree:
         is_listable = declaration.kind != "question" and session.kb.analysis.is_listable(text)
         if is_listable or not declaration.fields:
             return GoalTree(explain_goal(session.space(), Goal(text)))
-    return session.explain(f"({text}\n) = _" if as_query(session, text).is_expression else text)
+    return session.explain(f"({text}\n) = _" if as_query(session, text).variable else text)
 
 
 def written(value: Any) -> str:
@@ -88,8 +89,8 @@ def in_order(rows: Iterable[Row]) -> list[Row]:
 
 
 def answer_lines(query: Query, result: Result) -> Iterator[Line]:
-    if query.is_expression and len(result.variables) == 1:
-        values = [written(answer["value"]) for answer in result] or ["unknown" if result.missing else "no value"]
+    if query.variable and len(result.variables) == 1:
+        values = [written(answer[query.variable]) for answer in result] or ["unknown" if result.missing else "no value"]
         yield from ([f"{' '.join(query.typed.split())} = ", styled(value, "bold")] for value in values)
     elif result.status != "true" or not result.variables:
         yield [styled(result.status, result.status)]

@@ -53,7 +53,7 @@ def say_lines(lines: Iterable[Line]) -> None:
 
 def note(text: str) -> None:
     """Print a quiet remark, such as what to type next."""
-    say(styled(text, "dim"))
+    say_lines([styled(line, "dim")] for line in wrapped(text))
 
 
 def prompt_with(text: str) -> None:

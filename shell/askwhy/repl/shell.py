@@ -114,6 +114,8 @@ class Shell:
 
         if not entries:
             return
+        if "\0" in entries[0]:
+            raise mistake("this line holds a zero byte, so it is not text")
         if is_statement(entries[0]):
             take_statements(self, entries)
         elif found := find_command(entries[0]):

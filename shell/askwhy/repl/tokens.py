@@ -61,6 +61,6 @@ def comma_separated(text: str) -> list[str]:
         depth += (token.text in ("(", "[")) - (token.text in (")", "]"))
         if token.text == "," and not depth:
             parts.append("")
-        else:
+        elif token.kind != "comment":
             parts[-1] += token.text
     return [part.strip() for part in parts if part.strip()]

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -15,7 +16,9 @@ from askwhy.language import Text, read_facts
 from askwhy.language.constants import string
 from askwhy.language.forms import Form, descendants
 from askwhy.language.printer import show
+from askwhy.language.sources import page_of
 from askwhy.model.program import Fact, Program, Reaction, Rule
+from askwhy.model.spelling import literal
 from askwhy.tools import editing
 from askwhy.tools.editing import Edit
 
@@ -203,11 +206,14 @@ class Draft(NamedTuple):
             paths, origins[path.resolve()] = [path, *paths[1:]], first or path
         typed = [_without(gone, each, draft.kb.program) for name, each in draft.edited.items() if is_typed(name)]
         new = [editing.moved(statements, Path(), path.parent) for statements in typed]
-        texts[path.resolve()] = editing.appended(text, filter(None, [*new, "\n".join(map(_fact_line, added))]))
+        texts[path.resolve()] = editing.appended(text, filter(None, [*new, _fact_lines(added, draft.kb.program)]))
         for file in texts.keys() & {each.resolve() for each in bundled().values()}:
             hint = f"Write it as a file of your own, such as my_{file.name}."
             raise InputError("bundled-base", f"the bundled base {file.stem} cannot be changed", None, hint)
-        files = [Text(Source(str(each), texts.get(each.resolve()) or _saved(each)), each.parent) for each in paths]
+        files = [
+            Text(Source(str(each), texts[each.resolve()]), each.parent) if each.resolve() in texts else text_of(each)
+            for each in paths
+        ]
         kb = build([*files, *self.extra], edited=texts)
         before = {file: _saved(origins[file]) if origins[file].exists() else "" for file in texts}
         return Revision(Draft(kb, tuple(files), self.extra), before, texts)
@@ -263,8 +269,13 @@ def _typed_name(place: int) -> str:
     return f"<typed {place + 1}>" if place else "<typed>"
 
 
-def _fact_line(fact: Fact) -> str:
-    return f"fact {show(fact, bare_words=False)}"
+def _fact_lines(facts: Iterable[Fact], program: Program) -> str:
+    """Text goes without quotes, unless it would then be read as a name."""
+    lines = []
+    for fact in facts:
+        words = re.findall(r"\w+", literal((*fact.args, fact.value)))
+        lines.append(f"fact {show(fact, bare_words=program.declarations.keys().isdisjoint(words))}")
+    return "\n".join(lines)
 
 
 def _without(gone: Sequence[Fact], statements: str, program: Program) -> str:
@@ -273,7 +284,7 @@ def _without(gone: Sequence[Fact], statements: str, program: Program) -> str:
     for form in (form for form in forms if form.type == "facts" and gone):
         facts = read_facts(page.span(form.children[1]).text, program)
         if len(kept := [fact for fact in facts if fact[:3] not in unwanted]) < len(facts):
-            edits.append(Edit(form.start, form.end, "\n".join(map(_fact_line, kept))))
+            edits.append(Edit(form.start, form.end, _fact_lines(kept, program)))
     return editing.applied(statements, edits).strip()
 
 
@@ -287,7 +298,7 @@ def _saved(path: Path) -> str:
 
 
 def _refuse_if_stale(source: Source) -> None:
-    if text_of(source.name).source.text != source.text:
+    if page_of(text_of(source.name).source).text != source.text:
         raise InputError("changed-file", f"{source.name} has changed since it was loaded", None, "Reload it first.")
 
 

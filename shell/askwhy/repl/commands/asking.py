@@ -8,6 +8,7 @@ from askwhy.errors import LoadError, did_you_mean
 from askwhy.language.forms import STATEMENT_KEYWORDS
 from askwhy.repl.command import command, commands, mistake, path_in
 from askwhy.repl.exporting import export, format_of
+from askwhy.repl.learning import learn
 from askwhy.repl.results import answer_lines, as_query, explanation, explanation_lines
 from askwhy.repl.screen import note, say
 
@@ -54,6 +55,9 @@ def answer_or_suggest(shell: Shell, text: str) -> None:
             raise mistake("a rule starts with the word rule and a name", f"For example: rule r: {text}") from None
         if word in STATEMENT_KEYWORDS and word == text:
             raise mistake(f"{word} starts a statement, but nothing follows it", f"Type help {word}.") from None
+        if word in STATEMENT_KEYWORDS and word not in shell.kb.program.declarations:
+            learn(shell, text)
+            return
         if not word.isidentifier() or word in shell.kb.program.declarations or word in ("not", "true", "false"):
             raise
         names = [*commands(), *STATEMENT_KEYWORDS, *shell.kb.program.declarations]
@@ -122,7 +126,7 @@ def how(shell: Shell, text: str) -> None:
 
 @command("why", "[N | STATEMENT]", examples=["why 3", "why", "why ancestor(tom, ann)"])
 def why(shell: Shell, text: str) -> None:
-    """Climb from a step toward the goal: what was it needed for?
+    """Climb from a step toward the goal, to see what it was needed for.
 
     Each further `why` climbs one rule higher. With no step open, or with a statement, it is the same as `how`. At a
     question, `why` tells why that is asked.

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from askwhy.repl.answers import answer_lines, answer_named, answered, change_answer
 from askwhy.repl.command import command, mistake
 from askwhy.repl.loading import forgotten_relations
-from askwhy.repl.screen import say, warn
+from askwhy.repl.screen import note, say, warn
 from askwhy.repl.tokens import comma_separated
 
 if TYPE_CHECKING:
@@ -29,10 +29,11 @@ def consult(shell: Shell, text: str) -> None:
     earlier = shell.consultation
     if text in _bundled_but_not_defined(shell):
         raise mistake(f"{text} is a base, not a goal", f"Type load {text}, and then consult.")
-    if earlier and not text and earlier.question:
+    if earlier and not text and (earlier.question or shell.workspace.complaint):
         shell.converse(earlier)
         return
-    if earlier and not text:
+    if earlier and not text and earlier.history:
+        note("Starting again.")
         while earlier.back():
             pass
     shell.workspace.about_to_run()

@@ -75,9 +75,9 @@ def _first_goal(shell: Shell) -> str:
 def _as_it_stands(shell: Shell, text: str) -> str:
     """A value's name stands for the value that it has now."""
     asked = as_query(shell.session, text)
-    if not asked.is_expression:
+    if not asked.variable:
         return text
-    value = next((answer["value"] for answer in shell.session.query(asked.condition)), UNKNOWN)
+    value = next((answer[asked.variable] for answer in shell.session.query(asked.condition)), UNKNOWN)
     return f"{text} = {'_' if value is UNKNOWN else literal(from_python(value), bare_words=False)}"
 
 
