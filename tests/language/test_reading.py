@@ -9,6 +9,7 @@ from importlib.resources import files
 import lark
 import pytest
 
+import askwhy
 from askwhy.contract import ModuleFunction, Parameter, Relation
 from askwhy.errors import LoadError, Source
 from askwhy.language import Text, parser, plain_facts, read, read_actions, read_facts, read_file, read_query
@@ -96,6 +97,12 @@ def test_a_byte_order_mark_and_other_line_ends_change_nothing():
 def test_a_print_is_cut_into_pieces():
     action = program('fact p(1)\nrule r: when p(?x) do print "{{{?x + 1}}}\\t{?x}"').reactions[0].actions[0]
     assert [show(piece) for piece in action.pieces] == ['"{"', "?x + 1", '"}\\t"', "?x"]
+
+
+def test_a_value_can_be_expected_to_be_unknown():
+    tests = 'test "open": expect unknown v  test "settled": given n = 1 expect unknown v'
+    report = askwhy.run_tests(askwhy.parse(f"ask n: number rule r: then v = n + 1 {tests}"))
+    assert [result.passed for result in report.results] == [True, False]
 
 
 def test_table_cells():

@@ -28,7 +28,7 @@ from askwhy.language.plain_facts import PlainFacts
 from askwhy.language.sources import Gathering, Statement
 from askwhy.language.vocabulary import Vocabulary, noun
 from askwhy.model.program import Conclusion, Expectation, Fact, Goal, Load, Method, Program, Reaction, Rule, Test
-from askwhy.model.syntax import And, Condition, Not, Truth, conjuncts
+from askwhy.model.syntax import And, Compare, Condition, Holds, Not, Truth, conjuncts
 from askwhy.model.types import NUMBER
 from askwhy.model.values import Value
 
@@ -256,7 +256,7 @@ class Assembly:
         stated = facts(resolver, given) if given else []
         performed = actions(resolver, steps, in_method=True) if steps else ()
         expectations = tuple(
-            Expectation(resolver.condition(each.children[1]), "unknown", resolver.span(each))
+            Expectation(_doubted(resolver.condition(each.children[1])), "unknown", resolver.span(each))
             if each.type == "unknown"
             else Expectation(resolver.condition(each), "true", resolver.span(each))
             for each in form.children[-1].children[1::2]
@@ -286,6 +286,13 @@ def _unique(taken: dict[str, Span], name: str, span: Span, kind: str) -> None:
 
 def _condition(resolver: Resolver, form: Form | None) -> Condition:
     return resolver.condition(form, top=True) if form else And(())
+
+
+def _doubted(condition: Condition) -> Condition:
+    """`unknown v` is said of a value too, which equals itself unless it is unknown."""
+    if isinstance(condition, Holds):
+        return Compare("=", condition.expression, replace(condition.expression), condition.span)
+    return condition
 
 
 def _priority(resolver: Resolver, form: Form) -> Value:
