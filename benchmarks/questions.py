@@ -138,7 +138,7 @@ def best_tree(kb: KnowledgeBase, cases: Sequence[Case]) -> float:
 
 
 def needless(case: Case, asked: Sequence[str]) -> list[str]:
-    """The questions put to a household that its earlier answers had made irrelevant, by the method and not the rules."""
+    """The questions put to a household that its earlier answers had made irrelevant, judged without the rules."""
     first, step = {2020: (1041, 368.4), 2021: (1064, 373.3)}[case["year"]]
     frail, in_virginia = case["elderly_or_disabled"], case["state"] == "VA"
     gross = case["earned_income"] + case["other_income"] - case["child_support_paid"]

@@ -7,6 +7,7 @@ from functools import partial
 from os import PathLike
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from askwhy.api.closing import Closing
 from askwhy.api.decision import Decision, goal_text
 from askwhy.api.next_question import Chooser
 from askwhy.api.prospects import Key
@@ -56,8 +57,7 @@ class Consultation:
             raise InputError("no-goal", "there is no goal to consult about", None, hint)
         self.asked: list[Key] = []
         """The questions answered in this consultation, in order."""
-        self.before_closing: Session | None = None
-        """The session as it was before the closing reactions, which a change of mind has to undo."""
+        self.closing: Closing | None = None
         self._chooser = session.kb.ground.library.once(Chooser, lambda: Chooser(session.kb.program.declarations))
         self._turn: _Turn | None = None
         self._run: Run | None = None
@@ -84,10 +84,17 @@ class Consultation:
             with collector_paused():
                 self._turn = self._next()
             if self._turn is None and self.session.kb.program.reactions:
-                self.before_closing = self.before_closing or self.session.fork()
-                self._run = self.session.run()
+                self._close()
             self._as_of = self._moment()
         return self._turn
+
+    def _close(self) -> None:
+        self.closing = closing = self.closing or Closing(self.session.fork(), set())
+        already_missing = set(closing.missing_from(self.session))
+        try:
+            self._run = self.session.run()
+        finally:
+            closing.removed.update(set(closing.missing_from(self.session)) - already_missing)
 
     def _next(self) -> _Turn | None:
         given_up = {key for key, answer in self.session.store.answers.items() if answer is UNKNOWN}
@@ -141,17 +148,12 @@ class Consultation:
         self.session.reasoner.set_answer(*key, answer)
 
     def _reopen(self) -> None:
-        if self.before_closing:
+        if self.closing:
             self.session.restore(self._open_copy())
-            self.before_closing = self._run = None
+            self.closing = self._run = None
 
     def _open_copy(self) -> Session:
-        """A fork with the present answers, in which the closing reactions have not fired."""
-        copy, answers = (self.before_closing or self.session).fork(), self.session.store.answers
-        for key in [*copy.store.answers, *answers]:
-            if copy.store.answers.get(key) != answers.get(key):
-                copy.reasoner.set_answer(*key, answers.get(key))
-        return copy
+        return self.closing.undone(self.session) if self.closing else self.session.fork()
 
     def back(self) -> Question | None:
         """Take back the latest answer and give its question; None if there is none to take back."""
@@ -172,7 +174,7 @@ class Consultation:
             raise InputError("not-answered", f"{statement(*key)} has not been answered, so it cannot be changed")
         trial = self._open_copy()
         trial.reasoner.set_answer(*key, answer)
-        dropped = _needless(trial, self.goals, [each for each in self._answered() if each != key])
+        dropped = [each for each in _needless(trial, self.goals, self._answered()) if each != key]
         self._reopen()
         self._set(key, answer)
         for each in dropped:

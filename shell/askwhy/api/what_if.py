@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from askwhy import language
 from askwhy.api.decision import goal_text
+from askwhy.api.grounding import row_of
 from askwhy.api.results import outcome
 from askwhy.engine.store import Firing
 from askwhy.errors import InputError, RuleError, printable
 from askwhy.language.printer import show
 from askwhy.model.program import Fact, Goal
-from askwhy.model.spelling import readable
+from askwhy.model.spelling import plain
 from askwhy.model.syntax import HostCall, walk
 from askwhy.model.unknown import Unknown
 from askwhy.model.values import UNKNOWN, Row, from_python, sort_key, to_hashable
@@ -45,7 +46,7 @@ class Change(NamedTuple):
 def shown(result: Any) -> str:
     if isinstance(result, bool):
         return "yes" if result else "no"
-    return "unknown" if result is UNKNOWN else "no value" if result is None else readable(from_python(result))
+    return "unknown" if result is UNKNOWN else "no value" if result is None else plain(from_python(result))
 
 
 def run_without_effects(session: Session) -> list[str]:
@@ -218,7 +219,7 @@ def _facts(session: Session, given: str | Mapping[str, Any]) -> list[Fact]:
 
 def _check_is_there(session: Session, fact: Fact) -> None:
     """Otherwise a misspelt fact would read as "nothing changes"."""
-    store, row = session.store, fact.args if fact.value is None else (*fact.args, fact.value)
+    store, row = session.store, row_of(fact)
     if store.program.declarations[fact.name].kind == "question":
         if store.answer_to(fact.name, fact.args) is None:
             raise InputError("not-answered", f"{goal_text(Goal(fact.name, fact.args))} has not been answered")

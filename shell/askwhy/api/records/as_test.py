@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from askwhy.api.grounding import row_of
+from askwhy.api.closing import stated_by_user
 from askwhy.api.records.format import encoded
 from askwhy.api.what_if import run_without_effects
 from askwhy.errors import InputError
@@ -25,8 +25,8 @@ def as_test(session: Session, goals: Sequence[Goal], name: str) -> str:
     if not goals:
         raise InputError("no-goal", "the base has no goal for a test to expect")
     declarations = session.kb.program.declarations
-    added, gone = session.changes()
-    stated = [fact for fact in added if fact.value is not UNKNOWN and not _by_reaction(session, fact)]
+    gone = session.changes()[1]
+    stated = [fact for fact in stated_by_user(session) if fact.value is not UNKNOWN]
     finished = session.fork()
     run_without_effects(finished)
     settled = tuple(finished.settle(goals))
@@ -47,11 +47,6 @@ def as_test(session: Session, goals: Sequence[Goal], name: str) -> str:
             *_clause("expect", expected),
         ]
     )
-
-
-def _by_reaction(session: Session, fact: Fact) -> bool:
-    is_answer = session.kb.program.declarations[fact.name].kind == "question"
-    return not is_answer and session.store.firing_that_added(fact.name, row_of(fact)) is not None
 
 
 def _replayed(session: Session, stated: list[Fact], removed: list[Fact], goals: Sequence[Goal]) -> tuple[Any, ...]:

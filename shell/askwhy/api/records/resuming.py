@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from askwhy.api.closing import Closing, has
 from askwhy.api.consultation import Consultation, as_goal
+from askwhy.api.grounding import row_of
 from askwhy.api.records import format
 from askwhy.api.records.format import (
     FilePath,
@@ -17,7 +19,7 @@ from askwhy.api.records.format import (
     match_key,
     part,
 )
-from askwhy.api.records.saving import outcome_of
+from askwhy.api.records.saving import base_names, outcome_of
 from askwhy.api.what_if import shown
 from askwhy.engine.firings import Observed
 from askwhy.engine.store import Firing, Match
@@ -69,6 +71,9 @@ class _Resuming:
     def resume(self, record: Mapping[str, Json]) -> Resumed:
         changed = part(record["fingerprint"], str) != self.kb.fingerprint
         session = self._session(part(record["session"], dict))
+        if self.left_out and not any(session.changes()) and part(record["base"], list) != base_names(self.kb):
+            message = f"this was saved with {', '.join(record['base'])}, and nothing in it fits these rules"
+            raise InputError("other-base", message, None, "Resume it with that base.")
         consultation = (
             self._consultation(session, part(record["consultation"], dict)) if "consultation" in record else None
         )
@@ -89,10 +94,9 @@ class _Resuming:
     def _session(self, state: Mapping[str, Json]) -> Session:
         session = self.kb.session(self.limits)
         for entry in part(state["removed"], list):
-            if fact := self._fact(entry, "question", "relation", "value"):
-                row = fact.args if fact.value is None else (*fact.args, fact.value)
-                if (fact.name, fact.args) in session.store.answers or self._is_stated(session, fact.name, row):
-                    session.retract([fact])
+            fact = self._fact(entry, "question", "relation", "value")
+            if fact and has(session, fact):
+                session.retract([fact])
         session.state(filter(None, (self._fact(entry, "question") for entry in part(state["answers"], list))))
         facts = [(self._fact(entry, "relation", "value"), entry) for entry in part(state["facts"], list)]
         session.state(fact for fact, _ in facts if fact)
@@ -109,9 +113,6 @@ class _Resuming:
                     else:
                         self.unexplained.add(origin["rule"])
         return session
-
-    def _is_stated(self, session: Session, name: str, row: tuple[Any, ...]) -> bool:
-        return name in self.kb.ground.tables and session.store.stated(name, row)
 
     def _fact(self, entry: Json, *kinds: str) -> Fact | None:
         """The fact or answer, checked like any other input; None, and a note, if these rules have no place for it."""
@@ -145,8 +146,10 @@ class _Resuming:
         consultation = Consultation(session, goals)
         asked = [(part(name, str), decoded_row(args)) for name, args in part(saved["asked"], list)]
         consultation.asked = [key for key in asked if key in session.store.answers]
-        if saved["before_closing"] is not None:
-            consultation.before_closing = self._session(part(saved["before_closing"], dict))
+        if "closing" in saved:
+            closing = part(saved["closing"], dict)
+            removed = {self._fact(entry, "relation", "value") for entry in part(closing["removed"], list)}
+            consultation.closing = Closing(self._session(part(closing["before"], dict)), set(filter(None, removed)))
         return consultation
 
 
@@ -190,5 +193,4 @@ def _restore_origin(session: Session, fact: Fact, origin: Mapping[str, Json]) ->
         if isinstance(node, Lookup | Aggregate | ModuleCall)
         and readings.get(text := show(node), {"unknown": True}) != {"unknown": True}
     }
-    row = fact.args if fact.value is None else (*fact.args, fact.value)
-    store.origins[store.table(fact.name).rows[row]] = match
+    store.origins[store.table(fact.name).rows[row_of(fact)]] = match

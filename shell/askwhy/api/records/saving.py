@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 from askwhy.api.decision import goal_text
@@ -16,6 +17,7 @@ from askwhy.model.collector import collector_paused
 from askwhy.model.program import Fact, Goal
 
 if TYPE_CHECKING:
+    from askwhy.api.base import KnowledgeBase
     from askwhy.api.consultation import Consultation
     from askwhy.api.session import Session
 
@@ -24,7 +26,7 @@ def save(session: Session, path: FilePath, consultation: Consultation | None = N
     kb = session.kb
     with collector_paused():
         content: dict[str, Json] = {
-            "base": [text.source.name for text in kb.texts],
+            "base": base_names(kb),
             "fingerprint": kb.fingerprint,
             "outcome": outcome_of(session, consultation.goals if consultation else kb.program.goals),
             "session": _state(session),
@@ -33,9 +35,15 @@ def save(session: Session, path: FilePath, consultation: Consultation | None = N
             content["consultation"] = {
                 "goals": [[goal.name, encoded(goal.args)] for goal in consultation.goals],
                 "asked": [[name, encoded(args)] for name, args in consultation.asked],
-                "before_closing": consultation.before_closing and _state(consultation.before_closing),
             }
+            if closing := consultation.closing:
+                removed = [_entry(fact) for fact in closing.missing_from(session) if fact in closing.removed]
+                content["consultation"]["closing"] = {"before": _state(closing.before), "removed": removed}
         format.write(path, content)
+
+
+def base_names(kb: KnowledgeBase) -> list[str]:
+    return [PurePath(text.source.name).name for text in kb.texts]
 
 
 def outcome_of(session: Session, goals: Sequence[Goal]) -> dict[str, Json]:
