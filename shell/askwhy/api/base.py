@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from askwhy import kb as bundled_package
 from askwhy import language, modules
 from askwhy.api.decision import Decision, goal_text
-from askwhy.api.grounding import grounded, own_facts
+from askwhy.api.grounding import ground_of, grounded, own_facts
 from askwhy.api.inputs import Inputs
 from askwhy.api.session import Session
 from askwhy.compiler.admission import case_routine
@@ -227,8 +227,5 @@ def _unpickled(
     texts: tuple[language.Text, ...],
     added: tuple[tuple[str, list[Row]], ...],
 ) -> KnowledgeBase:
-    empty = grounded(Analysis(program), functions, iter(()))
-    filled = empty._replace(
-        tables={name: Table(name, *parts) for name, parts in tables.items()}, answers=answers, latest=latest
-    )
-    return KnowledgeBase(grounded(empty.library.analysis, functions, iter(()), filled), texts, added)
+    shared = {name: Table(name, *parts) for name, parts in tables.items()}
+    return KnowledgeBase(ground_of(Analysis(program), functions, shared, answers, latest), texts, added)

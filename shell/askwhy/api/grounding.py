@@ -85,8 +85,20 @@ def grounded(
             if declaration.kind == "value":
                 check_one_value(name, tables[name], rows)
             tables[name].extend(rows, clock)
+    return ground_of(analysis, functions, tables, answers, next(clock))
+
+
+def ground_of(
+    analysis: Analysis,
+    functions: Mapping[str, Callable[..., Any]],
+    tables: Mapping[str, Table],
+    answers: Answers,
+    latest: int,
+) -> Ground:
     library = Library(analysis, {name: len(table.rows) for name, table in tables.items()})
-    return Ground(library, tables, answers, next(clock), functions, modules.available)
+    if analysis.program.reactions:
+        library.production.compile_ahead()
+    return Ground(library, tables, answers, latest, functions, modules.available)
 
 
 def _answer(answers: Answers, name: str, rows: Sequence[Row]) -> None:

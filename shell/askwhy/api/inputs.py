@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import chain
 from operator import itemgetter
 from typing import Any
 
@@ -160,6 +161,8 @@ class Inputs:
         """Whether these are already right as they are, found a column at a time without a step of Python a row."""
         if set(map(type, rows)) != {tuple} or set(map(len, rows)) != {len(types)}:
             return False
+        if all(expected.kind == "any" for expected in types):
+            return _PLAIN["any"].issuperset(map(type, chain.from_iterable(rows)))
         for place, expected in enumerate(types):
             column = list(map(itemgetter(place), rows))
             if not set(map(type, column)) <= _PLAIN.get(expected.kind, set()):

@@ -96,7 +96,7 @@ class Result:
     def __iter__(self) -> Iterator[dict[str, Any]]:
         names, rows = self.variables, python_rows(self._rows, to_python)
         if len(names) == 1:
-            return iter([{names[0]: value} for (value,) in rows])
+            return ({name: value} for name in names for (value,) in rows)
         return (dict(zip(names, row, strict=True)) for row in rows)
 
     def __repr__(self) -> str:

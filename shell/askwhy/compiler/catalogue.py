@@ -37,6 +37,8 @@ LISTED = "*"
 """A value as a relation whose last column is the value, or a table of a relation that is otherwise not kept."""
 SEEN = "^"
 """A deduced relation as reactions last saw it."""
+WANTED = " wanted"
+"""The arguments that a recursive relation has been called with."""
 START = "(start)"
 """One fact, older than all others, that enables the reactions which match no fact."""
 
@@ -60,7 +62,7 @@ class Predicate:
     level: int = 0
     """Greater than the level of all that it reads outside its own cycle."""
     direct: bool = False
-    """A value that only computes on its arguments, which is cheaper to do again than to remember."""
+    """A value that only computes on its arguments, so that nothing needs to keep track of its results."""
 
 
 def columns_of(arity: int) -> tuple[Variable, ...]:

@@ -103,7 +103,7 @@ def value_routine(code: Code, predicate: Predicate) -> Routine:
     return code.finish(function.function)
 
 
-def _ranks(declaration: Declaration, clauses: Sequence[Clause]) -> list[list[Clause]]:
+def ranks(declaration: Declaration, clauses: Sequence[Clause]) -> list[list[Clause]]:
     """The clauses in the order that they are tried. Those in one list must agree."""
 
     def priority(clause: Clause) -> object:
@@ -126,7 +126,7 @@ def write_value(function: Emitter, predicate: Predicate, clauses: Sequence[Claus
     undecided = None
     if any(function.may_be_unknown(*clause.body) for clause in clauses):
         undecided = function.keep("[]")
-    for rank, peers in enumerate(_ranks(declaration, clauses)):
+    for rank, peers in enumerate(ranks(declaration, clauses)):
         level = function.branch()
         if rank:
             level.enter(f"if {found} is None")

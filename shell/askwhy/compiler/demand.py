@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from askwhy.compiler.catalogue import Catalogue, Predicate, columns_of
+from askwhy.compiler.catalogue import WANTED, Catalogue, Predicate, columns_of
 from askwhy.compiler.planner import Planner
 from askwhy.compiler.recursion import focused
 from askwhy.language.clauses import Clause
@@ -38,7 +38,7 @@ class _Rewriter:
         return f"{call[0]}@{call[1]} for {self.tag}"
 
     def demand(self, call: Call) -> str:
-        return f"{self.answers(call)} wanted"
+        return self.answers(call) + WANTED
 
     def add(self, clause: Clause) -> None:
         self.clauses.setdefault(clause.name, []).append(clause)

@@ -60,6 +60,8 @@ class Emitter(ExpressionWriter):
 
         `before` sees each condition ahead of its code.
         """
+        if self.counting:
+            wanted |= self.catalogue.analysis.answer_variables(conditions, NO_NAMES)
         self.scope = scope = scope_of(conditions, wanted | self.bound)
         planner = Planner(self.catalogue, conditions, scope, self.as_written)
         generating = self._generating_alternatives(conditions) if self.counting else []
@@ -221,7 +223,7 @@ class Emitter(ExpressionWriter):
     def row_of(self, atom: Atom) -> str:
         constants = [arg.value for arg in atom.args if isinstance(arg, Constant)]
         if constants and len(constants) == len(atom.args):
-            return self.code.constant(tuple(constants))
+            return self.code.constant(tuple(constants), is_row=True)
         return tuple_of(map(self.value, atom.args))
 
     def bucket(self, atom: Atom, known: tuple[int, ...], *, stamped: bool = False) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from fractions import Fraction
 from math import lcm
 
+from askwhy.compiler.catalogue import STATED
 from askwhy.compiler.source import Cursor, key_of, tuple_of
 from askwhy.language.dependencies import read_names
 from askwhy.language.scopes import variables
@@ -156,7 +157,11 @@ class ExpressionWriter(Cursor):
             )
             return f"last_of({rows})"
         if self.catalogue[name].direct:
-            call = self.code.link("direct", name)
+            stated, exact, cached = (
+                self.code.link("stamped", name + STATED),
+                *(self.code.link("direct", name, kept) for kept in (False, True)),
+            )
+            call = f"({exact} if {stated} else {cached})"
             return f"lift({call}, {', '.join(args)})" if shaky else f"{call}({', '.join(args)})"
         memo = self.code.link("memo", name, columns)
         return f"look_up({memo}, {tuple_of(args)})" if shaky else f"{memo}[{tuple_of(args)}]"
@@ -182,7 +187,7 @@ class ExpressionWriter(Cursor):
     def _named(self, code: str) -> tuple[str, str]:
         """Code for the first use of a value that is needed twice, and for the second."""
         if code.isidentifier() or code.isdigit():
-            return code, code
+            return (f"({code})" if code.isdigit() else code), code
         local = self.code.name("t")
         return f"({local} := {code})", local
 
@@ -240,8 +245,11 @@ class ExpressionWriter(Cursor):
                     expression
                 ) else f"{function}({operands})", 1
         code = self.value(expression)
-        # Unary plus refuses text and lists, which Python would otherwise join or repeat.
-        return (code if self.type_of(expression).is_numeric else f"(+{code})"), 1
+        if self.type_of(expression).is_numeric:
+            return code, 1
+        # Only a number has a denominator. Python would join or repeat text and lists, and subtract dates.
+        first, again = self._named(code)
+        return f"({first}.denominator and {again})", 1
 
     def over_one_divisor(self, left: Expression, right: Expression) -> tuple[str, str, int]:
         (first, divisor), (second, other) = self.ratio(left), self.ratio(right)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from threading import RLock
 from typing import Any, TypeVar
 
 from askwhy.compiler.catalogue import LISTED, SEEN, Catalogue, Predicate
 from askwhy.compiler.patterns import Pattern
+from askwhy.compiler.production import Production
 from askwhy.compiler.source import Code, Routine
 from askwhy.compiler.triggers import readers_of
 from askwhy.errors import Error
@@ -32,6 +33,8 @@ class Library:
         self.catalogue = Catalogue(analysis, sizes)
         self._named = list(self.catalogue)
         self._made: dict[Hashable, Any] = {}
+        self.built: dict[Hashable, tuple[int, Any]] = {}
+        """What modules have made of the base's own facts."""
         self._lock = RLock()
         self.probe = lru_cache(_MOST_PROBES)(self.unshared)
         """Like `routine`, for queries, of which there is no end."""
@@ -60,6 +63,10 @@ class Library:
     def patterns(self) -> Sequence[Pattern]:
         reactions = self.program.reactions
         return self.once("patterns", lambda: [Pattern(self.catalogue, each, n) for n, each in enumerate(reactions)])
+
+    @cached_property
+    def production(self) -> Production:
+        return Production(self.patterns, self.changing, partial(self.unshared, forward=True))
 
     @cached_property
     def watched(self) -> Sequence[str]:

@@ -19,9 +19,11 @@ from askwhy.model.syntax import (
     Construct,
     FieldOf,
     Member,
+    ModuleCall,
     Node,
     Not,
     Or,
+    Task,
     Variable,
     Wildcard,
     conjuncts,
@@ -57,7 +59,7 @@ class Pattern:
                 assert isinstance(fact, Atom)
                 written.insert(written.index(fact) + 1, Compare("=", Variable(handle), Construct(fact.name, fact.args)))
         analysis = catalogue.analysis
-        self.wanted = level_variables(*self.actions) & level_variables(*written)
+        self.wanted = variables(*self.actions) & level_variables(*written)
         body = [self._seen(part) for part in analysis.normaliser.conditions(written, NO_NAMES, self.wanted)]
         if not self.facts:
             body.insert(0, Atom(START, (), f"{STRICT}start"))
@@ -66,6 +68,9 @@ class Pattern:
         bound = analysis.binder.closure(body, NO_NAMES, self.wanted)[0]
         self.carried = sorted(name for name in bound if name in self.wanted or name[0].isidentifier())
         self.blockers = [blocker for part in body if (blocker := _blocker(catalogue, part))]
+        self.calls_out = any(
+            isinstance(node, ModuleCall | Task) for node in walk(reaction.condition, *reaction.actions)
+        )
         self.late = reaction in analysis.late_reactions
         self.listing = None if all(map(self._is_lazy, body)) and not self.late else self._add_listing()
 

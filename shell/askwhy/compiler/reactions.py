@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from askwhy.compiler.actions import write_actions
 from askwhy.compiler.emitter import Emitter
 from askwhy.compiler.patterns import Pattern
-from askwhy.compiler.source import Code, Routine, tuple_of
+from askwhy.compiler.source import Code, Routine, key_of, tuple_of
 from askwhy.language.dependencies import reads_in
 from askwhy.language.modes import bound_columns
 from askwhy.language.scopes import scope_of, variables
@@ -28,11 +28,12 @@ class Seed(NamedTuple):
     tests: Sequence[Condition] = ()
 
 
-def seeds_of(patterns: Sequence[Pattern], table: str, *, removed: bool) -> list[Seed]:
-    lazy = [pattern for pattern in patterns if pattern.listing is None]
-    if not removed:
-        return [Seed(pattern, fact) for pattern in lazy for fact in pattern.facts if fact.name == table]
-    return [_private(each, *blocker) for each in lazy for blocker in each.blockers if blocker[0].name == table]
+def seeds_of(pattern: Pattern) -> list[tuple[Seed, bool]]:
+    """Each with whether it is the removal of a row that enables a match."""
+    if pattern.listing:
+        return []
+    facts = [(Seed(pattern, fact), False) for fact in pattern.facts]
+    return facts + [(_private(pattern, *blocker), True) for blocker in pattern.blockers]
 
 
 def _private(pattern: Pattern, atom: Atom, tests: Sequence[Condition]) -> Seed:
@@ -94,7 +95,13 @@ class _Matcher(Emitter):
             if atom.name in self.changing:
                 # Every index slows every change, so constants are tested rather than indexed where a join narrows.
                 known = tuple(column for column in known if isinstance(atom.args[column], Variable)) or known
-            items = f"reversed({self.bucket(atom, known, stamped=True)}.items())"
+            if known and not any(isinstance(atom.args[column], Variable) for column in known):
+                # Such a look-up mostly belongs to one phase, so its index is not built or kept up before that.
+                key = key_of([self.value(atom.args[column]) for column in known])
+                bucket = f"{code.link('indexer', atom.name)}({code.constant(known)}).get({key}, EMPTY)"
+            else:
+                bucket = self.bucket(atom, known, stamped=True)
+            items = f"reversed({bucket}.items())"
             self.loop(f"{row}, {stamp}", f"list({items})" if self.resumable else items)
             self.write(f"if {stamp} {newer} now: continue")
             if self.resumable:
@@ -201,7 +208,9 @@ def notice_routine(code: Code, table: str, removed: bool, levels: dict[int, list
             constants = sorted(bound_columns(seed.atom, frozenset()))
             fits = " and ".join(f"row[{column}] == {function.value(seed.atom.args[column])}" for column in constants)
             tests.setdefault(present, {})[fits or "True"] = None
-        wanted = " or ".join(f"{present} and ({' or '.join(sorted(fits, key=len))})" for present, fits in tests.items())
+        wanted = " or ".join(
+            present if "True" in fits else f"({' or '.join(fits)}) and {present}" for present, fits in tests.items()
+        )
         search = code.link("search", level, table, removed)
         function.write(f"if {wanted}: {code.link('stacker', level)}((now, {search}, row, None, None))")
     return code.finish(function.function)

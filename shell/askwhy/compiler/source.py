@@ -70,10 +70,10 @@ class Code:
     def name(self, prefix: str) -> str:
         return f"{prefix}{next(self._numbers)}"
 
-    def constant(self, value: Any) -> str:
+    def constant(self, value: Any, *, is_row: bool = False) -> str:
         if type(value) is int and 0 <= value < 2**30:
             return str(value)
-        key = value if type(value) is str else id(value)
+        key = value if type(value) is str or (type(value) is tuple and is_row) else id(value)
         if key not in self._constant_names:
             self._constant_names[key] = name = f"c{len(self._constants)}"
             self._constants[name] = value

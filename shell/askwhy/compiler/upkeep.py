@@ -27,12 +27,10 @@ def bind(table, rows, on_add, on_remove, tick, journal, origins, acting, {indexe
 {remove}
 
     def change(row, new):
-        if row == new: return True
+        if new in rows:
+            return row == new or (row in rows and not remove(row))
         if row not in rows: return False
-{remove_changed}
-        row = new
-        if row in rows: return True
-{add}
+{change}
         return True
 
     return insert, delete, add, remove, change
@@ -44,46 +42,64 @@ else: {index}[key] = {{row: now}}"""
 _UNFILE = """
 key = {key}
 bucket = {index}[key]
-if len(bucket) == 1: del {index}[key]
-else: del bucket[row]"""
+del bucket[row]
+if not bucket: del {index}[key]"""
 _TRIM = """
-if not now % 61 and bucket: bucket.update([bucket.popitem()])"""
-_ADD = """
+elif not now % 61: bucket.update([bucket.popitem()])"""
+_REFILE = """
+key, old_key = ({key}), ({old_key})
+bucket = {index}[old_key]
+del bucket[old]
+if key == old_key: bucket[row] = now
+else:
+    if not bucket: del {index}[old_key]
+    elif not now % 61: bucket.update([bucket.popitem()])
+    if key in {index}: {index}[key][row] = now
+    else: {index}[key] = {{row: now}}"""
+_COMING = """
 now = table.changed = tick()
 journal.append((table, row, now, 0, None))
 if acting: origins[now] = acting[0]
-{insert}
+rows[row] = now{upkeep}
 for hook in on_add: hook(row, now)"""
-_REMOVE = """
+# A hook may have added an index, which only the table's new functions know.
+_GOING = """
 now = table.changed = tick()
 stamp = rows[row]
 journal.append((table, row, now, stamp, origins.pop(stamp, None)))
 for hook in on_remove: hook(row, now)
 if table.insert is not insert: return {afresh}
-del rows[row]
-if not now % 61 and rows: rows.update([rows.popitem()]){delete}"""
+del rows[row]"""
 
 
 @lru_cache(maxsize=256)
 def writers_for(indexes: tuple[tuple[int, ...], ...]) -> Callable[..., Any]:
     """Binds the five functions for a table with indexes on these columns."""
-    places = [
-        {"index": f"index{number}", "key": ", ".join(f"row[{column}]" for column in columns)}
-        for number, columns in enumerate(indexes)
-    ]
-    insert = "rows[row] = now" + "".join(_FILE.format(**place) for place in places)
-    delete = "".join(_UNFILE.format(**place) + _TRIM for place in places)
+
+    def for_each_index(template: str) -> str:
+        return "".join(
+            template.format(index=f"index{number}", key=_key("row", columns), old_key=_key("old", columns))
+            for number, columns in enumerate(indexes)
+        )
+
     parts = {
-        "insert": insert,
-        "delete": "".join(_UNFILE.format(**place) for place in places),
-        "add": _ADD.format(insert=insert),
-        # A hook may have added an index, which only the table's new functions know.
-        "remove": _REMOVE.format(delete=delete, afresh="table.delete(row)"),
-        "remove_changed": _REMOVE.format(delete=delete, afresh="table.delete(row) or table.add(new) or True"),
+        "insert": "rows[row] = now" + for_each_index(_FILE),
+        "delete": for_each_index(_UNFILE),
+        "add": _COMING.format(upkeep=for_each_index(_FILE)),
+        "remove": _GOING.format(afresh="table.delete(row)")
+        + "\nif not now % 61 and rows: rows.update([rows.popitem()])"
+        + for_each_index(_UNFILE + _TRIM),
+        "change": _GOING.format(afresh="table.delete(row) or table.add(new) or True")
+        + "\nold, row = row, new"
+        + _COMING.format(upkeep=for_each_index(_REFILE)),
     }
     bodies = {name: indent(part, " " * 8) for name, part in parts.items()}
-    source = _SOURCE.format(indexes=", ".join(place["index"] for place in places), **bodies)
+    source = _SOURCE.format(indexes=", ".join(f"index{number}" for number in range(len(indexes))), **bodies)
     namespace: dict[str, Any] = {}
     exec(compile(source, "<askwhy tables>", "exec"), namespace)
     bind: Callable[..., Any] = namespace["bind"]
     return bind
+
+
+def _key(row: str, columns: tuple[int, ...]) -> str:
+    return ", ".join(f"{row}[{column}]" for column in columns)

@@ -13,7 +13,6 @@ from itertools import dropwhile
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from askwhy.compiler import reactions
 from askwhy.compiler.catalogue import SEEN
 from askwhy.compiler.patterns import Pattern
 from askwhy.engine.store import Match
@@ -46,9 +45,9 @@ class Agenda:
         self.store = reasoner.store
         self.library = library = reasoner.store.library
         self.patterns = library.patterns
-        priorities = sorted({pattern.reaction.priority for pattern in self.patterns}, reverse=True)
-        self._level_of = [priorities.index(pattern.reaction.priority) for pattern in self.patterns]
-        self.levels = [Level() for _ in priorities]
+        self.production = library.production
+        self._level_of = self.production.level_of
+        self.levels = [Level() for _ in range(self.production.levels)]
         self.fired: dict[tuple[int, tuple[int, ...]], int] = {}
         """When a match last fired for the loss of a blocker. Older changes must pass over it."""
         self._fired_matches: list[Match] = []
@@ -90,38 +89,22 @@ class Agenda:
         self._hooked, self._searches, self._origins, self._resumable = [], {}, {}, {}
         self.unblocking.clear()
         notices = {}
-        for name in self.library.watched:
-            table = self.store.table(name)
-            for removed, hooks in ((False, table.on_add), (True, table.on_remove)):
-                if seeds := self._seeds(name, removed):
-                    notice = self._bound(("notice", name, removed), reactions.notice_routine, name, removed, seeds)
-                    if not self.store.is_shared(name):
-                        hooks.append(notice)
-                        self._hooked.append((hooks, notice))
-                    if not removed:
-                        notices[name] = notice
+        for name, removed in self.production.seeds:
+            table, notice = self.store.table(name), self.production.notice(name, removed).bind(self)
+            if not self.store.is_shared(name):
+                hooks = table.on_remove if removed else table.on_add
+                hooks.append(notice)
+                self._hooked.append((hooks, notice))
+            if not removed:
+                notices[name] = notice
         for level in self.levels:
             level.stack[:] = [
                 (now, self.search(*origins[old]), row, last, None) for now, old, row, last, _ in level.stack
             ]
         return notices
 
-    def _seeds(self, table: str, removed: bool) -> dict[int, list[reactions.Seed]]:
-        def by_level() -> dict[int, list[reactions.Seed]]:
-            levels: dict[int, list[reactions.Seed]] = {}
-            for seed in reactions.seeds_of(self.patterns, table, removed=removed):
-                levels.setdefault(self._level_of[seed.pattern.number], []).append(seed)
-            return levels
-
-        return self.library.once(("seeds", table, removed), by_level)
-
-    def _bound(self, key: tuple[Any, ...], write: Callable[..., Any], *args: Any) -> Any:
-        return self.library.once(key, lambda: self.library.unshared(write, *args, forward=True)).bind(self)
-
     def _search(self, level: int, table: str, removed: bool, resumable: bool) -> Search:
-        seeds = self._seeds(table, removed)[level]
-        key = "search", level, table, removed, resumable
-        search: Search = self._bound(key, reactions.search_routine, seeds, self.library.changing, resumable)
+        search: Search = self.production.search(level, table, removed, resumable).bind(self)
         return search
 
     # Links

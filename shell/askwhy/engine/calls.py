@@ -33,7 +33,6 @@ class Caller:
     def __init__(self, space: Space) -> None:
         self.space = space
         self.store = space.store
-        self.built: dict[tuple[str, Hashable], tuple[int, Any]] = {}
         self._outcomes: dict[tuple[ModuleCall, Row], tuple[int, Outcome]] = {}
 
     def host(self, name: str) -> Callable[..., Value]:
@@ -67,9 +66,12 @@ class Caller:
 
     def value_of(self, call: ModuleCall, *args: Value) -> Value:
         try:
-            return self.outcome(call, *args).value
+            outcome = self.outcome(call, *args)
         except Undecided as undecided:
             return undecided.unknown
+        if not self.space.calls.depth:
+            self.store.note_outcome(call, outcome)
+        return outcome.value
 
     def outcome(self, call: ModuleCall, *args: Value) -> Outcome:
         library, modules = self.store.library, self.store.ground.modules
@@ -165,9 +167,11 @@ class _Handed:
         return [row for row, verdict in self._space.find(self.name, tuple(pattern)) if verdict]
 
     def cached(self, key: Hashable, build: Callable[[], _Built]) -> _Built:
-        caller = self._caller
-        version, kept = caller.version(self.name), caller.built.get((self.name, key))
-        if kept is None or kept[0] != version:
-            kept = caller.built[self.name, key] = version, build()
-        built: _Built = kept[1]
+        store, version = self._space.store, self._caller.version(self.name)
+        place = "built", self.name, key, self._space.assume
+        # While nothing beneath it has changed, it is the same in every session of the base.
+        kept = store.built if version or store.ground.functions else store.library.built
+        if kept.get(place, (None,))[0] != version:
+            kept[place] = version, build()
+        built: _Built = kept[place][1]
         return built

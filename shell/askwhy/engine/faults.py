@@ -67,7 +67,7 @@ def _as_fault(error: Exception) -> RuleError | None:
             return RuleError(error.code, error.message, None, error.hint)
         case ZeroDivisionError():
             return RuleError("division-by-zero", "division by zero", None, "Test the divisor in an earlier condition.")
-        case TypeError():
+        case TypeError() | AttributeError():
             return RuleError("type-clash", "these values have the wrong types for this", None, _TYPE_HINT)
         case RecursionError() | MemoryError() | OverflowError():
             return LimitError("limit-size", "this is too large to work out")

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
-from askwhy.compiler.reactions import firing_routine
+from askwhy.contract import Outcome
 from askwhy.engine.agenda import Agenda
 from askwhy.engine.pacing import pulse
 from askwhy.engine.store import Firing, Match
@@ -31,9 +31,10 @@ _FIRINGS_PER_FACT = 10
 
 
 class Observed(tuple[Any, ...]):
-    """A match, with what its condition read besides facts."""
+    """A match, with what its condition read besides facts, and what came of its calls."""
 
     readings: Mapping[Node, Value]
+    outcomes: list[tuple[Node, Outcome]]
 
 
 class Firings:
@@ -51,8 +52,7 @@ class Firings:
         self._routines.clear()
 
     def _routine(self, number: int) -> tuple[Callable[[Match], Any], Callable[[Match], None]]:
-        library = self.store.library
-        routine = library.routine(firing_routine, library.patterns[number], forward=True, repeats=True)
+        routine = self.store.library.production.firing(number)
         bound: tuple[Callable[[Match], Any], Callable[[Match], None]] = routine.bind(self)
         self._routines[number] = bound
         return bound
@@ -148,6 +148,7 @@ class Firings:
         journal, acting, routines = store.journal, store.ledger.acting, self._routines
         levels, unblocking, printing, stopping = agenda.levels, agenda.unblocking, self.printing, self.stopping
         waiting, unseen = maintainer.waiting, changes.unseen
+        calling = store.library.production.calling
         fired = look_at = 0
         stopping.clear()
         pace = _Pace(self.reasoner, agenda, most)
@@ -178,13 +179,15 @@ class Firings:
                         if match is None or listed[:2] < (-now, match[0]):
                             if match is not None:
                                 agenda.rewind()
-                            match = self._observed(agenda.match_of(listed))
+                            match = agenda.match_of(listed)
                         else:
                             listed = None
                     if match is not None:
                         break
                 else:
                     return fired
+                if listed or (calling and match[0] in calling):
+                    match = self._observed(match)
                 verdict = watcher and watcher(store.firing(match))
                 if verdict is True:
                     agenda.rewind()
@@ -225,7 +228,9 @@ class Firings:
     def _observed(self, match: Match) -> Match:
         firing = self.store.firing(match)
         observed = Observed(match)
-        observed.readings = readings = {}
+        readings: dict[Node, Value] = {}
+        observed.readings, observed.outcomes = readings, []
+        self.store.ledger.acting.append(observed)
         for node in level_nodes(firing.reaction.condition):
             if isinstance(node, Lookup | Aggregate | ModuleCall) and level_variables(*_inputs(node)) <= set(
                 firing.bindings
@@ -235,6 +240,7 @@ class Firings:
                 except Error:
                     # It lies on a side of an `or` that was not needed.
                     self.reasoner.maintainer.settle_all()
+        self.store.ledger.acting.clear()
         return observed
 
 

@@ -66,6 +66,8 @@ class Memo(dict[Row, Any]):
         self.columns = columns
         self.active: set[Row] = set()
         self.failed: dict[Row, Exception] = {}
+        self.on_cycle: Callable[..., Any] | None = None
+        """Works out a call that needs itself in some other way. Without it, that is an error."""
         self._link = link
         self._compute: Callable[..., Any] | None = None
         self._by_part: dict[Columns, dict[Row, set[Row]]] = {}
@@ -74,6 +76,8 @@ class Memo(dict[Row, Any]):
         if self.failed and key in self.failed:
             raise self.failed[key].with_traceback(None)
         if key in self.active:
+            if self.on_cycle:
+                return self.on_cycle(*key)
             message = f"{statement(self.name.rstrip('*'), key)} is needed to work out itself"
             raise RuleError("circular-value", message, None, "Check the data for a cycle, or add a case that ends it.")
         calls = self.calls

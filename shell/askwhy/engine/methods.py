@@ -7,12 +7,15 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from askwhy.compiler.actions import step_routine
 from askwhy.compiler.runtime import known
+from askwhy.contract import Outcome
 from askwhy.engine.pacing import pulse
 from askwhy.errors import LimitError, RuleError
+from askwhy.goals.node import Node
 from askwhy.language.clauses import LENIENT
 from askwhy.language.scopes import pattern_variables, variables
 from askwhy.model.program import Method
@@ -275,4 +278,11 @@ def perform_in_reaction(reasoner: Reasoner, name: str, args: Row) -> Row:
     )
     if plan.bindings is None:
         raise RuleError("task-failed", f"no method could carry out {task_text(name, args)}")
+    reasoner.store.note_outcome(task, Outcome(None, partial(_tree, plan)))
     return tuple(plan.bindings[name] for name in names)
+
+
+def _tree(plan: Plan) -> Node:
+    from askwhy.engine.plans import plan_tree
+
+    return plan_tree(plan)

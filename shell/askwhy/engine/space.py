@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from askwhy.compiler import deductions
@@ -32,6 +32,7 @@ from askwhy.model.values import UNKNOWN, Row, Value, sort_key
 Bindings = Mapping[str, Value]
 
 _FEW_CALLS = 4
+_RECENT_RESULTS = 1024
 _MOST_PROBES = 50_000
 
 
@@ -60,6 +61,7 @@ class Space:
         self.recursions: dict[tuple[str, ...], Recursion] = {}
         self.calls = Calls(store)
         self.caller = Caller(self)
+        self._recent: dict[str, Callable[..., Value]] = {}
         self._tables: dict[str, Table] = {}
         self._probes: dict[tuple[Any, ...], Callable[..., Any]] = {}
 
@@ -108,11 +110,16 @@ class Space:
     def bucket(self, name: str, columns: Columns, stamped: bool = False) -> Callable[..., Any]:
         return (self.table(name).stamped_index(columns) if stamped else self.index(name, columns)).get
 
+    def indexer(self, name: str) -> Callable[[Columns], Index]:
+        return self.table(name).stamped_index
+
     def extreme(self, name: str, pick: Callable[..., Value], column: int, columns: Columns) -> Callable[[Row], Value]:
         return partial(self.table(name).extreme, pick, column, columns)
 
-    def direct(self, name: str) -> Any:
-        return self.bound(deductions.value_routine, self.catalogue[name])
+    def direct(self, name: str, cached: bool = False) -> Any:
+        """`cached` holds only while no fact states the value."""
+        compute = self.bound(deductions.value_routine, self.catalogue[name])
+        return self._recent.setdefault(name, lru_cache(_RECENT_RESULTS)(compute)) if cached else compute
 
     def spreader(self, name: str, columns: Columns, column: int) -> Callable[[int], Any]:
         return partial(self.table(name).spread, columns, column)
@@ -133,6 +140,8 @@ class Space:
         memos = self.memos.setdefault(name, {})
         if columns not in memos:
             memos[columns] = Memo(self.calls, name, columns, partial(self._computer, predicate, columns))
+            if predicate.group:
+                memos[columns].on_cycle = partial(self._recur, predicate, columns)
         return memos[columns]
 
     def finder(self, name: str) -> Callable[[Row], Matches]:
@@ -161,7 +170,8 @@ class Space:
             return self._asker(predicate.name)
         if predicate.kind == "value":
             return self.bound(deductions.value_routine, predicate, repeats=predicate.cyclic)  # type: ignore[no-any-return]
-        if predicate.group:
+        # Recursion that must be given arguments mostly takes them apart, and then plain calls beat a fixpoint.
+        if predicate.group and self.catalogue.is_listable(predicate.name):
             return partial(self._recur, predicate, columns)
         derive: Callable[..., Any] = self.bound(
             deductions.relation_routine, predicate, columns, repeats=predicate.cyclic

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from askwhy.compiler.catalogue import START, STATED
 from askwhy.compiler.library import Library
-from askwhy.contract import Modules
+from askwhy.contract import Modules, Outcome
 from askwhy.engine.table import Ledger, Table
 from askwhy.errors import InputError
 from askwhy.model.limits import Limits
@@ -43,6 +43,8 @@ class Firing(NamedTuple):
     readings: Mapping[Node, Value]
     """The values, answers and aggregates in its condition, as they stood."""
     match: Match
+    outcomes: Sequence[tuple[Node, Outcome]] = ()
+    """The module calls that it made and the tasks that it carried out, in order."""
 
     @property
     def rule(self) -> str:
@@ -70,6 +72,8 @@ class Store:
         self.answers = ground.answers.copy()
         self.answered = 0
         """The time of the latest change to an answer."""
+        self.built: dict[Hashable, tuple[int, Any]] = {}
+        """What modules have made of relations, each with the time of the latest change beneath it."""
 
     def copy(self) -> Store:
         twin = Store(self.ground, self.limits, next(self.clock))
@@ -128,6 +132,11 @@ class Store:
             self.journal.pop()
         return disordered
 
+    def note_outcome(self, call: Node, outcome: Outcome) -> None:
+        """Keep it with the match that is firing, if one is."""
+        for match in self.ledger.acting:
+            getattr(match, "outcomes", []).append((call, outcome))
+
     def stated(self, name: str, row: Row) -> bool:
         return row in self.table(name).rows
 
@@ -146,7 +155,9 @@ class Store:
             (name, row, self.table(fact.name).rows.get(row) == stamp)
             for name, fact, row, stamp in zip(pattern.relations, pattern.facts, rows, stamps, strict=False)
         ]
-        return Firing(pattern.reaction, bindings, premises, getattr(match, "readings", {}), match)
+        return Firing(
+            pattern.reaction, bindings, premises, getattr(match, "readings", {}), match, getattr(match, "outcomes", ())
+        )
 
 
 def check_one_value(name: str, table: Table, rows: Iterable[Row]) -> None:

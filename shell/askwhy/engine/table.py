@@ -95,12 +95,12 @@ class Table:
         return self._indexes[columns]
 
     def stamped_index(self, columns: Columns) -> Index:
-        index, rows = self.index(columns), self.rows
         if columns not in self._with_stamps:
+            index, rows = self.index(columns), self.rows
             for key, bucket in index.items():
                 index[key] = {row: rows[row] for row in bucket}
             self._with_stamps.add(columns)
-        return index
+        return self._indexes[columns]
 
     def _file(self, index: Index, columns: Columns, rows: Mapping[Row, int]) -> None:
         key_of = itemgetter(*columns)

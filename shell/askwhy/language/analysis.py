@@ -185,7 +185,7 @@ class Analysis:
     ) -> Error | None:
         """Why a condition and the actions after it cannot run, if they cannot."""
         assigned = {action.name for action in actions if isinstance(action, Assign)}
-        wanted = level_variables(*actions) & level_variables(*condition) - assigned
+        wanted = variables(*actions) & level_variables(*condition) - assigned
         body = self.normaliser.conditions(condition, given, wanted)
         if error := unbound_error(self, body, given, wanted):
             return error

@@ -17,6 +17,7 @@ from askwhy.language.scopes import (
     level_variables,
     pattern_variables,
     scope_of,
+    variables,
 )
 from askwhy.model.program import Conclusion, Declaration, Method, Reaction, Rule
 from askwhy.model.syntax import (
@@ -31,6 +32,7 @@ from askwhy.model.syntax import (
     ListOf,
     Lookup,
     Member,
+    Node,
     Not,
     Or,
     Quantified,
@@ -47,6 +49,11 @@ LENIENT = "%"
 """Starts the name of a variable that stands for one side of `=`, which is false if there is no value."""
 
 
+def used_by(body: Sequence[Condition], *users: Node) -> Names:
+    """The variables that conclusions or actions take from the conditions, or else from a caller."""
+    return level_variables(*users) | (variables(*users) & level_variables(*body))
+
+
 class Clause(NamedTuple):
     """One conclusion of one rule. For a value, `head` has the arguments and `value` the right side."""
 
@@ -59,7 +66,7 @@ class Clause(NamedTuple):
     @property
     def outer(self) -> Names:
         """The variables that the conclusion uses."""
-        return level_variables(*self.head, *filter(None, [self.value]))
+        return used_by(self.body, *self.head, *filter(None, [self.value]))
 
     def supplied(self, columns: frozenset[int]) -> Names:
         """The variables that a caller binds by giving these columns."""
@@ -78,7 +85,7 @@ class Normaliser:
         return Variable(f"{prefix}{next(self._numbers)}")
 
     def clause(self, rule: Rule, conclusion: Conclusion, *, keys_given: bool) -> Clause:
-        outer = level_variables(*rule.conclusions)
+        outer = used_by(rule.body, *rule.conclusions)
         given = pattern_variables(*conclusion.args) if keys_given else NO_NAMES
         body = list(self.conditions(rule.body, given, outer, users=rule.conclusions))
         scope = scope_of(body, outer)

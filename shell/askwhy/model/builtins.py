@@ -16,6 +16,8 @@ from askwhy.model.spelling import literal, plain
 from askwhy.model.types import ANY, BOOLEAN, DATE, INTEGER, LIST, NUMBER, TEXT, Type
 from askwhy.model.values import FALSE, TRUE, Row, Value, exact, nesting, sort_key, too_many_digits
 
+_FLAT = frozenset([str, int, Fraction, date])
+_SURELY = {"text": str, "integer": int, "number": int, "list": tuple, "date": date}
 _WORKING = Context(prec=40)
 _SIGNIFICANT = Context(prec=15, rounding="ROUND_HALF_UP")
 
@@ -36,8 +38,9 @@ class Builtin(NamedTuple):
         return self.parameters[min(position, len(self.parameters) - 1)]
 
     def checked(self, *args: Value) -> Value:
-        for position, arg in enumerate(args):
-            self.parameter(position).check(arg, f"argument {position + 1} of {self.name}")
+        for position, (arg, expected) in enumerate(zip(args, self.parameters, strict=False), 1):
+            if expected is not ANY and type(arg) is not _SURELY.get(expected.kind):
+                expected.check(arg, f"argument {position} of {self.name}")
         return self.call(*args)
 
 
@@ -218,9 +221,12 @@ def _test(holds: Callable[[str, str], bool]) -> Callable[[str, str], Value]:
 
 def make_list(items: Row, tail: Value = ()) -> Row:
     """`[items | tail]`, within the limits."""
-    nesting(items)
-    within_length(len(items) + len(LIST.check(tail, "the tail of a list")))
-    return (*items, *tail)
+    if not _FLAT.issuperset(map(type, items)):
+        nesting(items)
+    if type(tail) is not tuple or len(tail) >= MAX_LENGTH:
+        within_length(len(items) + len(LIST.check(tail, "the tail of a list")))
+    items += tail
+    return items
 
 
 _TEXTS = Type("list", item=TEXT)

@@ -57,6 +57,9 @@ class Unknown:
 
     __slots__ = ("detail", "form", "parts")
 
+    denominator = 1
+    """Compiled code asks for it to make sure of a number."""
+
     def __init__(self, form: Form, parts: Any = (), detail: Any = None) -> None:
         self.form = form
         self.parts = parts
@@ -66,9 +69,6 @@ class Unknown:
         raise Undecided(self)
 
     __hash__ = __bool__
-
-    def __pos__(self) -> Unknown:
-        return self
 
     def __repr__(self) -> str:
         return "unknown"

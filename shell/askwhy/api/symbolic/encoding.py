@@ -22,7 +22,7 @@ from askwhy.api.symbolic.algebra import (
 from askwhy.api.symbolic.conditions import Bindings, Evaluator, Match, Optional, SymbolicRow
 from askwhy.api.symbolic.inputs import conforms
 from askwhy.compiler.catalogue import LISTED, Predicate
-from askwhy.compiler.deductions import _ranks as ranks
+from askwhy.compiler.deductions import ranks as ranks
 from askwhy.engine.space import Space
 from askwhy.errors import Error
 from askwhy.language.clauses import Clause

@@ -1,0 +1,51 @@
+"""A program's reactions, compiled: which tables they watch, at which priorities, and with what code."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cache
+
+from askwhy.compiler import reactions
+from askwhy.compiler.patterns import Pattern
+from askwhy.compiler.source import Routine
+from askwhy.model.syntax import Constant
+
+
+class Production:
+    """A level is a priority's place, from the highest. `write` compiles."""
+
+    def __init__(self, patterns: Sequence[Pattern], changing: Sequence[str], write: Callable[..., Routine]) -> None:
+        self.patterns = patterns
+        self._changing = changing
+        self._write = write
+        priorities = sorted({pattern.reaction.priority for pattern in patterns}, reverse=True)
+        levels = {priority: level for level, priority in enumerate(priorities)}
+        self.levels = len(levels)
+        self.level_of = [levels[pattern.reaction.priority] for pattern in patterns]
+        self.calling = {pattern.number for pattern in patterns if pattern.calls_out}
+        self.seeds: dict[tuple[str, bool], dict[int, list[reactions.Seed]]] = {}
+        """By table and whether a row is removed from it, and then by level."""
+        for pattern, level in zip(patterns, self.level_of, strict=True):
+            for seed, removed in reactions.seeds_of(pattern):
+                self.seeds.setdefault((seed.atom.name, removed), {}).setdefault(level, []).append(seed)
+        self.notice, self.search, self.firing = cache(self._notice), cache(self._search), cache(self._firing)
+
+    def _notice(self, table: str, removed: bool) -> Routine:
+        return self._write(reactions.notice_routine, table, removed, self.seeds[table, removed])
+
+    def _search(self, level: int, table: str, removed: bool, resumable: bool) -> Routine:
+        return self._write(reactions.search_routine, self.seeds[table, removed][level], self._changing, resumable)
+
+    def _firing(self, number: int) -> Routine:
+        return self._write(reactions.firing_routine, self.patterns[number], repeats=True)
+
+    def compile_ahead(self) -> None:
+        """Compile what any run needs, so that the first one is as quick as the rest."""
+        for (table, removed), levels in self.seeds.items():
+            self.notice(table, removed)
+            for level, seeds in levels.items():
+                self.search(level, table, removed, False)
+                if not removed and all(isinstance(arg, Constant) for arg in seeds[0].atom.args):
+                    self.search(level, table, removed, True)
+        for pattern in self.patterns:
+            self.firing(pattern.number)
