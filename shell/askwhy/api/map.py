@@ -7,6 +7,8 @@ from functools import cached_property
 from pathlib import PurePath
 from typing import TYPE_CHECKING, cast
 
+from networkx import DiGraph, condensation
+
 from askwhy.errors import InputError, did_you_mean
 from askwhy.goals.node import Node, Status
 from askwhy.goals.steps import Steps, down_to, nearest
@@ -16,8 +18,6 @@ from askwhy.model import syntax
 from askwhy.model.program import Declaration, Program
 
 if TYPE_CHECKING:
-    from networkx import DiGraph
-
     from askwhy import KnowledgeBase
 
 FORMATS = ("text", "json", "dot", "svg", "html")
@@ -43,7 +43,8 @@ class BaseMap:
         for needer, needed in dict.fromkeys(_needs(program)):
             self._node(needer).children.append(self._node(needed))
         title = PurePath(program.sources[0].name).name if program.sources else "the knowledge base"
-        self._root = Node("base", _NO_STATUS, title, _tops(self._nodes, [goal.name for goal in program.goals]))
+        tops = _tops(self.graph, [goal.name for goal in program.goals])
+        self._root = Node("base", _NO_STATUS, title, [self._nodes[name] for name in tops])
 
     def _node(self, name: str) -> Node:
         """Reactions and modules' functions have no declaration. Their keys say what they are."""
@@ -55,8 +56,6 @@ class BaseMap:
     @cached_property
     def graph(self) -> DiGraph[str]:
         """Its nodes are names, each with `kind` and `text`. An edge runs from a name to one that it needs."""
-        from networkx import DiGraph
-
         graph: DiGraph[str] = DiGraph()
         for name, node in self._nodes.items():
             graph.add_node(name, kind=node.kind, text=node.text, rules=node.details.get("rules", []))
@@ -114,7 +113,7 @@ def _declared(declaration: Declaration, program: Program) -> Node:
     rules = list(dict.fromkeys(rule.table or rule.name for rule, _ in program.concluding.get(name, ())))
     text = f"{name}({', '.join(declaration.field_names)})" if declaration.written and declaration.fields else name
     text += f' "{declaration.wording}"' if declaration.wording else ""
-    if rules:
+    if rules and rules != [name]:
         rest = f" and {len(rules) - _MOST_RULES_NAMED:,} more" if len(rules) > _MOST_RULES_NAMED else ""
         text += f", by {', '.join(rules[:_MOST_RULES_NAMED])}{rest}"
     kind = "facts" if declaration.kind == "relation" and not rules else declaration.kind
@@ -149,20 +148,13 @@ def _links(name: str, parts: Iterable[syntax.Node]) -> Iterator[tuple[str, str]]
         pending.extend(reversed(list(syntax.children(part))))
 
 
-def _tops(nodes: dict[str, Node], goals: list[str]) -> list[Node]:
-    """The goals, then what nothing needs, then a way into each cycle that is left."""
-    needed = {child for node in nodes.values() for child in node.children if child is not node}
-    tops = dict.fromkeys([*(nodes[name] for name in goals), *(node for node in nodes.values() if node not in needed)])
-    reached: set[Node] = set()
-    for start in [*tops, *nodes.values()]:
-        if start not in reached:
-            tops[start] = None
-            pending = [start]
-            while pending:
-                if (node := pending.pop()) not in reached:
-                    reached.add(node)
-                    pending += node.children
-    return list(tops)
+def _tops(graph: DiGraph[str], goals: list[str]) -> list[str]:
+    """The goals; then what nothing else needs, with one name for a cycle."""
+    cycles = condensation(graph)
+    order = {name: position for position, name in enumerate(graph)}
+    unneeded = [members for cycle, members in cycles.nodes(data="members") if not cycles.in_degree(cycle)]
+    others = [min(members, key=order.__getitem__) for members in unneeded if members.isdisjoint(goals)]
+    return [*dict.fromkeys(goals), *sorted(others, key=order.__getitem__)]
 
 
 def _listed(node: Node) -> dict[str, object]:

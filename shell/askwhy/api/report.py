@@ -5,9 +5,11 @@ from __future__ import annotations
 import json
 from datetime import UTC, datetime
 from importlib.metadata import version
+from os import PathLike
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from askwhy.api.files import replace_file
 from askwhy.engine.explain import explain_goals, wording
 from askwhy.errors import InputError, printable
 from askwhy.goals.data import as_json
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
 
 FORMATS = ("text", "html", "json")
 VERSION = 1
+
+_WIDEST_COLUMN = 80
 
 
 class Section(NamedTuple):
@@ -55,9 +59,6 @@ class Report:
         self._others = [(key, value) for key, value in given.items() if key not in used]
         self._missing = [(question.name, question.args, question.text, str(question)) for question in decision.missing]
 
-    def _summary(self, goal: Node) -> str:
-        return summary(self._steps, goal, SUMMARY_LINES)
-
     def _sources(self) -> dict[str, list[str]]:
         """Each source that the reasons cite, with the rules or tables that carry it."""
         sources: dict[str, dict[str, None]] = {}
@@ -79,6 +80,7 @@ class Report:
 
     def _sections(self) -> list[Section]:
         goals = list(dict.fromkeys(self._goals.values()))
+        reasons = [summary(self._steps, goal, SUMMARY_LINES, goals[:at]) for at, goal in enumerate(goals)]
         facts: list[tuple[str, ...]] = [(node.text,) for node in self._steps.nodes if node.kind == "fact"]
         about: list[tuple[str, ...]] = [
             ("Rules", self.base),
@@ -89,7 +91,7 @@ class Report:
             Section("Decision report", about),
             Section("Outcome", [(goal.text,) for goal in goals]),
             Section("Still needed", [(text, statement) for _, _, text, statement in self._missing]),
-            Section("Reasons", [], "\n\n".join(map(self._summary, goals))),
+            Section("Reasons", [], "\n\n".join(reasons)),
             Section("Answers used", [self._answer_row(*answer) for answer in self._used]),
             Section("Other answers given", [self._answer_row(*answer) for answer in self._others]),
             Section("Facts used", facts),
@@ -161,6 +163,11 @@ class Report:
             raise unknown_format(format, FORMATS)
         return self.to_html() if format == "html" else self.to_json() if format == "json" else str(self)
 
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write it whole or not at all: as HTML or JSON if the name ends so, else as text."""
+        ending = PurePath(path).suffix.lower().lstrip(".")
+        replace_file(path, f"{self.render('html' if ending == 'htm' else ending if ending in FORMATS else 'text')}\n")
+
     def __str__(self) -> str:
         blocks = []
         for heading, rows, text in self._sections():
@@ -173,9 +180,6 @@ class Report:
         from askwhy.goals.page import framed
 
         return framed(self.to_html())
-
-
-_WIDEST_COLUMN = 80
 
 
 def _key(node: Node) -> tuple[str, Row]:

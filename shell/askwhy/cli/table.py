@@ -14,11 +14,13 @@ COMMANDS: dict[str, dict[str, str]] = {
         "explain": "explain:explain",
         "what-if": "records:what_if",
         "what-would-it-take": "what_would_it_take:what_would_it_take",
+        "report": "documents:report",
         "run": "run:run",
         "do": "explain:do",
     },
     "Build and check a knowledge base": {
         "check": "check:check",
+        "map": "documents:base_map",
         "fmt": "fmt:fmt",
         "test": "test:test",
         "as-test": "records:as_test",

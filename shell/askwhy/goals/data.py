@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from askwhy.goals.node import Node
 from askwhy.goals.steps import Steps
+from askwhy.model.collector import collector_paused
 from askwhy.model.unknown import Unknown
 from askwhy.model.values import UNKNOWN, Boolean, Term, to_hashable
 
@@ -32,9 +33,9 @@ def as_python(detail: Any) -> Any:
 
 def as_json(detail: Any) -> Any:
     """A number that a JSON reader would round is written as text."""
+    if detail is None or isinstance(detail, (str, int)):
+        return detail
     match detail:
-        case None | str() | int():
-            return detail
         case float():
             return detail if math.isfinite(detail) else str(detail)
         case tuple() | list():
@@ -63,6 +64,7 @@ def _attributes(node: Node, convert: Callable[[Any], Any]) -> dict[str, Any]:
     return attributes
 
 
+@collector_paused()
 def document(steps: Steps) -> dict[str, Any]:
     """The steps are a flat list, so that no reader has to recurse as deep as the proof."""
     numbers = steps.numbers
@@ -74,6 +76,7 @@ def document(steps: Steps) -> dict[str, Any]:
     return {"version": VERSION, "status": root.status, "text": root.text, "steps": listed}
 
 
+@collector_paused()
 def graph(steps: Steps) -> DiGraph[int]:
     from networkx import DiGraph
 

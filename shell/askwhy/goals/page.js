@@ -1,7 +1,8 @@
 "use strict";
 // Only the open rows exist in the page, and never more than DEEPEST levels or WIDEST children at once.
 const DEEPEST = 14, WIDEST = 200, MOST_OPENED = 1500, MOST_PARENTS = 12;
-const MARKS = { true: "✓ true", false: "✗ false", unknown: "? unknown" };
+// A false step's sentence says what is not so, and the word "false" beside it would seem to deny that.
+const MARKS = { true: "✓ holds", false: "✗ fails", unknown: "? unknown" };
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const steps = [null, ...data.steps.map(([text, status, gate, children, place]) => (
@@ -56,14 +57,14 @@ function drawRow(row, index) {
   }
   line.dataset.step = row.number;
   if (step.status) line.append(element("span", `status ${step.status}`, MARKS[step.status]));
-  if (step.gate) line.append(element("span", "gate", step.gate));
+  else line.append(element("span", "gate", step.gate));
   const text = element("span", "text", step.text), at = wanted ? step.text.toLowerCase().indexOf(wanted) : -1;
   if (at >= 0) {
     const end = at + wanted.length;
     text.replaceChildren(step.text.slice(0, at), element("mark", "", step.text.slice(at, end)), step.text.slice(end));
   }
   const note = row.repeat ? ", shown above" : row.deeper ? ", continue" : "";
-  line.append(text, element("span", "number", `#${row.number}${note}`));
+  line.append(text, element("span", "number", `${step.status && step.gate} #${row.number}${note}`));
   return line;
 }
 

@@ -10,7 +10,7 @@ from askwhy.goals.node import Node
 from askwhy.goals.steps import ALL_OF, ANY_OF, Choice, Steps
 from askwhy.goals.text import MARKS, caption, gate
 
-_WIDTH = 40
+_WIDTH = 30
 _LONGEST_LABEL = 600
 _SECONDS = 120
 # Line style and mark tell the three apart without colour.
@@ -19,6 +19,7 @@ _LOOKS = {
     "false": ("dashed", "#b42318", "#fdecea"),
     "unknown": ("dotted", "#8a6100", "#fff6d9"),
 }
+_WORDS = {"true": "holds", "false": "fails", "unknown": "unknown"}
 _PLAIN = ("solid", "#44546a", "#f1f4f9")
 # Graphviz reads character entities in labels. XML cannot hold the last two at all.
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;", "\ufffe": "\ufffd", "\uffff": "\ufffd"})
@@ -27,7 +28,7 @@ _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;", "\ufffe": "\uf
 def dot(steps: Steps, start: Node, choose: Choice, name: str = "goal_tree") -> str:
     lines = [
         f"digraph {name} {{",
-        "  graph [rankdir=LR, nodesep=0.15, ranksep=0.35];",
+        "  graph [nodesep=0.2, ranksep=0.3];",
         '  node [shape=box, fontname="Helvetica", fontsize=11, margin="0.14,0.07", penwidth=1.4];',
         '  edge [color="#667085", arrowsize=0.7];',
     ]
@@ -38,7 +39,8 @@ def dot(steps: Steps, start: Node, choose: Choice, name: str = "goal_tree") -> s
         children = choose(node, depth)
         lines.append(f"  {numbers[node]} [{_look(node, numbers[node], len(node.children) - len(children))}];")
         for child in dict.fromkeys(children):
-            lines.append(f"  {numbers[node]} -> {numbers[child]};")
+            # A second use of a step does not pull its user out of place.
+            lines.append(f"  {numbers[node]} -> {numbers[child]}{' [weight=0]' * (child in seen)};")
             if child not in seen:
                 seen.add(child)
                 order.append((child, depth + 1))
@@ -48,7 +50,9 @@ def dot(steps: Steps, start: Node, choose: Choice, name: str = "goal_tree") -> s
 def _look(node: Node, number: int, hidden: int) -> str:
     text = caption(node)
     text = text if len(text) <= _LONGEST_LABEL else f"{text[:_LONGEST_LABEL]}…"
-    heading = f"{MARKS[node.status]} {node.status}   {gate(node)}  [{number}]" if node.status in MARKS else node.kind
+    heading = (
+        f"{MARKS[node.status]} {_WORDS[node.status]}   [{number}]  {gate(node)}" if node.status in MARKS else node.kind
+    )
     rows = [heading, *(textwrap.wrap(text, _WIDTH) if len(text) > _WIDTH else [text])]
     if hidden:
         rows.append(f"… {hidden:,} more below this")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import count
 
@@ -18,6 +18,8 @@ ALL_OF = frozenset({"rule", "and", "all", "term"})
 
 ANY_OF = frozenset({"goal", "or", "any"})
 """The kinds of node that need one child."""
+
+_ECHOING = frozenset({"not", "or", "premise"})
 
 
 class Steps:
@@ -64,8 +66,8 @@ def is_self_evident(node: Node) -> bool:
 
 
 def speaker(node: Node) -> Node:
-    """A `not` has the sentence of what it negates. Views in sentences print that once."""
-    while len(node.children) == 1 and node.children[0].text == node.text and node.kind in ("not", "or"):
+    """A `not` has the sentence of what it negates, for instance. Views in sentences print that once."""
+    while node.kind in _ECHOING and len(node.children) == 1 and _echoes(node, node.children[0]):
         node = node.children[0]
     return node
 
@@ -82,12 +84,16 @@ def deciding(root: Node) -> list[Node]:
     return list(found)
 
 
-def essentials(root: Node, lines: int) -> Choice:
-    """What fits in a few lines: the top of a proof, or the way down to the nearest miss."""
+def _echoes(node: Node, child: Node) -> bool:
+    return node.kind == "premise" or child.text == node.text
+
+
+def essentials(root: Node, lines: int, told: Iterable[Node] = ()) -> Choice:
+    """What fits in a few lines: the top of a proof, or the way down to the nearest miss. `told` stay closed."""
     shown: dict[Node, list[Node]] = {}
     serial = count()
     waiting: list[tuple[int, int, Node, list[Node]]] = []
-    offered: set[Node] = set()
+    offered = set(told)
 
     def offer(node: Node, cost: int) -> None:
         """Each way to a goal is shown or left out on its own; the parts of anything else go together."""

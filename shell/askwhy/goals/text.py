@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from askwhy.errors import printable
 from askwhy.goals.node import Node
 from askwhy.goals.steps import ALL_OF, ANY_OF, Choice, Steps, decisive, essentials, is_self_evident, speaker
+from askwhy.model.collector import collector_paused
 
 MARKS = {"true": "✓", "false": "✗", "unknown": "?"}
 
@@ -70,6 +71,7 @@ def role(node: Node, parent: Node | None) -> str:
     return "ruled out: " if node.kind == "not" and node.status == "false" else _ROLES[node.status]
 
 
+@collector_paused()
 def sentences(steps: Steps, start: Node, choose: Choice) -> str:
     lines = []
     for node, parent, last, label in lay_out(steps, start, choose, merged=True):
@@ -78,9 +80,9 @@ def sentences(steps: Steps, start: Node, choose: Choice) -> str:
     return "\n".join(lines)
 
 
-def summary(steps: Steps, start: Node, most: int) -> str:
+def summary(steps: Steps, start: Node, most: int, told: Iterable[Node] = ()) -> str:
     """Like `sentences`, for the few lines that matter most. A goal's only rule shares its line."""
-    choose = essentials(start, most)
+    choose = essentials(start, most, told)
     lines = []
     inline: dict[Node, Node] = {}
 
@@ -101,6 +103,7 @@ def summary(steps: Steps, start: Node, most: int) -> str:
     return "\n".join(lines)
 
 
+@collector_paused()
 def outline(steps: Steps, start: Node, choose: Choice, *, numbered: bool = True) -> str:
     lines = []
     for node, parent, last, label in lay_out(steps, start, choose):

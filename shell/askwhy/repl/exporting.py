@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from askwhy.api.files import replace_file
 from askwhy.errors import InputError
 
 if TYPE_CHECKING:
@@ -32,5 +33,5 @@ def export(tree: GoalTree, path: Path, format: str, step: int = 1, depth: int | 
     write(path, tree.render(format, step, depth))
 
 
-def write(path: Path, text: str) -> None:
-    path.write_text(f"{text.rstrip()}\n", encoding="utf-8", errors="backslashreplace")
+def write(path: Path, text: str, *, private: bool = False) -> None:
+    replace_file(path, f"{text.rstrip()}\n".encode(errors="backslashreplace").decode(), private=private)

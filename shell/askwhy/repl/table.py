@@ -7,6 +7,7 @@ MODULES: dict[str, list[str]] = {
     ],
     "Ask and explain": [
         "asking",
+        "documents",
         "what_would_it_take",
     ],
     "Facts and rules": [

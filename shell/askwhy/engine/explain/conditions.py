@@ -117,7 +117,7 @@ class Conditions:
             condition, bindings = part.named[0], chosen.bindings if chosen else work.witnesses(part, bindings)[0]
         match condition:
             case Atom():
-                return self._atom(condition, bindings, finding, stance)
+                return self._atom(condition, part.is_plain, bindings, finding, stance)
             case Not(inner):
                 child = self.whole(inner, only(bindings, part.shared), stance._replace(wanted=not stance.wanted))
                 return Node("not", status, child.text, [child])
@@ -129,11 +129,13 @@ class Conditions:
                 return self.whole(condition, only(bindings, part.shared), stance)
         return self._test(condition, bindings, finding, stance)
 
-    def _atom(self, atom: Atom, bindings: Bindings, finding: Finding, stance: Stance) -> Node:
+    def _atom(self, atom: Atom, is_plain: bool, bindings: Bindings, finding: Finding, stance: Stance) -> Node:
         work, status = self._work, status_of(finding.verdict)
+        if is_plain and status == "true" and work.book.declarations[atom.name].kind == "relation":
+            return work.relation(atom.name, work.pattern(atom, bindings), status, stance)
         values = [work.read(arg, bindings) for arg in atom.args]
         pattern = tuple([value if is_known(value) else None for value in values])
-        operands = [] if all(type(arg) in PLAIN for arg in atom.args) else self.operands.of(atom, bindings, stance)
+        operands = [] if is_plain else self.operands.of(atom, bindings, stance)
         if work.book.declarations[atom.name].kind == "question":
             node = None if None in pattern else work.lookup(atom.name, pattern, stance)
         elif None not in pattern or (

@@ -127,6 +127,8 @@ class Operands:
             text = f"one for {case}" if case else "one"
         else:
             label = work.phrases.is_label(aggregate.term)
+            if type(aggregate.term) is syntax.Variable:
+                case = wording.case(bindings, given | {aggregate.term.name: value})
             text = wording.spell(value, label) + (f" for {case}" if case else "")
         text += f", {times:,} times" if times > 1 else ""
         return Node("term", "true", text, children, value=value, times=times)

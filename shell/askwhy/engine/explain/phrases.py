@@ -171,7 +171,11 @@ class Phrases:
         """What a condition says, whether or not it is so."""
         match condition:
             case syntax.Atom(name, args):
-                return wording.claim(self._declarations[name], self._blanked(args, bindings))
+                declaration, row = self._declarations[name], self._blanked(args, bindings)
+                if declaration.wording:
+                    blanks = [Words(f"[any {wording.spaced(field)}]") for field in declaration.field_names]
+                    row = tuple(blank if value is None else value for value, blank in zip(row, blanks, strict=True))
+                return wording.claim(declaration, row)
             case syntax.Not(syntax.Atom(name, args)) if self._is_closed(args, bindings):
                 return wording.denial(self._declarations[name], self._blanked(args, bindings))
             case syntax.Not(inner):

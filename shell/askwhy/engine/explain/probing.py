@@ -38,14 +38,7 @@ class Attempt(NamedTuple):
     conjunction: Conjunction
     bindings: Bindings
     findings: dict[int, Finding]
-
-    @property
-    def status(self) -> Status:
-        verdicts = [finding.verdict for finding in self.findings.values()]
-        if any(verdict is False for verdict in verdicts):
-            return "false"
-        whole = len(verdicts) == len(self.conjunction.parts)
-        return "true" if whole and all(verdict is True for verdict in verdicts) else "unknown"
+    status: Status
 
     @property
     def shortfall(self) -> tuple[int, int]:
@@ -55,7 +48,7 @@ class Attempt(NamedTuple):
 
 
 def holding(conjunction: Conjunction, bindings: Bindings) -> Attempt:
-    return Attempt(conjunction, bindings, dict.fromkeys(range(len(conjunction.parts)), Finding(True, bindings)))
+    return Attempt(conjunction, bindings, dict.fromkeys(range(len(conjunction.parts)), Finding(True, bindings)), "true")
 
 
 def status_of(verdict: Verdict) -> Status:
@@ -132,7 +125,7 @@ class Prober:
         return self.book.is_costly(node, self.analysis)
 
     def pattern(self, atom: Atom, bindings: Bindings) -> Row:
-        return tuple([self.evaluate(arg, bindings) for arg in atom.args])
+        return tuple([bindings.get(a.name) if type(a) is Variable else self.evaluate(a, bindings) for a in atom.args])
 
     def matches(self, conditions: tuple[Condition, ...], bindings: Bindings) -> list[Match]:
         return self.space.solutions(conditions, bindings) if conditions else [(bindings, True)]
@@ -159,7 +152,7 @@ class Prober:
         """An attempt for each of these unknown matches."""
         for found, _ in matches:
             attempts = self.attempts(conjunction, bindings | known(found), follow_failures=False)
-            yield next(attempts, Attempt(conjunction, bindings, {}))
+            yield next(attempts, Attempt(conjunction, bindings, {}, "unknown"))
 
     def failures(self, conjunction: Conjunction, bindings: Bindings, most: int) -> tuple[list[Attempt], bool]:
         """The nearest of the different ways in which a conjunction fails, and whether there are more."""
@@ -223,7 +216,8 @@ class Prober:
                 if matches is not None:
                     findings[index] = Finding(best_of(verdict for _, verdict in matches), bindings, not failed)
                     failed = failed or not matches
-        return Attempt(conjunction, walk.bindings, findings)
+        holds = sum(finding.verdict is True for finding in findings.values()) == len(conjunction.parts)
+        return Attempt(conjunction, walk.bindings, findings, "false" if failed else "true" if holds else "unknown")
 
     def _is_ready(self, part: Part, bound: Names) -> bool:
         return part.shared <= bound or (part.needs <= bound and self.space.can_solve(part.probe, bound & part.shared))

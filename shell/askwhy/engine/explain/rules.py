@@ -8,11 +8,12 @@ from typing import Any
 from askwhy.engine.explain import wording
 from askwhy.engine.explain.conditions import NO_PREMISES, Conditions, Premises, note
 from askwhy.engine.explain.phrases import is_known
-from askwhy.engine.explain.probing import Attempt, Match, known
+from askwhy.engine.explain.probing import Attempt, Match
 from askwhy.engine.explain.rulebook import HIDDEN, Bindings, Candidate
 from askwhy.engine.explain.work import Stance, Work
 from askwhy.goals.node import Node, Status
 from askwhy.model.program import Reaction, Rule
+from askwhy.model.unknown import Unknown
 
 Option = tuple[Candidate, Bindings]
 """A rule, with what a goal tells it."""
@@ -37,8 +38,8 @@ def cited(rule: Rule | Reaction) -> dict[str, Any]:
     return details
 
 
-def shown_bindings(bindings: Bindings) -> Bindings:
-    return {name: value for name, value in known(bindings).items() if name[0] != HIDDEN}
+def _shown(bindings: Bindings) -> Bindings:
+    return {name: value for name, value in bindings.items() if name[0] != HIDDEN and type(value) is not Unknown}
 
 
 class Rules:
@@ -59,7 +60,7 @@ class Rules:
         exception = children.get(len(rule.body) - 1) if isinstance(rule, Rule) and rule.unless else None
         if exception and exception.kind == "not":
             exception.text = _EXCEPTION[exception.status]
-        text, bindings = f"{citation['title']}{verb}", shown_bindings(attempt.bindings)
+        text, bindings = f"{citation['title']}{verb}", _shown(attempt.bindings)
         return Node("rule", attempt.status, text, children.values(), **citation, bindings=bindings, parts=[*children])
 
     def held(self, candidate: Candidate, attempt: Attempt, stance: Stance, premises: Premises = NO_PREMISES) -> Node:
@@ -86,7 +87,7 @@ class Rules:
         candidate, given = option
         status: Status = "unknown" if matches else "false"
         nodes = []
-        for attempt in attempts or [Attempt(candidate.conjunction(given), given, {})]:
+        for attempt in attempts or [Attempt(candidate.conjunction(given), given, {}, status)]:
             value = self._spelt(candidate, attempt.bindings) if candidate.conclusion.value else ""
             verb = f", which would give {value}," if value and value != candidate.rule.name else ""
             body = [attempt.findings.get(index) for index in range(len(candidate.rule.body))]

@@ -71,7 +71,7 @@ def spaced(name: str) -> str:
 
 def written(name: str, row: Row) -> str:
     """`name(a, b)`, with `_` for what is free."""
-    args = ["_" if value is None else value if type(value) is Words else literal(value) for value in row]
+    args = [str(v) if type(v) is int or type(v) is Words else "_" if v is None else literal(v) for v in row]
     return f"{name}({', '.join(args)})" if args else name
 
 
@@ -122,6 +122,12 @@ def claim(declaration: Declaration, row: Row) -> str:
     blanks, described = _with_blanks(declaration, row)
     sentence = _sentence(declaration.wording, declaration, described, exact=False)
     return f"there is some {blanks} such that {sentence}" if blanks else sentence
+
+
+def fact(declaration: Declaration, row: Row) -> str:
+    if declaration.wording:
+        return f"{claim(declaration, row)} (a stated fact)"
+    return f"{written(declaration.name, row)} is a fact"
 
 
 def denial(declaration: Declaration, row: Row) -> str:

@@ -79,18 +79,18 @@ class Work(Prober):
     def relation(self, name: str, pattern: Row, status: Status, stance: Stance) -> Node:
         """A goal that is not true may have None for free arguments."""
         declaration = self.book.declarations[name]
-        is_deduced = name in self.book.concluding
         barred = stance.terse and name in stance.cycle
         if not barred and (node := self._again((name, pattern), stance)):
+            return node
+        if status == "true" and self.store.stated(name, pattern) and not self.store.firing_that_added(name, pattern):
+            node = Node("fact", status, wording.fact(declaration, pattern), name=name, args=pattern)
+            self._nodes[name, pattern] = node
             return node
         text = wording.denial(declaration, pattern) if status == "false" else wording.claim(declaration, pattern)
         if barred:
             text = wording.stated_as(status, text) if status == "unknown" else text
             return Node("goal", status, text, name=name, args=pattern, elided=True)
-        if status == "true" and self.store.stated(name, pattern) and not self.store.firing_that_added(name, pattern):
-            text = f"{text} (a stated fact)" if declaration.wording else f"{wording.written(name, pattern)} is a fact"
-            node = Node("fact", status, text, name=name, args=pattern)
-        elif status == "false" and not is_deduced and name not in self.book.adding:
+        if status == "false" and name not in self.book.concluding and name not in self.book.adding:
             text += "" if None in pattern else " (no such fact is stated)"
             node = Node("absent", status, text, name=name, args=pattern)
         else:

@@ -1,0 +1,78 @@
+"""`askwhy map` and `askwhy report`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from askwhy.cli.options import fire_reactions, json_option, with_base, with_session
+from askwhy.repl.exporting import format_of, write
+from askwhy.repl.progress import Progress
+from askwhy.repl.screen import say
+
+if TYPE_CHECKING:
+    from askwhy import KnowledgeBase, Session
+
+_BY_ENDING = "By default text, or by --output's ending."
+_output_option = click.option(
+    "--output", "-o", type=click.Path(dir_okay=False, path_type=Path), help="Write it to this file."
+)
+
+
+def _chosen(format: str | None, as_json: bool, output: Path | None) -> str:
+    if as_json and format not in (None, "json"):
+        raise click.UsageError(f"--json and --format {format} ask for different things")
+    return "json" if as_json else format or (format_of(output) if output else "text")
+
+
+def _deliver(text: str, format: str, output: Path | None, *, private: bool = False) -> None:
+    if output:
+        write(output, text, private=private)
+    elif format == "text":
+        say(text)
+    else:
+        click.echo(text.rstrip("\n").encode())
+
+
+@click.command("map")
+@with_base
+@click.argument("name", required=False)
+@click.option("--format", "-f", type=click.Choice(["text", "json", "dot", "svg", "html"]), help=_BY_ENDING)
+@click.option("--depth", type=click.IntRange(min=0), metavar="N", help="Show only so many levels.")
+@_output_option
+@json_option
+def base_map(
+    kb: KnowledgeBase, name: str | None, format: str | None, depth: int | None, output: Path | None, as_json: bool
+) -> None:
+    """Show what depends on what, in the whole base or under one name.
+
+    \b
+    Examples:
+      askwhy map zoo
+      askwhy map snap net_income -o income.svg
+    """
+    format = _chosen(format, as_json, output)
+    with Progress("Drawing"):
+        text = kb.map().render(format, name, depth)
+    _deliver(text, format, output)
+
+
+@click.command()
+@with_session
+@click.option("--format", "-f", type=click.Choice(["text", "html", "json"]), help=_BY_ENDING)
+@_output_option
+@json_option
+def report(session: Session, format: str | None, output: Path | None, as_json: bool) -> None:
+    """Write a decision up for the file: its outcome, answers, reasons and sources.
+
+    \b
+    Example:
+      askwhy report snap --case household.json -o decision.html
+    """
+    format = _chosen(format, as_json, output)
+    fire_reactions(session)
+    with Progress("Explaining", session=session):
+        text = session.decision().report().render(format)
+    _deliver(text, format, output, private=True)

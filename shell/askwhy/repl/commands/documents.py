@@ -1,0 +1,45 @@
+"""The base's map, and the decision's report."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from askwhy.repl.command import command, path_in
+from askwhy.repl.exporting import format_of, write
+from askwhy.repl.screen import say
+
+if TYPE_CHECKING:
+    from askwhy.repl.shell import Shell
+
+
+def _deliver(shell: Shell, file: str, render: Callable[[str], str], *, private: bool = False) -> None:
+    """On the screen, or in a file whose ending gives the format."""
+    path = path_in(file) if file else None
+    with shell.working("Writing"):
+        text = render(format_of(path) if path else "text")
+    if path is None:
+        shell.page([[line] for line in text.split("\n")])
+    elif not path.exists() or not shell.reader.is_interactive or shell.confirm(f"Replace {path}?"):
+        write(path, text, private=private)
+        say(f"Wrote {path}")
+
+
+@command("map", "[NAME] [FILE]", examples=["map", "map cousin", "map base.html", "map cousin cousin.svg"])
+def base_map(shell: Shell, text: str) -> None:
+    """Show what depends on what, in the whole base or under one name.
+
+    A FILE that ends in .html, .svg, .dot, .json or .txt gets the map instead of the screen.
+    """
+    first, _, rest = text.partition(" ")
+    name, file = (first, rest.strip()) if first.isidentifier() else (None, text)
+    _deliver(shell, file, lambda format: shell.kb.map().render(format, name))
+
+
+@command("report", "[FILE]", examples=["report", "report decision.html"], completes="files")
+def report(shell: Shell, text: str) -> None:
+    """Write the decision up for the file: its outcome, answers, reasons and sources.
+
+    A FILE that ends in .html, .json or .txt gets the report instead of the screen.
+    """
+    _deliver(shell, text, lambda format: shell.session.decision().report().render(format), private=True)
