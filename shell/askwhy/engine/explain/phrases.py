@@ -142,7 +142,7 @@ class Phrases:
             case syntax.Lookup(name, args):
                 return wording.noun(self._declarations[name], self.row(args, bindings)), _TIGHT
             case syntax.Aggregate():
-                return self._aggregate(expression, bindings), _LOOSE
+                return self._aggregate(expression, bindings), _SIGNED
             case syntax.Truth(condition):
                 return f"whether {self.claim(condition, bindings)}", _LOOSE
             case syntax.Variable(name) if not name.startswith(HIDDEN):
@@ -154,10 +154,8 @@ class Phrases:
     def _aggregate(self, aggregate: syntax.Aggregate, bindings: Bindings) -> str:
         term, over = self.formula(aggregate.term, bindings), self.claim(aggregate.over, bindings)
         if aggregate.function != "count":
-            return (
-                f"the {_AGGREGATES[aggregate.function]} of {'each different ' * aggregate.distinct}{term} where {over}"
-            )
-        return f"the number of {f'different {term}' if aggregate.distinct else 'cases'} where {over}"
+            return f"the {_AGGREGATES[aggregate.function]} of {'each different ' * aggregate.distinct}{term} (where {over})"
+        return f"the number of {f'different {term}' if aggregate.distinct else 'cases'} (where {over})"
 
     def row(self, args: tuple[Expression, ...], bindings: Bindings) -> Row:
         """Each argument's value, or else words for it."""
