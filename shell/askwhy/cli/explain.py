@@ -13,7 +13,7 @@ from askwhy.errors import InputError
 from askwhy.goals.tree import FORMATS
 from askwhy.repl.exporting import export, format_of
 from askwhy.repl.progress import Progress
-from askwhy.repl.results import explanation, explanation_lines, written
+from askwhy.repl.results import explanation_lines, written
 from askwhy.repl.screen import say_lines
 
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ def _tree(session: Session, statement: str | None, rule: str | None) -> GoalTree
     if rule:
         return session.explain_rule(rule)
     if statement:
-        return explanation(session, statement)
+        return session.explain(statement)
     if not session.kb.program.goals:
         raise InputError("no-goal", "this base has no goal", None, "Give the statement to explain.")
     return session.decision().explain()

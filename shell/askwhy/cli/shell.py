@@ -138,10 +138,9 @@ def _saving(consultation: Consultation, path: str | None) -> Iterator[None]:
 
 def _resumed(session: Session, path: str, goals: Sequence[str]) -> Consultation:
     """What the command line gives goes on top of what was saved."""
-    resumed = session.kb.resume(path)
+    resumed = session.kb.resume(path, session.store.limits)
     for remark in resumed.notes:
-        warn(remark)
-    resumed.session.store.limits = session.store.limits
+        warn(f"note: {remark}")
     resumed.session.state(session.changes()[0])
     if resumed.consultation is None or goals:
         return resumed.session.consult(*goals)

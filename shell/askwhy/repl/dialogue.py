@@ -27,7 +27,7 @@ from askwhy.repl.answers import (
 from askwhy.repl.command import path_in
 from askwhy.repl.progress import Progress
 from askwhy.repl.reader import Reader, open_reader
-from askwhy.repl.results import explanation, explanation_lines, missing_lines
+from askwhy.repl.results import explanation_lines, missing_lines
 from askwhy.repl.screen import Line, complain, note, say, say_lines, styled
 
 if TYPE_CHECKING:
@@ -137,7 +137,7 @@ class _Turn:
             case "why":
                 self._climb()
             case "how":
-                tree = explanation(consultation.session, rest.strip()) if rest.strip() else standing(consultation)
+                tree = consultation.session.explain(rest.strip()) if rest.strip() else standing(consultation)
                 say_lines(explanation_lines(tree.summary(), margin=INDENT, numbered=False))
             case "answers":
                 _indented(answer_lines(consultation.session))

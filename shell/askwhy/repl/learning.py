@@ -16,7 +16,6 @@ from askwhy.model.syntax import And
 from askwhy.model.types import ANY
 from askwhy.model.values import from_python
 from askwhy.repl.answers import ask
-from askwhy.repl.results import explanation
 from askwhy.repl.screen import complain, counted, note, say, styled
 from askwhy.repl.tokens import comma_separated
 from askwhy.tools.teaching import Draft, rules_of
@@ -148,7 +147,7 @@ def review(shell: Shell) -> None:
     workspace = shell.workspace
     if complaint := workspace.complaint:
         try:
-            tree = explanation(shell.session, complaint.statement)
+            tree = shell.session.explain(complaint.statement)
         except Error as error:
             complain(error)
         else:

@@ -8,14 +8,14 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from askwhy.errors import LoadError
-from askwhy.model.program import Fact, Goal, Program
+from askwhy.model.program import Fact, Program
 from askwhy.model.spelling import literal, statement
 from askwhy.model.syntax import Holds, Lookup
 from askwhy.model.values import UNKNOWN, Row, from_python, sort_key
 from askwhy.repl.screen import Line, Piece, Style, counted, styled, wrapped
 
 if TYPE_CHECKING:
-    from askwhy import GoalTree, Question, Result, Session
+    from askwhy import Question, Result, Session
 
 _MOST_MISSING = 8
 _MARKED = re.compile(
@@ -54,19 +54,6 @@ def as_query(session: Session, text: str) -> Query:
     return as_value if is_value else Query(text, text)
 
 
-def explanation(session: Session, text: str) -> GoalTree:
-    """For a statement, or for whatever a name or a value with its arguments comes to."""
-    from askwhy.engine.explain import explain_goal
-    from askwhy.goals.tree import GoalTree
-
-    declaration = session.kb.program.declarations.get(text)
-    if declaration and declaration.kind in ("relation", "value", "question"):
-        is_listable = declaration.kind != "question" and session.kb.analysis.is_listable(text)
-        if is_listable or not declaration.fields:
-            return GoalTree(explain_goal(session.space(), Goal(text)))
-    return session.explain(f"({text}\n) = _" if as_query(session, text).variable else text)
-
-
 def written(value: Any) -> str:
     """A value of the API as the rule language writes it."""
     return "unknown" if value is UNKNOWN else "no value" if value is None else literal(from_python(value))
@@ -91,7 +78,8 @@ def in_order(rows: Iterable[Row]) -> list[Row]:
 def answer_lines(query: Query, result: Result) -> Iterator[Line]:
     if query.variable and len(result.variables) == 1:
         values = [written(answer[query.variable]) for answer in result] or ["unknown" if result.missing else "no value"]
-        yield from ([f"{' '.join(query.typed.split())} = ", styled(value, "bold")] for value in values)
+        for value in values:
+            yield [f"{' '.join(query.typed.split())} = ", styled(value, "bold")]
     elif result.status != "true" or not result.variables:
         yield [styled(result.status, result.status)]
     else:

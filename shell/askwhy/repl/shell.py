@@ -39,6 +39,7 @@ class Shell:
         """Explains the latest result, as things stand when it is called."""
         self.tree: GoalTree | None = None
         """The explanation whose step numbers were shown last."""
+        self._tree_as_of: object = None
         self.step = 1
         self.climb: Iterator[str] | None = None
         self.unshown: Iterator[Line] | None = None
@@ -157,6 +158,27 @@ class Shell:
     def turn_to(self, topic: Callable[[], GoalTree] | None) -> None:
         """Make `how` and `why` speak of a new result."""
         self.topic, self.tree, self.step, self.climb = topic, None, 1, None
+
+    def explanation(self, *, current: bool) -> GoalTree:
+        """The tree whose numbers were shown last; if it must be `current`, it follows any change of the facts."""
+        store = self.session.store
+        moment = store, store.answered, [table.changed for table in store.tables.values()]
+        if self.tree is None or (current and moment != self._tree_as_of):
+            if self.topic is None and not self.kb.program.goals:
+                raise mistake("there is no result to explain yet", "Ask a query first, or say what: how STATEMENT")
+            with self.working("Explaining"):
+                self.tree, self._tree_as_of = (self.topic or self.standing)(), moment
+        return self.tree
+
+    def explain(self, topic: Callable[[], GoalTree]) -> GoalTree:
+        """Turn to a topic, unless it cannot be explained."""
+        earlier = self.topic, self.tree, self.step, self.climb
+        self.turn_to(topic)
+        try:
+            return self.explanation(current=True)
+        except BaseException:
+            self.topic, self.tree, self.step, self.climb = earlier
+            raise
 
     def present(self, tree: GoalTree, topic: Callable[[], GoalTree] | None = None) -> None:
         """Show a summary, whose steps `how`, `why`, `tree` and `export` then take."""

@@ -202,7 +202,7 @@ class Draft(NamedTuple):
                 raise InputError("file-exists", f"{path} is there already, and is not part of this base", None, hint)
             text = ""
             if first:
-                text = editing.moved(texts.pop(first.resolve(), None) or _saved(first), first.parent, path.parent)
+                text = editing.moved(texts.pop(first.resolve(), "") or _saved(first), first.parent, path.parent)
             paths, origins[path.resolve()] = [path, *paths[1:]], first or path
         typed = [_without(gone, each, draft.kb.program) for name, each in draft.edited.items() if is_typed(name)]
         new = [editing.moved(statements, Path(), path.parent) for statements in typed]
@@ -240,7 +240,7 @@ class Revision(NamedTuple):
             if path.exists() and _saved(path) != self.before[path]:
                 raise InputError("changed-file", f"{path} has just been changed, so nothing was written")
         for path in changed:
-            replace_file(path, self.after[path])
+            replace_file(path, self.after[path], private=False)
         return self.draft
 
 

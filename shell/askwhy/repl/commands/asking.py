@@ -9,11 +9,10 @@ from askwhy.language.forms import STATEMENT_KEYWORDS
 from askwhy.repl.command import command, commands, mistake, path_in
 from askwhy.repl.exporting import export, format_of
 from askwhy.repl.learning import learn
-from askwhy.repl.results import answer_lines, as_query, explanation, explanation_lines
+from askwhy.repl.results import answer_lines, as_query, explanation_lines
 from askwhy.repl.screen import note, say
 
 if TYPE_CHECKING:
-    from askwhy import GoalTree
     from askwhy.repl.shell import Shell
 
 _OPENED_LEVELS = 2
@@ -35,7 +34,7 @@ def query(shell: Shell, text: str) -> None:
     asked = as_query(shell.session, text)
     with shell.working("Searching"):
         result = shell.session.query(asked.condition)
-    shell.turn_to(lambda: explanation(shell.session, text))
+    shell.turn_to(lambda: shell.session.explain(text))
     shell.page(answer_lines(asked, result))
     if shell.debugger.is_tracing:
         draw.run(shell, "")
@@ -71,23 +70,7 @@ def _take_up(shell: Shell, text: str) -> None:
     rule = text.removeprefix("rule ").strip()
     is_rule = text.startswith("rule ") or (rule in shell.rules and rule not in shell.kb.program.declarations)
 
-    def topic() -> GoalTree:
-        return shell.session.explain_rule(rule) if is_rule else explanation(shell.session, text)
-
-    with shell.working("Explaining"):
-        tree = topic()
-    shell.turn_to(topic)
-    shell.tree = tree
-
-
-def _tree(shell: Shell, *, fresh: bool = False) -> GoalTree:
-    """Step numbers refer to what was shown, so only a view from the top is worked out afresh."""
-    if shell.tree is None or fresh:
-        if shell.topic is None and not shell.kb.program.goals:
-            raise mistake("there is no result to explain yet", "Ask a query first, or say what: how STATEMENT")
-        with shell.working("Explaining"):
-            shell.tree = (shell.topic or shell.standing)()
-    return shell.tree
+    shell.explain(lambda: shell.session.explain_rule(rule) if is_rule else shell.session.explain(text))
 
 
 def _step_in(text: str) -> int | None:
@@ -110,13 +93,13 @@ def how(shell: Shell, text: str) -> None:
     is_whole = text.split()[-1:] == ["all"]
     text = text.removesuffix("all").strip() if is_whole else text
     if text and (step := _step_in(text)) is not None:
-        lines = explanation_lines(_tree(shell).how(step, None if is_whole else _OPENED_LEVELS))
+        lines = explanation_lines(shell.explanation(current=False).how(step, None if is_whole else _OPENED_LEVELS))
         shell.step, shell.climb = step, None
         shell.page(lines)
         return
     if text:
         _take_up(shell, text)
-    tree = _tree(shell, fresh=not text)
+    tree = shell.explanation(current=not text)
     if is_whole:
         shell.step, shell.climb = 1, None
         shell.page(explanation_lines(tree.how()))
@@ -132,11 +115,11 @@ def why(shell: Shell, text: str) -> None:
     question, `why` tells why that is asked.
     """
     if text and (step := _step_in(text)) is not None:
-        shell.climb, shell.step = _tree(shell).why(step), step
+        shell.climb, shell.step = shell.explanation(current=False).why(step), step
     elif text or (shell.climb is None and shell.step == 1):
         how.run(shell, text)
         return
-    shell.climb = shell.climb or _tree(shell).why(shell.step)
+    shell.climb = shell.climb or shell.explanation(current=False).why(shell.step)
     if (paragraph := next(shell.climb, None)) is None:
         note("That is the top: it is what you asked about.")
         shell.step, shell.climb = 1, None
@@ -158,7 +141,7 @@ def why_not(shell: Shell, text: str) -> None:
     """
     if text:
         _take_up(shell, text)
-    tree = _tree(shell, fresh=not text)
+    tree = shell.explanation(current=not text)
     if tree.status == "true" and tree.root.kind == "goal" and text:
         note("But it does hold:")
     shell.present(tree, shell.topic or shell.standing)
@@ -175,7 +158,7 @@ def draw(shell: Shell, text: str) -> None:
     step = _step_in(text)
     if text and step is None:
         _take_up(shell, text)
-    tree = _tree(shell, fresh=not text)
+    tree = shell.explanation(current=not text)
     drawn = tree.outline(1 if step is None else step, None if is_whole or len(tree) <= _DRAWN_WHOLE else _DRAWN_LEVELS)
     shell.step, shell.climb = step or 1, None
     shell.page(explanation_lines(drawn))
@@ -188,7 +171,7 @@ def export_tree(shell: Shell, text: str) -> None:
     The HTML page needs no other file, and has folding and search. SVG needs Graphviz.
     """
     path = path_in(text)
-    chosen, tree = format_of(path), _tree(shell)
+    chosen, tree = format_of(path), shell.explanation(current=False)
     if not path.exists() or not shell.reader.is_interactive or shell.confirm(f"Replace {path}?"):
         with shell.working("Writing"):
             export(tree, path, chosen)

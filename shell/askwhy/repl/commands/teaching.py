@@ -15,7 +15,7 @@ from askwhy.model.values import UNKNOWN, from_python
 from askwhy.repl import learning
 from askwhy.repl.command import command, commands, mistake, path_in
 from askwhy.repl.commands.rules import statement_lines
-from askwhy.repl.results import as_query, explanation, explanation_lines
+from askwhy.repl.results import as_query, explanation_lines
 from askwhy.repl.screen import Style, note, say, say_lines, styled
 from askwhy.repl.tokens import coloured
 from askwhy.repl.workspace import Complaint
@@ -37,12 +37,9 @@ def wrong(shell: Shell, text: str) -> None:
     whether the base's tests still pass. `write` keeps the changes, and `undo` takes one back.
     """
     statement = _as_it_stands(shell, text or _first_goal(shell))
-    with shell.working("Explaining"):
-        tree = explanation(shell.session, statement)
+    tree = shell.explain(lambda: shell.session.explain(statement))
     if tree.status == "unknown":
         raise mistake(f"{statement} is not settled, so no rule is at fault yet", "Type consult to be asked.")
-    shell.turn_to(lambda: explanation(shell.session, statement))
-    shell.tree = tree
     at_fault = [(name, status) for name, status in responsible(tree) if name in shell.rules]
     giver = at_fault[0][0] if at_fault and at_fault[0][1] == "true" else None
     shell.workspace.complaint = Complaint(statement, tree.status, giver)
