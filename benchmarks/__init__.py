@@ -11,6 +11,7 @@ FILES = [
     "questions",
     "explaining",
     "search",
+    "integration",
     "suggestions",
     "workbench",
 ]

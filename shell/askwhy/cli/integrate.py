@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 _FORMATS = ["text", "latex", "answer", "tree", "json", "dot", "svg", "html"]
 
 
-@click.command(context_settings={"ignore_unknown_options": True})
+# An integrand such as -sinh(x) must not be taken for short options, -h among them.
+@click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
 @click.argument("expression", metavar="EXPR")
 @click.option("--variable", default="x", show_default=True, metavar="LETTER", help="The variable of integration.")
 @click.option("--rules", multiple=True, metavar="KB", help="A base with transformations of your own. May be repeated.")
@@ -52,6 +53,9 @@ def integrate(
     """
     from askwhy.api.integration import Integrator
 
+    if expression == "-h":
+        say(click.get_current_context().get_help())
+        return
     if as_json and form:
         raise click.UsageError("give --json or --format, not both; --format json is the goal tree")
     with Progress("Loading"):
@@ -64,10 +68,10 @@ def integrate(
 
     if expression != "-":
         show(expression, "text")
-    elif not _each_line(
-        click.get_text_stream("stdin", "utf-8-sig", "replace"), lambda line: show(line, "answer"), as_json
-    ):
-        sys.exit(2)
+        return
+    with click.open_file("-", encoding="utf-8-sig", errors="replace") as lines:
+        if not _each_line(lines, lambda line: show(line, "answer"), as_json):
+            sys.exit(2)
 
 
 def _each_line(lines: Iterable[str], show: Callable[[str], None], as_json: bool) -> bool:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import numpy as np
-from sympy import Add, Expr, S
+from sympy import Add, Expr, S, log
 
-from askwhy.modules.integration.algebra import X, is_undefined
+from askwhy.modules.integration.algebra import X, is_radical, is_undefined, pieces
 from askwhy.modules.integration.numeric import Domain, Evaluator, precise
 
 _TOLERANCE = 1e-9
@@ -33,6 +33,16 @@ def differentiates_to(antiderivative: Expr, integrand: Expr, domain: Domain) -> 
     if agrees.sum() < len(agrees) / 2:
         again += range(0, len(agrees), 1 + len(agrees) // (2 * _RECHECKED))
     return all(_agrees_precisely(antiderivative, integrand, domain, int(at)) for at in again)
+
+
+def is_steady(antiderivative: Expr, domain: Domain) -> bool:
+    """False if complex parts cancel to a number on a branch cut, where rounding would pick the side at random."""
+    for piece in pieces(antiderivative):
+        if is_radical(piece) or piece.func is log:
+            values = np.atleast_1d(domain.at.value(piece.args[0]))
+            if ((values.imag != 0) & (abs(values.imag) < -_ROUNDING * values.real)).any():
+                return False
+    return True
 
 
 def _agrees_precisely(antiderivative: Expr, integrand: Expr, domain: Domain, index: int) -> bool:

@@ -25,7 +25,7 @@ _A_HEURISTIC = 4
 _ANOTHER_WAY = 5
 _DESPITE_A_SAFE_STEP = 14
 _MAX_EFFORT = 32
-_MAX_DEPTH = 150
+MAX_DEPTH = 150
 _MAX_GROWTH = 120
 
 Move = tuple[Transformation, Reduction]
@@ -139,14 +139,17 @@ class Search:
     def _begin(self, goal: Goal) -> None:
         if not goal.is_wanted or self._is_known(goal):
             return
-        if goal.depth > _MAX_DEPTH or goal.effort > _MAX_EFFORT:
+        if goal.depth > MAX_DEPTH or goal.effort > _MAX_EFFORT:
             self._fail(goal, "it is too many steps from the problem")
         elif max(map(size, Add.make_args(goal.integrand))) > self._largest:
             self._fail(goal, "it is far more involved than the problem")
         else:
             goal.moves = self.moves(goal, "heuristic", "last_resort")
-            first = next(self.moves(goal, "standard", "safe"), None)
-            self._try(goal, first) if first else self._wait(goal)
+            for move in self.moves(goal, "standard", "safe"):
+                self._try(goal, move)
+                if not goal.steps[-1].dead_end:
+                    return
+            self._wait(goal)
 
     def _is_known(self, goal: Goal) -> bool:
         """Settle a goal that has been met before."""

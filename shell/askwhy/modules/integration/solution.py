@@ -160,7 +160,8 @@ class Solution:
         if self.outcome != "found":
             del counts["unused branch"]
         figures = [f"{n:,} {noun}{'' if n == 1 else 'es' if noun.endswith('h') else 's'}" for noun, n in counts.items()]
-        return [_VERDICTS[self.outcome], f"Depth {self.depth}; {', '.join(figures)}."]
+        jumps = self.outcome == "found" and finishing.may_jump(self._attempt.answer, self._attempt.integrand)
+        return [_VERDICTS[self.outcome] + _JUMPS * jumps, f"Depth {self.depth}; {', '.join(figures)}."]
 
     def text(self) -> str:
         """The worked solution, or the dead ends."""
@@ -181,6 +182,7 @@ class Solution:
         return worked.as_latex(heading, self._sections(wording), self._ending())
 
 
+_JUMPS = " The answer may jump at single points; it holds between them."
 _VERDICTS = {
     "found": "Checked by differentiation.",
     "not found": "Not found: every branch is a dead end. That does not prove that there is no elementary answer.",

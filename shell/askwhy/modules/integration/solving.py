@@ -11,7 +11,7 @@ from sympy import Expr
 
 from askwhy.contract import Context, OutOfBudget
 from askwhy.modules.integration.algebra import X, features, normal
-from askwhy.modules.integration.check import differentiates_to
+from askwhy.modules.integration.check import differentiates_to, is_steady
 from askwhy.modules.integration.finishing import finished
 from askwhy.modules.integration.numeric import real_domain
 from askwhy.modules.integration.reading import read_integrand
@@ -56,7 +56,7 @@ def _solve(
             attempt.outcome = "not found"
             return
         for answer in (finished(raw, domain), raw):
-            if differentiates_to(answer, integrand, domain):
+            if differentiates_to(answer, integrand, domain) and is_steady(answer, domain):
                 attempt.answer, attempt.outcome = answer, "found"
                 return
         refuted.add(_at_fault(step).key)

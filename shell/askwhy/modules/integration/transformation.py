@@ -26,7 +26,7 @@ _Proviso: TypeAlias = Callable[[Bindings, Scene], Iterator[Bindings]]
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 # SymPy meets an impossible request, such as dividing by a coefficient that is zero after all, in these ways.
-_FAILURES = (DoesNotApply, ArithmeticError, RecursionError, BasePolynomialError)
+_FAILURES = (DoesNotApply, Mistake, ArithmeticError, RecursionError, BasePolynomialError)
 
 
 class MistakeIn(Exception):
@@ -145,7 +145,15 @@ class _Compiler:
             reading.check_call(phrase, list(WORDS))
         if "=" in shape:
             raise Mistake("bad-formula", "an equation cannot stand here", phrase)
-        return lambda bindings, scene: reading.combine(phrase, [part(bindings, scene) for part in parts])
+        combine = reading.bounded if phrase.kind == "power" or phrase.word == "exp" else reading.combine
+
+        def build(bindings: Bindings, scene: Scene) -> Expr:
+            return combine(phrase, [part(bindings, scene) for part in parts])
+
+        if all(each.kind not in ("name", "call") for each in phrase.walk()):
+            number = build({}, Scene(Domain(dict)))
+            return lambda bindings, scene: number
+        return build
 
     def proviso(self, phrase: Phrase, *, needed: bool = False) -> _Proviso:
         if phrase.kind in ("contains", "matches"):

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
+import _thread
 import ctypes
-import threading
 import time
 from collections.abc import Callable
-from typing import TypeVar
-
-_Result = TypeVar("_Result")
 
 _AGAIN_SECONDS = 0.05
 
@@ -17,30 +14,34 @@ class TimeIsUp(BaseException):
     """Not an `Exception`, so that no handler inside a library takes it for a failure of its own."""
 
 
-def until(deadline: float, work: Callable[[], _Result]) -> _Result:
+def until(deadline: float, work: Callable[[], object]) -> None:
     """Do the work, or raise `TimeIsUp` in the midst of it once `time.monotonic()` passes the deadline."""
-    worker = ctypes.c_ulong(threading.get_ident())
-    interrupt = ctypes.pythonapi.PyThreadState_SetAsyncExc
-    # Plain locks, because an interruption could leave anything written in Python half changed.
-    running, interrupting = threading.Lock(), threading.Lock()
+    worker = ctypes.c_ulong(_thread.get_ident())
+    # Bare locks and a bare thread, because an interruption could leave anything written in Python half changed.
+    running, interrupting = _thread.allocate_lock(), _thread.allocate_lock()
 
     def watch() -> None:
-        wait = min(max(deadline - time.monotonic(), 0), threading.TIMEOUT_MAX)
-        while not running.acquire(timeout=wait):
+        wait = min(max(deadline - time.monotonic(), 0), _thread.TIMEOUT_MAX)
+        while working and not running.acquire(timeout=wait):
             with interrupting:
                 if working:
-                    interrupt(worker, ctypes.py_object(TimeIsUp))
+                    ctypes.pythonapi.PyThreadState_SetAsyncExc(worker, ctypes.py_object(TimeIsUp))
             wait = _AGAIN_SECONDS
 
     running.acquire()
-    working = False
-    threading.Thread(target=watch, name="askwhy time limit", daemon=True).start()
+    working = True
     try:
-        working = True
-        return work()
+        _thread.start_new_thread(watch, ())
+        work()
     finally:
         working = False
         running.release()
         with interrupting:
-            # Withdraw an interruption that was sent but has not arrived.
-            interrupt(worker, None)
+            _take_delivery()
+
+
+def _take_delivery() -> None:
+    """An interruption that is under way arrives on entering any function, so none can reach the caller later.
+
+    Withdrawing it instead would hang Python 3.11 under a profiler or a debugger.
+    """

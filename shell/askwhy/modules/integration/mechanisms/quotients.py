@@ -119,7 +119,7 @@ class Kernels:
                 (above, up), (below, down) = _divided_out(above, radicand), _divided_out(below, radicand)
                 whole.append(Pow(self.bases[at], up - down))
         number, factors = self.factors(self.field.raw_new(above, below))
-        return normal(Mul(number, *whole, *(Pow(self.expression(factor), n) for factor, n in factors)))
+        return Mul(number, *whole, *(Pow(self.expression(factor), n) for factor, n in factors))
 
     def root_identities(self) -> list[Identity]:
         """Outermost first, since what is under a root may hold other roots."""
@@ -180,6 +180,13 @@ def factored(e: Expr) -> Expr:
     return kernels.factored(kernels.quotient(e))
 
 
+def cancelled(e: Expr) -> Expr:
+    """In lowest terms, with the numerator and the denominator multiplied out."""
+    kernels = Kernels([e])
+    whole = kernels.quotient(e)
+    return kernels.expression(whole.numer) / kernels.expression(whole.denom)
+
+
 def remainder_quotient(e: Expr, zero: Expr) -> Expr:
     """A rational function, with the degree in x of both its parts lowered by an equation `zero = 0`."""
     kernels = Kernels([e, zero])
@@ -205,7 +212,8 @@ def simplest(e: Expr) -> Expr:
     ways = [roots, roots + kernels.square_identities(cos, cosh), roots + kernels.square_identities(sin, sinh)]
     above = dict.fromkeys(reduced(whole.numer, way) for way in ways)
     below = dict.fromkeys(reduced(whole.denom, way) for way in ways)
-    return min((kernels.factored(kernels.field.new(top, bottom)) for top in above for bottom in below), key=size)
+    quotients = dict.fromkeys(kernels.field.new(top, bottom) for top in above for bottom in below)
+    return min((normal(kernels.factored(each)) for each in quotients), key=size)
 
 
 @remembered
@@ -224,6 +232,6 @@ def is_untidy(e: Expr) -> bool:
 def tidied(e: Expr) -> Expr:
     """With fractions inside fractions cleared, if that can be afforded."""
     try:
-        return factored(e) if is_untidy(e) else e
+        return normal(factored(e)) if is_untidy(e) else e
     except DoesNotApply:
         return e

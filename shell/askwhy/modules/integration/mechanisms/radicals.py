@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 
-from sympy import Add, Expr, Integer, Mul, Pow, sqrt
+from sympy import Add, Expr, Integer, Mul, Pow, expand, sqrt
 
 from askwhy.modules.integration import algebra
 from askwhy.modules.integration.algebra import ONE, DoesNotApply, base_and_exponent, is_radical, normal, pieces
@@ -69,6 +69,10 @@ def _apart(radical: Expr, domain: Domain, *, fully: bool) -> Expr:
         return radical
     constant, rest = algebra.constant_and_rest(simplest(radicand))
     factors = [base_and_exponent(factor) for factor in Mul.make_args(rest)]
+    if fully and len(factors) > 2 and any(base == algebra.X for base, _ in factors):
+        # Beside a power of x, the rest may be a binomial.
+        power = next(Pow(base, n) for base, n in factors if base == algebra.X)
+        factors = [base_and_exponent(power), (expand(rest / power), ONE)]
     outside, inside = [], []
     for base, n in factors:
         # Of u and -u, the one that is positive keeps the answer real.

@@ -32,6 +32,7 @@ from askwhy.modules.integration.numeric import Domain, Evaluator
 
 Equation: TypeAlias = tuple[Expr, Expr]
 
+_ANGLES = {sympy.asin, sympy.acos, sympy.atan, sympy.acot, sympy.asec, sympy.acsc}
 _UNDOES = {(sympy.atan, sympy.tan), (sympy.atanh, sympy.tanh), (sympy.asin, sin), (sympy.acos, cos), (log, exp)}
 
 
@@ -44,7 +45,7 @@ class Change(NamedTuple):
     def undo(self, answer: Expr) -> Expr:
         """An answer in the new variable, in the old one."""
         known = {left.xreplace({T: X}): right for left, right in self.equations if T in features(left)}
-        if not known and self.new.func in (sympy.asin, sympy.acos, sympy.atan):
+        if not known and self.new.func in _ANGLES:
             known = {sin(X): sin(self.new), cos(X): cos(self.new)}
         if sin(X) in known:
             answer = _in_whole_angle(answer)
@@ -85,7 +86,8 @@ def substitute(integrand: Expr, change: Change) -> Expr:
     if new == X or not has_x(new):
         raise DoesNotApply
     if equations[-1][0] == X:
-        result, scale = integrand, tidied(normal(derivative(equations[-1][1], T)))
+        slope = normal(derivative(equations[-1][1], T))
+        result, scale = integrand, tidied(slope) if features(slope).isdisjoint(algebra.WAVES) else simplest(slope)
     else:
         result, scale = normal(integrand / normal(derivative(new))), ONE
     for left, right in equations:
@@ -111,7 +113,8 @@ def by_inspection(integrand: Expr, new: Expr, domain: Domain) -> Expr:
         result /= slope
     elif has_x(result):
         result = _after_cancelling(replace(integrand, new, T) / replace(slope, new, T), integrand, new, slope, domain)
-    if has_x(result):
+    if has_x(result) or (new.is_Pow and new.exp.is_negative and algebra.size(result) >= algebra.size(integrand) - 2):
+        # Anything at all is a function of 1/x, so that counts only where it helps.
         raise DoesNotApply
     return tidied(normal(result.xreplace({T: X})))
 

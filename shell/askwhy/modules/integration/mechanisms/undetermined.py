@@ -10,7 +10,7 @@ import math
 from functools import reduce
 from itertools import product
 
-from sympy import QQ, Add, Expr, Mul, Rational, cos, cosh, exp, log
+from sympy import QQ, Add, Expr, Mul, Rational, cos, cosh, exp, factorint, log
 from sympy.polys.matrices import DomainMatrix
 
 from askwhy.modules.integration import algebra
@@ -52,7 +52,9 @@ class _Derivation:
 
 
 def undetermined(integrand: Expr) -> Expr:
-    integrand = single_angle(integrand)
+    # 6^x is 2^x times 3^x.
+    numbers = [each for each in integrand.atoms(log) if each.args[0].is_Integer and each.args[0] > 1]
+    integrand = single_angle(integrand.xreplace({each: _by_primes(each.args[0]) for each in numbers}))
     d = _Derivation(integrand)
     kernels, ring = d.kernels, d.kernels.ring
     whole = kernels.quotient(integrand)
@@ -89,6 +91,10 @@ def undetermined(integrand: Expr) -> Expr:
     ]
     fraction = kernels.quotient(above) / kernels.field(denominator) if above.free_symbols else None
     return Add(*logs, kernels.factored(fraction) if fraction else above / kernels.expression(denominator))
+
+
+def _by_primes(n: Expr) -> Expr:
+    return Add(*(times * log(prime) for prime, times in factorint(n, limit=1000).items()))
 
 
 def _degrees(
