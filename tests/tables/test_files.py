@@ -255,3 +255,9 @@ def test_a_grid_spells_numbers_and_dates_as_the_language_does(tmp_path):
 def test_an_ambiguous_cell_of_a_grid_is_named(tmp_path, row):
     with pytest.raises(InputError, match=r"line 2, column .* is ambiguous"):
         grid(tmp_path, f"income,then rate\n{row}\n")
+
+
+def test_a_column_of_text_in_a_grid_is_left_as_it_is(tmp_path):
+    (tmp_path / "t.csv").write_text("code,then rate\n250.00,250.00\n03/04/2027,(5)\n")
+    rows = read_grid(tmp_path / "t.csv", is_text=lambda heading: heading == "code")
+    assert [row.cells for row in rows[1:]] == [["250.00", "250"], ["03/04/2027", "-5"]]

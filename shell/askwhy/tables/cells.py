@@ -40,6 +40,11 @@ def name_key(name: str) -> str:
     return re.sub(r"[\s_]+|(?<=[^\W\d])[-.](?=\w)|(?<=\w)[-.](?=[^\W\d])", "", tidy(name).casefold())
 
 
+def refuse_spreadsheet_error(text: str) -> None:
+    if text in SPREADSHEET_ERRORS:
+        raise InputError("wrong-type", f"{text} is a spreadsheet's error, not a value", None, "Mend its formula.")
+
+
 def cell_text(cell: Cell) -> str:
     """Any cell as text."""
     if isinstance(cell, str):
@@ -87,8 +92,7 @@ class CellReader(NamedTuple):
         return value if type.allows(value) else self._replace(style=PLAIN)._text(plain(value), type, depth)
 
     def _text(self, text: str, type: Type, depth: int) -> Value:
-        if text in SPREADSHEET_ERRORS:
-            raise InputError("wrong-type", f"{text} is a spreadsheet's error, not a value", None, "Mend its formula.")
+        refuse_spreadsheet_error(text)
         match type.kind:
             case "text":
                 return text

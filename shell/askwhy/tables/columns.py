@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterable, Sequence
 from datetime import date
@@ -131,11 +132,15 @@ def _texts(cells: Sequence[str]) -> Sequence[str] | None:
 
 
 def _integers(cells: Sequence[str]) -> Sequence[int] | None:
+    """The JSON parser reads whole numbers faster than `int` does."""
+    joined = ",".join(cells)
+    if not joined.isascii() or joined.encode().translate(None, b"0123456789,-"):
+        return None
     try:
-        numbers = list(map(int, cells))
+        numbers: list[int] = json.loads(f"[{joined}]")
     except ValueError:
         return None
-    return None if "_" in "".join(cells) else numbers
+    return numbers if len(numbers) == len(cells) else None
 
 
 def _decimals(cells: Sequence[str]) -> Sequence[Value] | None:

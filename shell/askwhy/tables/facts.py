@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -147,6 +148,7 @@ class _FactFile:
                     break
                 rows += zip(*self._values(table, columns, positions, readers, surveyed), strict=True)
                 self.lines.append(columns.lines)
+                gc.collect(0)  # now, while the new rows are in the cache, it stops tracking them at little cost
                 if len(rows) > MAX_ROWS:
                     raise self.origin.error("limit-size", f"a table may have at most {MAX_ROWS:,} rows")
         # A decimal comma anywhere changes what 1.234 meant.

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from askwhy.errors import InputError
 from askwhy.model.spelling import literal
 from askwhy.model.types import ANY
-from askwhy.tables.cells import Cell, cell_text, tidy
+from askwhy.tables.cells import Cell, cell_text, refuse_spreadsheet_error, tidy
 from askwhy.tables.columns import take_in
 from askwhy.tables.notation import Style, Survey, ambiguous, read_date, read_number
 from askwhy.tables.table import open_table
@@ -27,11 +27,13 @@ class GridRow(NamedTuple):
     """Each cell's column in the file, from 1."""
 
 
-def read_grid(path: str | os.PathLike[str], name: str = "") -> list[GridRow]:
+def read_grid(
+    path: str | os.PathLike[str], name: str = "", is_text: Callable[[str], bool] | None = None
+) -> list[GridRow]:
     """The header, which is the first row with a `then` column, and the rows below it, all of one width.
 
-    Numbers and dates are spelled as the language spells them, so that 31/01/2027 is not a division. In a workbook,
-    the sheet called `name` is preferred.
+    Numbers and dates are spelled as the language spells them, so that 31/01/2027 is not a division, except under
+    a heading that `is_text`. In a workbook, the sheet called `name` is preferred.
     """
     if os.fspath(path) == "-" or (os.path.exists(path) and not os.path.isfile(path)):
         raise InputError("unreadable-file", f"cannot read {path}: it is not an ordinary file")
@@ -51,8 +53,10 @@ def read_grid(path: str | os.PathLike[str], name: str = "") -> list[GridRow]:
                 raise origin.error("limit-size", f"a decision table may have at most {MAX_ROWS:,} rows", "Use load.")
     named = [position for position, heading in enumerate(table.header) if heading]
     concluded = {position for position in named if re.match(_THEN, table.header[position])}
+    headings = {position: re.sub(_THEN, "then ", table.header[position]) for position in named}
+    verbatim = {position for position in named if is_text and is_text(headings[position])}
     survey = Survey()
-    for position in named:
+    for position in headings.keys() - verbatim:
         # In a condition, 1,2 may be two alternatives, so it is no sign of a decimal comma.
         cells = [row[position] for _, row in rows if position in concluded or "," not in cell_text(row[position])]
         take_in(survey, ANY, [part for cell in cells if isinstance(cell, str) for part in _parts(cell)[::2]])
@@ -60,15 +64,16 @@ def read_grid(path: str | os.PathLike[str], name: str = "") -> list[GridRow]:
 
     def text(cell: Cell, line: int, position: int) -> str:
         try:
-            return _respelled(cell, style, position in concluded)
+            if isinstance(cell, str):
+                refuse_spreadsheet_error(tidy(cell))
+            return tidy(cell_text(cell)) if position in verbatim else _respelled(cell, style, position in concluded)
         except InputError as error:
             message = f"{origin.place(line, table.header[position])}: {error.message}"
             raise origin.error(error.code, message, error.hint, line, position) from None
 
     numbers = [position + 1 for position in named]
-    header = [re.sub(_THEN, "then ", table.header[position]) for position in named]
     body = [GridRow(line, [text(row[position], line, position) for position in named], numbers) for line, row in rows]
-    return [GridRow(table.header_line, header, numbers), *body]
+    return [GridRow(table.header_line, list(headings.values()), numbers), *body]
 
 
 def _fit(row: Sequence[str]) -> int:

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol, TypeAlias
 
 from askwhy.errors import InputError, Source, Span
 from askwhy.tables.cells import Cell
-from askwhy.tables.notation import PLAIN, Style
+from askwhy.tables.notation import PLAIN, Style, shown
 
 HEAD_ROWS = 100
 """The header must be among this many rows at the top."""
@@ -108,6 +108,8 @@ def _misshapen(row: Sequence[Cell], shape: Shape) -> Fault | None:
     if shape.widths is None or len(row) == shape.width or (len(row) in shape.widths and is_blank(row[shape.width :])):
         return None
     hint = "Put quotes around a cell that holds the separator." if len(row) > shape.width else None
+    if len(row) == 1:
+        hint = f"If {shown(row[0])} is a note or a code fence, remove it."
     return Fault(f"the row has {len(row)} cell{'s' * (len(row) != 1)}, but the header has {shape.width}", hint)
 
 

@@ -122,9 +122,10 @@ def _unwrapped(rows: Value) -> Value:
     return tuple(item for (item,) in rows) if type(rows) is tuple else rows
 
 
-class _Job(NamedTuple):
-    judge: Judge
-    as_json: bool
+class _Job:
+    def __init__(self, judge: Judge, as_json: bool) -> None:
+        self.judge = judge
+        self.as_json = as_json
 
     def __call__(self, block: Block) -> tuple[str, BatchSummary]:
         with collector_paused():

@@ -44,7 +44,7 @@ class Cases(NamedTuple):
 
     values: list[Sequence[Value]]
     errors: dict[int, Error]
-    count: int
+    size: int
 
 
 class CaseFile:

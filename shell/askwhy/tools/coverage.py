@@ -31,7 +31,7 @@ class Coverage:
     """A rule is covered when it holds in the explanation of an expectation that is met; a reaction, when it fires."""
 
     def __init__(self, program: Program) -> None:
-        self.units = [_unit(each) for each in (*program.rules, *program.reactions, *program.methods)]
+        self.units = [*map(_unit, program.rules), *map(_unit, program.reactions), *map(_unit, program.methods)]
         self._held: set[str] = set()
 
     def note(self, tree: GoalTree) -> None:

@@ -28,6 +28,9 @@ Detail = Literal["none", "rules", "amounts"]
 """How much a reason says. With amounts, each case is explained on its own, which is far slower."""
 
 
+_TRUTHS: dict[Value, bool] = {TRUE: True, FALSE: False}
+
+
 class Judged(NamedTuple):
     """Columns, with an entry for each case. A case that is in `errors` has None for each goal."""
 
@@ -146,18 +149,18 @@ class _Route:
     def all_at_once(self, cases: Cases) -> list[Any]:
         """A result for each case, or None where it must be decided on its own."""
         if not self.by_column:
-            return [None] * cases.count
-        inputs, complete = [], [True] * cases.count
+            return [None] * cases.size
+        inputs, complete = [], [True] * cases.size
         blanks, _ = self.decider.inputs_from({})
         for name, blank in zip(self.decider.plan.inputs, blanks, strict=True):
-            column = cases.values[self.places[name]] if name in self.places else [None] * cases.count
+            column = cases.values[self.places[name]] if name in self.places else [None] * cases.size
             if self.kb.program.declarations[name].type is None:
-                column = list(map({TRUE: True, FALSE: False}.get, column))
+                column = list(map(_TRUTHS.get, column))
             if blank is not None and type(None) in set(map(type, column)):
                 complete = [known and value is not None for known, value in zip(complete, column, strict=True)]
                 column = [blank if value is None else value for value in column]
             inputs.append(column)
-        rows = zip(*inputs, strict=True) if inputs else repeat((), cases.count)
+        rows = zip(*inputs, strict=True) if inputs else repeat((), cases.size)
         return list(map(self.decider.decide, rows, complete, repeat(None), repeat(None)))
 
     def one(self, case: Case) -> tuple[Any, str | None]:
