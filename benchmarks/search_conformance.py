@@ -9,6 +9,7 @@ from __future__ import annotations
 import csv
 import sys
 from collections.abc import Iterator
+from fractions import Fraction
 from itertools import product
 from pathlib import Path
 from time import process_time
@@ -19,7 +20,10 @@ import askwhy
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
-# 1.41421356237 is the root of 2 to the files' precision, and the estimate is the cost without obstacles.
+DIAGONAL = Fraction("1.41421356237")
+"""The root of 2, to more than the files' precision."""
+
+# The estimate is the cost without obstacles.
 GRID = """
 use search
 relation step(from, to, cost)
@@ -45,12 +49,12 @@ def main() -> None:
     pass
 
 
-def steps(rows: list[str]) -> Iterator[tuple[tuple[int, int], tuple[int, int], float]]:
+def steps(rows: list[str]) -> Iterator[tuple[tuple[int, int], tuple[int, int], Fraction | int]]:
     """Eight moves, and no cutting of corners."""
     free = {(x, y) for y, row in enumerate(rows) for x, cell in enumerate(row) if cell in ".G"}
     for (x, y), dx, dy in product(free, (-1, 0, 1), (-1, 0, 1)):
         if (dx or dy) and free.issuperset([(x + dx, y + dy), (x + dx, y), (x, y + dy)]):
-            yield (x, y), (x + dx, y + dy), 1.41421356237 if dx and dy else 1
+            yield (x, y), (x + dx, y + dy), DIAGONAL if dx and dy else 1
 
 
 @main.command()

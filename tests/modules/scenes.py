@@ -9,14 +9,14 @@ def block(x, y, z, wide, deep, high):
     return set(product(range(x, x + wide), range(y, y + deep), range(z, z + high)))
 
 
-def draw(cubes, shear=(Fraction(43, 100), Fraction(31, 100)), around=None):
+def draw(cubes, shear=(Fraction(43, 100), Fraction(31, 100))):
     """{(point, point): label}, where a point is its (x, y). The viewer is in front, a little above and to the right."""
     view = (shear[0], -1, shear[1])
 
     def project(point):
         return point[0] + shear[0] * point[1], point[2] + shear[1] * point[1]
 
-    edges = [edge for edge in _edges(cubes, view) if around is None or around in edge]
+    edges = list(_edges(cubes, view))
     flat = [(project(start), project(end)) for start, end, _ in edges]
     lines = {}
     for (start, end, label), line in zip(edges, flat, strict=True):

@@ -46,7 +46,7 @@ def test_the_catalogue_is_exactly_what_corners_look_like(catalogue):
     centre = (1 + Fraction(43, 100), 1 + Fraction(31, 100))
     seen = set()
     for shape in shapes:
-        lines = {line: label for line, label in draw(shape, around=(1, 1, 1)).items() if centre in line}
+        lines = {line: label for line, label in draw(shape).items() if centre in line}
         kind, ends = drawing_of(lines).junctions[centre] if lines else (None, ())
         if kind:
             seen.add((kind, tuple(lines[tuple(sorted([centre, end]))] for end in ends)))

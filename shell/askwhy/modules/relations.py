@@ -94,11 +94,12 @@ def in_order(values: Collection[Value]) -> list[Value]:
         return sorted(values, key=sort_key)
 
 
-def lookup(relation: Relation, what: str, code: str) -> Callable[[Row], Value]:
-    """A function from all of a row's fields but the last to the last. None, or several, is an error."""
+def lookup(relation: Relation, what: str, code: str, rest: Row = ()) -> Callable[..., Value]:
+    """A function from a row's first fields, which `rest` follows, to its last. None, or several, is an error."""
     find = relation.finder(*range(max(relation.arity - 1, 1)))
 
-    def look_up(key: Row) -> Value:
+    def look_up(*key: Value) -> Value:
+        key += rest
         rows = find(key)
         if len(rows) == 1:
             (row,) = rows

@@ -9,7 +9,8 @@ there is no solution there is no value.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
 from functools import cache
 from itertools import islice
 from typing import Any
@@ -45,7 +46,7 @@ def _solver(
     solver: str = "backtracking",
 ) -> Solver:
     problem = Problem(_grouped(_rows(domain, "variable", "value")))
-    for first, second in _rows(different, "variable", "variable"):
+    for first, second in in_order(_rows(different, "variable", "variable")):
         problem.different(first, second)
     for group, variables in _grouped(_rows(all_different, "group", "variable")).items():
         problem.all_different(variables, group)
@@ -59,25 +60,25 @@ def _solver(
         def test_named(name: Value) -> Callable[..., object]:
             return lambda *values: find((name, values))
 
-        for name, scope in _rows(constraint, "name", "variables"):
+        for name, scope in in_order(_rows(constraint, "name", "variables")):
             if type(scope) is not tuple:
                 raise bad_argument(f"the variables of the constraint {literal(name)} must be a list: {literal(scope)}")
             problem.require(test_named(name), *scope, name=name)
     return problem.solver(propagation=propagation, most_constrained=most_constrained, solver=solver, context=context)
 
 
-def _rows(relation: Relation | None, *fields: str) -> list[Row]:
+def _rows(relation: Relation | None, *fields: str) -> Collection[Row]:
     if relation is None:
         return []
     check_fields(relation, fields)
-    return in_order(relation.rows())
+    return relation.rows()
 
 
 def _grouped(rows: Iterable[Row]) -> dict[Value, list[Value]]:
-    groups: dict[Value, list[Value]] = {}
+    groups: dict[Value, list[Value]] = defaultdict(list)
     for key, member in rows:
-        groups.setdefault(key, []).append(member)
-    return groups
+        groups[key].append(member)
+    return {key: in_order(groups[key]) for key in in_order(groups)}
 
 
 def _explanation(solution: Solution, options: dict[str, Any]) -> Callable[[], Node]:
@@ -139,7 +140,7 @@ def minimize(
     """
     check_fields(cost, ["variable", "value", "cost"])
     look_up = lookup(cost, "cost", "missing-cost")
-    return _outcome(_solver(context, domain, **options).minimize(lambda *key: look_up(key), good_enough), options)
+    return _outcome(_solver(context, domain, **options).minimize(look_up, good_enough), options)
 
 
 @function()

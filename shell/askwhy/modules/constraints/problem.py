@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
+from functools import cache
 from typing import Any
 
 from askwhy.contract import Context
@@ -19,7 +20,8 @@ class Problem:
     def __init__(self, domains: Mapping[Any, Iterable[Hashable]]) -> None:
         self._numbers = {name: number for number, name in enumerate(domains)}
         self._bits: dict[Hashable, int] = {}
-        self._domains = [sum(map(self._bit, dict.fromkeys(values))) for values in domains.values()]
+        domain_of = cache(lambda values: sum(map(self._bit, dict.fromkeys(values))))
+        self._domains = [domain_of(tuple(values)) for values in domains.values()]
         self._constraints: list[Constraint] = []
         self._pairs: set[tuple[int, int]] = set()
 

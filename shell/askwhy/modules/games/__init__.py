@@ -37,7 +37,7 @@ def _choose(
     find, look_up = moves.finder(0), lookup(score, "score", "missing-score")
     choice = best_move(
         lambda position: in_order([(row[1], row[-1]) for row in find((position,))]),
-        lambda position: look_up((position,)),
+        look_up,
         position,
         method=method,
         depth=depth,

@@ -39,7 +39,7 @@ def best_move(
 
     def checked_score(position: Hashable) -> Any:
         rating = score(position)
-        if type(rating) in NUMBERS and abs(rating) < float("inf"):
+        if type(rating) is int or (type(rating) in NUMBERS and abs(rating) < float("inf")):
             return rating
         if rating is None:
             raise RuleError("missing-score", f"there is no score for {literal(position)}")

@@ -76,7 +76,8 @@ class Graph(Space):
                 steps[origin].append(step)
         for leaving in steps:
             leaving.sort(key=_END_AND_COST if arity > 3 else None)
-        self.steps = list(map(tuple, steps))
+        # Made anew in this order, a state's steps lie together in memory.
+        self.steps = [tuple([(label, end, cost) for label, end, cost in leaving]) for leaving in steps]
         super().__init__(self.steps.__getitem__)
 
     def state_of(self, node: Value) -> int | None:
@@ -87,12 +88,13 @@ class Graph(Space):
 
     def scaled(self, estimate: Value) -> Any:
         # Costs are whole, so neither rounding can lift an estimate above a true cost that it did not exceed.
-        scaled = estimate * self.scale if type(estimate) is int else Fraction(estimate) * self.scale
-        if type(scaled) is int or self.total_cost is None:
-            return scaled
-        if scaled.denominator == 1:
-            return scaled.numerator
-        return float(scaled) if max(self.total_cost, scaled) < _EXACT_IN_A_FLOAT else math.ceil(scaled)
+        numerator, denominator = estimate.as_integer_ratio()
+        if self.total_cost is None:
+            return Fraction(numerator, denominator)
+        whole, rest = divmod(numerator * self.scale, denominator)
+        if rest and max(self.total_cost, whole) < _EXACT_IN_A_FLOAT:
+            return numerator * self.scale / denominator
+        return whole + bool(rest)
 
     def unscaled(self, cost: Any) -> Value:
         return exact(Fraction(Decimal(repr(cost)) if type(cost) is float else cost) / self.scale)

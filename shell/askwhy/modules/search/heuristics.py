@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from fractions import Fraction
+from math import inf
 from operator import sub
 from typing import Any, NamedTuple
 
@@ -27,12 +29,9 @@ def read(heuristic: Relation | Mapping[Any, Any] | Estimate, goal: Value) -> Est
     if callable(heuristic):
         return heuristic
     check_fields(heuristic, ["node", "estimate"], ["node", "goal", "estimate"])
-    look_up = lookup(heuristic, "estimate", MISSING)
-    if heuristic.arity < 3:
-        return lambda node: look_up((node,))
-    if goal is None:
+    if heuristic.arity > 2 and goal is None:
         raise bad_argument(f"{heuristic.name} has a field for the goal, but the search has a test instead of a goal")
-    return lambda node: look_up((node, goal))
+    return lookup(heuristic, "estimate", MISSING, (goal,) if heuristic.arity > 2 else ())
 
 
 def for_states(estimate: Estimate, space: Space) -> Estimate:
@@ -53,7 +52,7 @@ def _checked(guess: Any, node: Value) -> Any:
         raise RuleError(MISSING, f"the heuristic gives no estimate for {literal(node)}")
     if type(guess) not in NUMBERS:
         guess = from_python(guess)
-    if type(guess) not in NUMBERS or not 0 <= guess < float("inf"):
+    if type(guess) not in NUMBERS or not (guess.numerator >= 0 if type(guess) is Fraction else 0 <= guess < inf):
         raise bad_argument(f"the estimate for {literal(node)} is {literal(guess)}, but must be a number from 0 up")
     return guess
 
