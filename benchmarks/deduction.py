@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from benchmarks import peers
-from benchmarks.harness import OURS, Benchmark, Clock, Side
+from benchmarks.harness import OURS, Benchmark, Clock
 from benchmarks.peers import CLINGO, CLIPS, PROLOG, Facts
 
 Rows = set[tuple[Any, ...]]
@@ -181,9 +181,13 @@ def _with_clingo(programs: Programs, make: Callable[[], Facts], clock: Clock) ->
     return peers.clingo_rows(atoms)
 
 
-def _sides(programs: Programs, make: Callable[[], Facts]) -> dict[str, Side]:
+def _sides(programs: Programs, make: Callable[[], Facts]) -> dict[str, Callable[[Clock], Rows]]:
     engines = {OURS: with_askwhy, CLIPS: _with_clips, PROLOG: _with_prolog, CLINGO: _with_clingo}
     return {name: partial(side, programs, make) for name, side in engines.items()}
+
+
+def _counted(side: Callable[[Clock], Rows], clock: Clock) -> int:
+    return len(side(clock))
 
 
 BENCHMARKS = [
@@ -197,7 +201,8 @@ BENCHMARKS = [
     Benchmark(
         "closure-1000",
         "Transitive closure: 1,000 nodes, 50,000 edges",
-        _sides(CLOSURE, partial(graph, 1_000, 50_000)),
+        {name: partial(_counted, side) for name, side in _sides(CLOSURE, partial(graph, 1_000, 50_000)).items()},
+        expected=1_000**2,  # No peer ends in time to compare with, but in this graph every node reaches every node.
         megabytes=300,
         peer_seconds=20,
     ),

@@ -22,8 +22,8 @@ Facts = Mapping[str, Sequence[tuple[Any, ...]]]
 
 def clips_environment(program: str) -> Any:
     """A CLIPS environment with the program built in it."""
-    import clips
-    from clips._clips import lib
+    import clips  # type: ignore[import-untyped]
+    from clips._clips import lib  # type: ignore[import-untyped]
 
     # clipspy 1.0.6 releases a fact with one argument too many and swallows the error. Every fact that Python has
     # seen then leaks, and CLIPS looks several times slower than it is.

@@ -13,6 +13,9 @@ from benchmarks import peers
 from benchmarks.harness import OURS, Benchmark, Clock
 from benchmarks.peers import CLIPS, PROGRAMS
 
+_CLASSIC = f"{CLIPS}, classic form"
+_TUNED = f"{CLIPS}, best form"
+
 Point = tuple[int, int]
 Guest = tuple[str, str, int]
 
@@ -71,8 +74,9 @@ def manners_with_askwhy(count: int, clock: Clock) -> Party:
     return Party(run.firings, seated_well(rows, seats))
 
 
-def _manners_with_clips(count: int, clock: Clock) -> Party:
-    environment, rows = peers.clips_environment((PROGRAMS / "manners.clp").read_text()), guests(count)
+def _manners_with_clips(files: list[str], count: int, clock: Clock) -> Party:
+    environment = peers.clips_environment("".join((PROGRAMS / file).read_text() for file in files))
+    rows = guests(count)
     with clock:
         add = environment.find_template("guest").assert_fact
         for name, sex, hobby in rows:
@@ -152,8 +156,12 @@ BENCHMARKS = [
         Benchmark(
             f"manners-{count}",
             f"Miss Manners, {count} guests",
-            {OURS: partial(manners_with_askwhy, count), CLIPS: partial(_manners_with_clips, count)},
-            faster={CLIPS: 20},
+            {
+                OURS: partial(manners_with_askwhy, count),
+                _CLASSIC: partial(_manners_with_clips, ["manners.clp", "manners_classic.clp"], count),
+                _TUNED: partial(_manners_with_clips, ["manners.clp"], count),
+            },
+            faster={_CLASSIC: 20},
             expected=party(count),
             peer_seconds=120,
         )

@@ -55,7 +55,9 @@ def measure(file: str, benchmark: Benchmark, side: str, repeats: int) -> Measure
 
 def _spawn(file: str, benchmark: Benchmark, side: str) -> Measurement:
     command = [sys.executable, "-m", "benchmarks.worker", file, benchmark.name, side]
-    process = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, text=True)
+    # An installed package has its bytecode, as the peers do; without it every start would compile askwhy anew.
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+    process = subprocess.run(command, cwd=ROOT, env=environment, stdout=subprocess.PIPE, text=True)
     if process.returncode == -signal.SIGXCPU:
         return Measurement("timed out", _limit(benchmark, side))
     if process.returncode:

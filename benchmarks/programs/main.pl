@@ -1,3 +1,7 @@
+% Loaded now, since autoloading would happen on the clock.
+:- use_module(library(apply)).
+:- use_module(library(lists)).
+
 % Reads the facts, times work/2, and prints the seconds, the peak memory in kB and the answer.
 main :-
     read_all(Facts),

@@ -71,7 +71,7 @@ def test_waltz():
 
 @pytest.mark.parametrize("job", [updates.PLAIN, updates.RECURSIVE], ids=["plain", "recursive"])
 def test_updates(job):
-    marked, links, steps = updates.changes(job, 200, 300)
+    marked, links, steps = updates.changes(job, 200, 301)
     alive = {*links, *(new for new, _ in steps)} - {old for _, old in steps}
     if job is updates.PLAIN:
         expected = {a for a, b in alive if b in marked}

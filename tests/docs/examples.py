@@ -123,6 +123,7 @@ def _environment():
         "NO_COLOR": "1",
         "TERM": "xterm",
         "PYTHONUTF8": "1",
+        "PYTHONDONTWRITEBYTECODE": "",
         "PYTHONUNBUFFERED": "1",
         "PROMPT_TOOLKIT_NO_CPR": "1",
     }
