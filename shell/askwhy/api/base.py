@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, lru_cache, partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from askwhy import kb as bundled_package
 from askwhy import language, modules
 from askwhy.api.decision import Decision, goal_text
 from askwhy.api.grounding import ground_of, grounded, own_facts
@@ -38,7 +38,7 @@ _MOST_QUERIES = 1024
 
 def bundled() -> dict[str, Path]:
     """The bases that come with askwhy, by name."""
-    return {path.stem: path for path in sorted(Path(bundled_package.__file__).parent.glob("*.kb"))}
+    return {path.stem: path for path in sorted(Path(*import_module("askwhy.kb").__path__).glob("*.kb"))}
 
 
 def text_of(name: Paths) -> language.Text:

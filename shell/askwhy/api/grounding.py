@@ -55,7 +55,7 @@ def _counted(analysis: Analysis) -> set[str]:
     """The relations that a sum, a count or an average reads, so that merging equal rows would change a result."""
     program: Program = analysis.program
     parts: list[Any] = [part for rule in program.rules for part in (*rule.body, *rule.conclusions)]
-    parts += [part for each in (*program.reactions, *program.methods) for part in (each.condition, *each.actions)]
+    parts += [part for each in program.actors for part in (each.condition, *each.actions)]
     parts += [each.default for each in program.declarations.values() if each.default]
     totals = [
         node

@@ -20,7 +20,13 @@ from askwhy.model.unknown import Unknown
 from askwhy.model.values import UNKNOWN, Row, Term, Value, from_python
 
 _KINDS = {"relation": "a relation", "value": "a value", "question": "a question"}
-_PLAIN = {"any": {int, str}, "text": {str}, "integer": {int}, "number": {int}, "one of": {int, str}}
+_PLAIN: dict[str, set[type]] = {
+    "any": {int, str},
+    "text": {str},
+    "integer": {int},
+    "number": {int},
+    "one of": {int, str},
+}
 _BULK = 64
 
 

@@ -103,7 +103,7 @@ def row_variable(handle: str) -> str:
 def step_routine(code: Code, action: Action, given: Sequence[str], owner: Method | None) -> Routine:
     """One action on its own. Takes the given variables' values, and returns the bindings that it makes."""
     function = Emitter(code, *(parameters := [code.name("a") for _ in given]))
-    function.rule = owner
+    function.rule, code.tallies = owner, False
     for name, parameter in zip(given, parameters, strict=True):
         function.bind(name, parameter)
     handle = action.handle if isinstance(action, Remove | Change) else None

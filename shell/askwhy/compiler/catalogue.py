@@ -7,26 +7,22 @@ from typing import Literal
 
 from askwhy.language.analysis import Analysis
 from askwhy.language.clauses import LENIENT, Clause
-from askwhy.language.dependencies import read_names
+from askwhy.language.dependencies import calls_out, read_names
 from askwhy.language.modes import FREE, Columns
 from askwhy.language.scopes import NO_NAMES, Names, pattern_leaves, pattern_variables, variables
 from askwhy.model.syntax import (
-    Aggregate,
     Atom,
     Compare,
     Condition,
     Constant,
-    HostCall,
     Lookup,
     Member,
-    ModuleCall,
     Node,
     Or,
     Variable,
     Wildcard,
     conjuncts,
     record,
-    walk,
 )
 from askwhy.model.types import Type
 
@@ -99,7 +95,12 @@ class Catalogue(dict[str, Predicate]):
                     self[name] = Predicate(name, "base", len(types), (), types, level=level)
                     continue
                 clauses = [self._stated_clause(name, len(types), kind), *analysis.clauses[name]]
-                direct = kind == "value" and len(types) > 1 and not analysis.reads[name] and not _calls_out(clauses)
+                direct = (
+                    kind == "value"
+                    and len(types) > 1
+                    and not analysis.reads[name]
+                    and not any(calls_out(*each.body, each.value) for each in clauses)
+                )
                 self[name] = Predicate(
                     name, kind, len(types), clauses, types, uncertain, frozenset(), group, cyclic, kept, level, direct
                 )
@@ -192,11 +193,6 @@ class Catalogue(dict[str, Predicate]):
             case Or(parts):
                 return frozenset.intersection(*(self._firm(conjuncts(part), firm) for part in parts))
         return NO_NAMES
-
-
-def _calls_out(clauses: Sequence[Clause]) -> bool:
-    parts = [part for clause in clauses for part in (*clause.body, clause.value) if part]
-    return any(isinstance(node, HostCall | ModuleCall | Aggregate) for node in walk(*parts))
 
 
 def _is_plain(pattern: Node) -> bool:

@@ -11,9 +11,10 @@ from askwhy.compiler.deductions import entered, write_default, write_value
 from askwhy.compiler.emitter import Emitter
 from askwhy.compiler.source import Code, Routine, tuple_of
 from askwhy.language.clauses import Clause
+from askwhy.language.dependencies import calls_out
 from askwhy.language.scopes import level_variables
 from askwhy.model.program import Declaration, Goal, Rule
-from askwhy.model.syntax import And, Condition, HostCall, ModuleCall, walk
+from askwhy.model.syntax import And, Condition
 
 
 class Outline(NamedTuple):
@@ -49,9 +50,9 @@ def _can_inline(predicate: Predicate, declaration: Declaration) -> bool:
     """Inlined names are worked out whether needed or not, which a call out of the rules must not be."""
     if declaration.fields or predicate.kind == "base" or predicate.cyclic:
         return False
-    parts = [part for clause in predicate.clauses for part in (*clause.body, clause.value)]
-    nodes = walk(*filter(None, [*parts, declaration.default]))
-    return not any(isinstance(node, HostCall | ModuleCall) for node in nodes)
+    return not calls_out(
+        declaration.default, *(part for each in predicate.clauses for part in (*each.body, each.value))
+    )
 
 
 def decision_routine(code: Code, plan: Outline, *, complete: bool, with_reasons: bool) -> Routine:

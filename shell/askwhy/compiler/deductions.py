@@ -192,6 +192,7 @@ def default_routine(code: Code, declaration: Declaration) -> Routine:
 
 
 def _probe(code: Code, given: Sequence[str], shaky: Names, write: Callable[[Emitter], None]) -> Routine:
+    code.tallies = False
     parameters = [code.name("a") for _ in given]
     function = Emitter(code, *parameters)
     for name, parameter in zip(given, parameters, strict=True):

@@ -54,7 +54,7 @@ class _Rewriter:
         return Rewriting(group, self.demand(self.entry), self.answers(self.entry))
 
     def with_demand(self) -> Rewriting:
-        arities = {}
+        arities: dict[str, int] = {}
         for call in self.calls:
             name, columns = call
             arities |= {self.answers(call): self.catalogue[name].arity, self.demand(call): len(columns)}

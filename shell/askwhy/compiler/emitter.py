@@ -13,7 +13,7 @@ from askwhy.compiler.planner import Planner, can_fail
 from askwhy.compiler.runtime import AGGREGATES
 from askwhy.compiler.source import key_of, tuple_of
 from askwhy.language.clauses import STRICT
-from askwhy.language.dependencies import read_names
+from askwhy.language.dependencies import calls_out, read_names
 from askwhy.language.modes import bound_columns
 from askwhy.language.scopes import NO_NAMES, Names, level_variables, pattern_leaves, scope_of, variables
 from askwhy.model.syntax import (
@@ -428,7 +428,32 @@ class Emitter(ExpressionWriter):
         if unsure:
             self.doubt(verdict)
 
+    def _tallied(self, aggregate: Aggregate) -> str | None:
+        """Code for an aggregate whose terms each follow from one stored row alone, which a tally can then keep up."""
+        parts = conjuncts(aggregate.over)
+        atoms = [part for part in parts if read_names(part)]
+        if not self.code.tallies or aggregate.distinct or aggregate.function == "list" or len(atoms) != 1:
+            return None
+        atom = atoms[0]
+        if not isinstance(atom, Atom) or not self.code.is_stored(atom.name) or self.may_be_unknown(aggregate):
+            return None
+        if not variables(aggregate) & self.bound <= variables(atom) or any(map(calls_out, parts)):
+            return None
+        known = tuple(sorted(bound_columns(atom, self.bound)))
+        terms_of = Emitter(self.code, "row")
+        terms_of.rule, terms_of.span, terms = self.rule, self.span, terms_of.keep("[]")
+        branch = terms_of.branch()
+        branch.counting = True
+        branch.unpack(atom, (), lambda targets: branch.write(f"{targets} = row"))
+        branch.solve([part for part in parts if part is not atom], variables(aggregate.term))
+        branch.write(f"{terms}.append({branch.value(aggregate.term)})")
+        terms_of.write(f"return {terms}")
+        tally = self.code.link("tally", aggregate, atom.name, known)
+        return f"{tally}({terms_of.function}, {tuple_of(self.value(atom.args[column]) for column in known)})"
+
     def aggregate(self, aggregate: Aggregate) -> str:
+        if tallied := self._tallied(aggregate):
+            return tallied
         helper, call = self._helper(aggregate)
         unsure = helper.may_be_unknown(aggregate)
         terms = helper.keep("[]")

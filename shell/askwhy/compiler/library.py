@@ -15,6 +15,7 @@ from askwhy.compiler.triggers import readers_of
 from askwhy.errors import Error
 from askwhy.language.analysis import Analysis
 from askwhy.language.clauses import Clause
+from askwhy.model.collector import collector_paused
 from askwhy.model.syntax import Action, Add, Change, Condition, Remove
 
 _Made = TypeVar("_Made")
@@ -56,7 +57,7 @@ class Library:
         return self.once((write, forward, *args), lambda: self.unshared(write, *args, forward=forward, repeats=repeats))
 
     def unshared(self, write: Callable[..., Routine], *args: Any, forward: bool, repeats: bool = False) -> Routine:
-        with self._lock:
+        with self._lock, collector_paused():
             return write(Code(self.catalogue, forward=forward, repeats=repeats), *args)
 
     @cached_property
@@ -76,7 +77,7 @@ class Library:
 
     @cached_property
     def _actions(self) -> list[Action]:
-        return [action for each in (*self.program.reactions, *self.program.methods) for action in each.actions]
+        return [action for each in self.program.actors for action in each.actions]
 
     @cached_property
     def changing(self) -> Sequence[str]:

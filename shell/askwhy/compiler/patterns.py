@@ -104,7 +104,7 @@ class Pattern:
             return self._copy(part)
         if blocker := _blocker(self.catalogue, part):
             assert isinstance(part, Not)
-            inner = tuple(self._copy(each) if each is blocker[0] else each for each in conjuncts(part.condition))  # type: ignore[arg-type]
+            inner = tuple(self._copy(each) if each is blocker[0] else each for each in conjuncts(part.condition))
             return Not(And(inner), part.span)
         return part
 

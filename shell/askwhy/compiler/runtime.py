@@ -223,7 +223,7 @@ NAMES: dict[str, Any] = {
     "TRUE": TRUE,
     "FALSE": FALSE,
     **{
-        each.__name__: each  # type: ignore[attr-defined]
+        each.__name__: each
         for each in (
             *(
                 Error,

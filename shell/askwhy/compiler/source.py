@@ -57,6 +57,8 @@ class Code:
         self.forward = forward
         self.repeats = repeats
         """Whether the code can feed on its own results, so that numbers must be kept from growing without end."""
+        self.tallies = forward
+        """Whether aggregates may be kept up. That is for code which stays bound, not for a passing query."""
         self.tables: Collection[str] = ()
         """Names that are read from tables although the space does not keep them."""
         self.inlined: dict[str, tuple[str, bool]] = {}

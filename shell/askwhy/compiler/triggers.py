@@ -15,7 +15,7 @@ from askwhy.compiler.emitter import Emitter
 from askwhy.compiler.planner import can_fail
 from askwhy.compiler.source import Code, Routine, tuple_of
 from askwhy.language.clauses import Clause
-from askwhy.language.dependencies import Read, reads_in
+from askwhy.language.dependencies import Read, calls_out, read_names, reads_in
 from askwhy.language.scopes import ENCLOSING, Names, level_nodes, pattern_variables, scope_of, variables
 from askwhy.model.program import Reaction
 from askwhy.model.syntax import (
@@ -24,9 +24,7 @@ from askwhy.model.syntax import (
     Condition,
     Constant,
     Expression,
-    HostCall,
     Lookup,
-    ModuleCall,
     Node,
     Not,
     Or,
@@ -35,7 +33,6 @@ from askwhy.model.syntax import (
     Variable,
     Wildcard,
     conjuncts,
-    walk,
 )
 
 
@@ -105,7 +102,7 @@ def _usable(catalogue: Catalogue, condition: Condition, scope: Names) -> Conditi
         if predicate.kind != "base" and not (predicate.kind == "relation" and predicate.kept):
             return None
         return Atom(condition.name, _without(condition.args, predicate.wild))
-    impure = any(isinstance(node, Read | HostCall | ModuleCall) for node in walk(condition))
+    impure = read_names(condition) or calls_out(condition)
     return None if impure or not variables(condition) <= scope else condition
 
 

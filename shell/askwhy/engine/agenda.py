@@ -81,10 +81,13 @@ class Agenda:
         self._origins = other._origins
         self.link()
 
+    def unlink(self) -> None:
+        for hooks, hook in self._hooked:
+            hooks[:] = [each for each in hooks if each is not hook]
+
     def link(self) -> dict[str, Any]:
         """Bind the searches to the store's present tables, and watch those. Gives what notices a new fact in each."""
-        for hooks, hook in self._hooked:
-            hooks.remove(hook)
+        self.unlink()
         origins = self._origins
         self._hooked, self._searches, self._origins, self._resumable = [], {}, {}, {}
         self.unblocking.clear()
@@ -93,8 +96,8 @@ class Agenda:
             table, notice = self.store.table(name), self.production.notice(name, removed).bind(self)
             if not self.store.is_shared(name):
                 hooks = table.on_remove if removed else table.on_add
-                hooks.append(notice)
                 self._hooked.append((hooks, notice))
+                hooks.append(notice)
             if not removed:
                 notices[name] = notice
         for level in self.levels:
@@ -180,7 +183,8 @@ class Agenda:
             now, level = next(self.store.clock), self._level_of[number]
             if listing := self.patterns[number].listing:
                 row = (*(item for each in rows for item in each), *stamps, *carried)
-                self._known[listing][row] = listed = -now, number, [], (), row
+                listed: Listed = -now, number, [], (), row
+                self._known[listing][row] = listed
                 heappush(self.levels[level].listed, listed)
             else:
                 self.levels[level].stack.append((now, self.search(level, "", True), match, None, None))
@@ -213,8 +217,8 @@ class Agenda:
                 if enabled <= self._seen_at:
                     enabled = now
                 listed = -enabled, pattern.number, [-stamp for stamp in stamps], sort_key(row), row
-                self._known[name][row] = listed
                 heappush(self.levels[self._level_of[pattern.number]].listed, listed)
+                self._known[name][row] = listed
             else:
                 self._known[name].pop(row, None)
         for by_columns in changes.enablings.values():

@@ -153,7 +153,7 @@ class _Handed:
                 return lambda key: table.lookup(columns, key)
             if predicate.kind == "relation":
                 memo = space.memo(self.name, columns)
-                return memo.__getitem__ if len(columns) < self.arity else lambda key: (key,) if memo[key] else ()  # type: ignore[no-any-return]
+                return memo.__getitem__ if len(columns) < self.arity else lambda key: (key,) if memo[key] else ()
             if columns == tuple(range(self.arity - 1)):
                 direct = predicate.direct and space.direct(self.name)
                 read = (lambda key: direct(*key)) if direct else space.memo(self.name, columns).__getitem__

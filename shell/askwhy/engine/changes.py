@@ -37,7 +37,6 @@ class Changes:
         self.before = self.as_reported(tables)
         self.unreported = {}
         self.unseen.clear()
-        self.rebuilt = True
 
     def as_reported(self, tables: Mapping[str, Collection[Row]]) -> dict[str, set[Row]]:
         if self.before is not None:

@@ -198,16 +198,14 @@ class Firings:
                         agenda.set_waiting(listed, False)
                     else:
                         stack[place] = now, search, row, match, rest
+                        if unblocking and search in unblocking:
+                            agenda.note_fired(match)
                     if not verdict:
                         acting.append(match)
                         (routines.get(match[0]) or self._routine(match[0]))[1](match)
                         acting.clear()
-                    if unblocking and not listed and search in unblocking:
-                        agenda.note_fired(match)
                     journal.clear()
                 except Exception:
-                    if not listed and search in unblocking:
-                        agenda.note_fired(match)
                     raise
                 except BaseException:
                     # An interrupted firing has not failed, so it is still to come.

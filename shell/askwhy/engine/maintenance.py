@@ -21,7 +21,9 @@ from askwhy.engine.recursion import builds_data
 from askwhy.engine.space import Space
 from askwhy.engine.store import Store
 from askwhy.engine.table import Columns, Hook, Table, UncertainTable
+from askwhy.engine.tally import Tally
 from askwhy.model.collector import collector_paused
+from askwhy.model.syntax import Aggregate
 from askwhy.model.values import Row
 
 _SPARE_RESULTS = 20_000
@@ -60,6 +62,7 @@ class Maintainer(Space):
         self._groups: dict[tuple[str, ...], _Group] = {}
         self._triggers: dict[tuple[str, Columns, int], Hook] = {}
         self._hooked: list[tuple[list[Hook], Hook]] = []
+        self._tallies: dict[tuple[Aggregate, Columns], Tally] = {}
         self._most_results = 0
 
     def settle_all(self) -> None:
@@ -88,13 +91,16 @@ class Maintainer(Space):
     def drop(self) -> None:
         if self.built:
             self.changes.suspend({each.name: self.table(each.name).rows for each in self.library.kept})
-        self.built = False
+        self.built, self.changes.rebuilt = False, True
         for hooks, hook in self._hooked:
-            hooks.remove(hook)
+            hooks[:] = [each for each in hooks if each is not hook]
         self._hooked.clear()
         self.waiting.clear()
         for marks in self._marks.values():
             marks.clear()
+        for tally in self._tallies.values():
+            tally.groups.clear()
+            tally.watching = False
         self.reset()
 
     def size(self) -> int:
@@ -129,11 +135,10 @@ class Maintainer(Space):
 
         def compile_first(row: Row, now: int) -> None:
             trigger = self.trigger(source, tuple(range(arity)), change=change)
+            self._hooked.append((hooks, trigger))
             hooks[hooks.index(compile_first)] = trigger
-            self._hooked[place] = hooks, trigger
             trigger(row, now)
 
-        place = len(self._hooked)
         self._hooked.append((hooks, compile_first))
         hooks.append(compile_first)
 
@@ -155,16 +160,29 @@ class Maintainer(Space):
 
     def marks(self, name: str, columns: Columns, suspect: bool) -> Marks:
         if (name, columns, suspect) not in self._marks:
-            marks = self._marks[name, columns, suspect] = Marks()
+            marks = Marks()
             marks.predicate, marks.columns = (predicate := self.catalogue[name]), columns
             if predicate.kind != "relation" or not predicate.kept:
-                work = partial(self._forget, marks)
+                work: Callable[[], None] = partial(self._forget, marks)
             else:
                 marks.table = self.table(name)
                 marks.derive = self.derived(predicate, columns)
                 work = self._group(predicate).enlisted(marks, suspect) if predicate.group else self._rechecker(marks)
             marks.wake = partial(heappush, self.waiting, (predicate.level, next(self._serial), work))
+            self._marks[name, columns, suspect] = marks
         return self._marks[name, columns, suspect]
+
+    def tally(self, aggregate: Aggregate, name: str, columns: Columns) -> Tally:
+        if (aggregate, columns) not in self._tallies:
+            self._tallies[aggregate, columns] = Tally(self.table(name), columns, aggregate.function, self._watch)
+        return self._tallies[aggregate, columns]
+
+    def _watch(self, tally: Tally) -> None:
+        if not self.store.is_shared(tally.table.name) or self.catalogue[tally.table.name].kind != "base":
+            for hooks, sign in ((tally.table.on_add, 1), (tally.table.on_remove, -1)):
+                self._hooked.append((hooks, partial(tally.note, sign)))
+                hooks.append(self._hooked[-1][1])
+        tally.watching = True
 
     def enablings(self, name: str, columns: Columns) -> dict[Row, int]:
         return self.changes.enablings.setdefault(name, {}).setdefault(columns, {})

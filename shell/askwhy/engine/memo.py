@@ -60,13 +60,20 @@ class Calls:
 class Memo(dict[Row, Any]):
     """The results of one name for given columns. Looking one up works it out."""
 
-    def __init__(self, calls: Calls, name: str, columns: Columns, link: Callable[[], Callable[..., Any]]) -> None:
+    def __init__(
+        self,
+        calls: Calls,
+        name: str,
+        columns: Columns,
+        link: Callable[[], Callable[..., Any]],
+        on_cycle: Callable[..., Any] | None,
+    ) -> None:
         self.calls = calls
         self.name = name
         self.columns = columns
         self.active: set[Row] = set()
         self.failed: dict[Row, Exception] = {}
-        self.on_cycle: Callable[..., Any] | None = None
+        self.on_cycle = on_cycle
         """Works out a call that needs itself in some other way. Without it, that is an error."""
         self._link = link
         self._compute: Callable[..., Any] | None = None

@@ -145,7 +145,7 @@ class Performer:
             pulse(self.store, f"{taken:,} steps")
         if taken > limits.firings:
             message = f"the search for a plan passed its limit of {limits.firings:,} steps, in {name}"
-            raise LimitError("limit-firings", message, frame.method and frame.method.span)
+            raise LimitError("limit-firings", message, frame.method.span if frame.method else None)
 
     def _event(self, frame: Frame, events: Event | None, bindings: Bindings, **details: Any) -> Event:
         depth = frame.call.depth if frame.call else 0

@@ -95,8 +95,12 @@ class Reasoner:
             if self.library.changing:
                 self.writable(*self.library.changing)
             agenda = Agenda(self)
-            agenda.start()
-            self.agenda = agenda
+            try:
+                agenda.start()
+                self.agenda = agenda
+            except BaseException:
+                agenda.unlink()
+                raise
 
     def add_all(self, table: Table, rows: Sequence[Row]) -> None:
         if len(rows) < _SMALL_BATCH:

@@ -30,6 +30,7 @@ from askwhy.model.unknown import Unknown, Verdict, either
 from askwhy.model.values import UNKNOWN, Row, Value, sort_key
 
 Bindings = Mapping[str, Value]
+Answers = tuple[Collection[Row], list[tuple[Row, Unknown]]]
 
 _FEW_CALLS = 4
 _RECENT_RESULTS = 1024
@@ -139,9 +140,8 @@ class Space:
             return _Stated(self.table(name))
         memos = self.memos.setdefault(name, {})
         if columns not in memos:
-            memos[columns] = Memo(self.calls, name, columns, partial(self._computer, predicate, columns))
-            if predicate.group:
-                memos[columns].on_cycle = partial(self._recur, predicate, columns)
+            on_cycle = partial(self._recur, predicate, columns) if predicate.group else None
+            memos[columns] = Memo(self.calls, name, columns, partial(self._computer, predicate, columns), on_cycle)
         return memos[columns]
 
     def finder(self, name: str) -> Callable[[Row], Matches]:
@@ -247,11 +247,10 @@ class Space:
         except BaseException as error:
             raise self.failure(error) from error.__cause__
 
-    def answers(self, condition: Condition, bindings: Bindings) -> tuple[Collection[Row], list[tuple[Row, Unknown]]]:
+    def answers(self, condition: Condition, bindings: Bindings) -> Answers:
         """A query's distinct true answers, and its unknown ones, with the variables in alphabetical order."""
         with self.guarded():
-            found: tuple[Collection[Row], list[tuple[Row, Unknown]]]
-            found = self._probe(deductions.answers_routine, condition, bindings)
+            found: Answers = self._probe(deductions.answers_routine, condition, bindings)
             return found
 
     def can_solve(self, conditions: Sequence[Condition], bound_names: Collection[str]) -> bool:

@@ -181,6 +181,7 @@ class Table:
         rows = dict(sorted(self.rows.items(), key=itemgetter(1)))
         self.clear()
         self.absorb(rows)
+        self._unwrite()
 
 
 class _Unwritten:

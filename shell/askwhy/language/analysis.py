@@ -158,7 +158,8 @@ class Analysis:
     def _check_clause(self, clause: Clause) -> None:
         rule = clause.rule
         assert isinstance(rule, Rule)
-        if rule in self._faulty:
+        parts = [*clause.head, *clause.body, *filter(None, [clause.value])]
+        if rule in self._faulty or not (variables(*parts) or any(type(node) is Wildcard for node in walk(*parts))):
             return
         given = clause.supplied(frozenset(range(len(clause.head))))
         body = clause.body if clause.value is None else (*clause.body, _computing(clause.value))

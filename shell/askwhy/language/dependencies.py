@@ -14,7 +14,9 @@ from askwhy.model.syntax import (
     Atom,
     Change,
     Constant,
+    HostCall,
     Lookup,
+    ModuleCall,
     Node,
     Not,
     Quantified,
@@ -52,6 +54,11 @@ def read_names(node: Node) -> tuple[str, ...]:
             dict.fromkeys(own + [name for child in children(node) for name in read_names(child)])
         )
     return names
+
+
+def calls_out(*roots: Node | None) -> bool:
+    """Whether any of these calls the host or a module."""
+    return any(isinstance(node, HostCall | ModuleCall) for node in walk(*filter(None, roots)))
 
 
 class Dependencies:
@@ -129,7 +136,7 @@ class Dependencies:
                 return
 
     def _cycle(self, name: str, read: str) -> str:
-        path = nx.shortest_path(nx.from_dict_of_lists(self.reads, create_using=nx.DiGraph), read, name)
+        path = nx.shortest_path(nx.DiGraph([(a, b) for a, reads in self.reads.items() for b in reads]), read, name)
         return " needs ".join([name, *path])
 
     def reaction_parts(self, reaction: Reaction) -> list[Node]:

@@ -71,6 +71,8 @@ def level_variables(*roots: Node) -> Names:
 
 def scope_of(conditions: Sequence[Condition], outer: Names) -> Names:
     """The variables that mean the same in all the conditions: `outer`, and those that they share."""
+    if not variables(*conditions):
+        return outer
     scope = outer | level_variables(*(part for part in conditions if type(part) is not Or))
     alternatives = [part for part in conditions if type(part) is Or]
     if alternatives and (loose := level_variables(*alternatives) - scope):

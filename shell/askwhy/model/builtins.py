@@ -225,8 +225,7 @@ def make_list(items: Row, tail: Value = ()) -> Row:
         nesting(items)
     if type(tail) is not tuple or len(tail) >= MAX_LENGTH:
         within_length(len(items) + len(LIST.check(tail, "the tail of a list")))
-    items += tail
-    return items
+    return (*items, *tail)
 
 
 _TEXTS = Type("list", item=TEXT)

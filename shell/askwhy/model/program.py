@@ -161,6 +161,10 @@ class Program:
     words: frozenset[str] = frozenset()
     """The bare words known to be text."""
 
+    @property
+    def actors(self) -> Sequence[Reaction | Method]:
+        return [*self.reactions, *self.methods]
+
     @cached_property
     def concluding(self) -> Mapping[str, list[tuple[Rule, Conclusion]]]:
         """For each name that rules conclude, those rules."""

@@ -1,0 +1,115 @@
+"""The ways of joining that only larger data takes, against networkx and plain Python."""
+
+import random
+from fractions import Fraction
+
+import networkx as nx
+import pytest
+
+import askwhy
+
+SHAPES = {
+    "left": "path(?a, ?b) and edge(?b, ?c)",
+    "right": "edge(?a, ?b) and path(?b, ?c)",
+    "double": "path(?a, ?b) and path(?b, ?c)",
+}
+
+
+def closure_base(shape):
+    return askwhy.parse(f"""
+        relation edge(a, b)
+        rule step: if edge(?a, ?b) then path(?a, ?b)
+        rule more: if {SHAPES[shape]} then path(?a, ?c)
+    """)
+
+
+def closure(graph):
+    return set(nx.transitive_closure(graph, reflexive=False).edges)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("edges", [45, 240])
+def test_closure_in_each_direction_on_sparse_and_dense_graphs(shape, edges):
+    graph = nx.gnm_random_graph(40, edges, seed=edges, directed=True)
+    session, expected = closure_base(shape).session(), closure(graph)
+    session.add_all("edge", list(graph.edges))
+    for node in range(8):
+        assert {row["c"] for row in session.query("path(?a, ?c)", a=node)} == {c for a, c in expected if a == node}
+        assert {row["a"] for row in session.query("path(?a, ?c)", c=node)} == {a for a, c in expected if c == node}
+    session.run()
+    assert set(session.facts("path")) == expected
+    for edge in random.Random(1).sample(sorted(graph.edges), 12):
+        graph.remove_edge(*edge)
+        session.remove("edge", *edge)
+        before, expected = expected, closure(graph)
+        assert set(session.run().went.get("path", [])) == before - expected
+
+
+@pytest.mark.parametrize("shape", ["left", "right"])
+def test_reach_along_a_chain_concludes_few_rows(shape):
+    session = closure_base(shape).session()
+    session.add_all("edge", [(n, n + 1) for n in range(3000)])
+    assert len(session.query("path(0, ?c)")) == len(session.query("path(?a, 3000)")) == 3000
+    held = sum(len(table.rows) for each in session.space().recursions.values() for table in each.tables.values())
+    assert held < 20_000
+
+
+def test_a_dense_join_with_a_test_in_the_middle():
+    one, two = (sorted(nx.gnm_random_graph(30, 300, seed=seed, directed=True).edges) for seed in (1, 2))
+    kb = askwhy.parse("""
+        relation one(a, b) relation two(a, b)
+        rule r: if one(?a, ?b) and ?b > ?a + 20 and two(?b, ?c) then joined(?c, ?a)
+    """).with_facts(one=one, two=two)
+    session = kb.session()
+    session.run()
+    assert set(session.facts("joined")) == {(c, a) for a, b in one if b > a + 20 for b2, c in two if b2 == b}
+
+
+def test_the_greatest_follows_changes():
+    session = askwhy.parse("""
+        relation bid(who, amount)
+        rule best: if bid(?who, ?x) and not (bid(_, ?y) and ?y > ?x) then best(?who)
+        rule worst: if bid(?who, ?x) and not (bid(_, ?y) and ?x > ?y) then worst(?who)
+    """).session()
+    session.add_all("bid", [(f"b{n}", n) for n in range(40)])
+    assert session.run().came == {"best": [("b39",)], "worst": [("b0",)]}
+    session.remove("bid", "b39", 39)
+    session.add("bid", "low", -1)
+    assert session.run().came == {"best": [("b38",)], "worst": [("low",)]}
+
+
+def test_a_variable_that_only_the_conclusions_aggregate_uses():
+    kb = askwhy.parse("""
+        fact current(sales), wage(sales, 10), wage(sales, 20), wage(admin, 500)
+        rule total: if current(?d) then total = sum(?w for wage(?d, ?w))
+        goal total
+    """)
+    assert kb.decide({})["total"] == 30
+
+
+def test_aggregates_over_large_groups_follow_changes():
+    session = askwhy.parse("""
+        relation wage(who, team, amount)
+        fact team(a), team(b)
+        rule paid: if wage(?who, _, ?x) and ?x > 0 then paid(?who, ?x)
+        rule sum: if team(?t) then total(?t) = sum(2 * ?x for wage(_, ?t, ?x) and ?x != 7)
+        rule count: then staff = count(?who for paid(?who, _))
+        rule average: then mean = average(?x for wage(_, a, ?x))
+        rule max: if team(?t) then top(?t) = max(?x for wage(_, ?t, ?x))
+        rule min: then lowest = min(?x for paid(_, ?x))
+    """).session()
+    generator, rows = random.Random(3), []
+    for step in range(700):
+        if rows and generator.random() < (0.2 if step < 300 else 0.7):
+            session.remove("wage", *rows.pop(generator.randrange(len(rows))))
+        else:
+            rows.append((step, generator.choice("ab"), generator.randrange(-5, 60)))
+            session.add("wage", *rows[-1])
+        session.run()
+        teams = {team: [x for _, t, x in rows if t == team] for team in "ab"}
+        paid = [x for *_, x in rows if x > 0]
+        assert dict(session.facts("total")) == {t: sum(2 * x for x in xs if x != 7) for t, xs in teams.items()}
+        assert dict(session.facts("top")) == {t: max(xs) for t, xs in teams.items() if xs}
+        assert session.facts("staff") == [(len(paid),)]
+        assert session.facts("lowest") == [(min(paid),) for _ in paid[:1]]
+        assert session.facts("mean") == [(Fraction(sum(teams["a"]), len(teams["a"])),) for _ in teams["a"][:1]]
