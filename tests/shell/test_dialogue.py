@@ -63,6 +63,7 @@ def test_free_text_is_not_taken_for_a_command():
     kb = base('ask motto: text "Motto?"  goal motto')
     assert outcome("change is good", kb=kb)["goals"] == {"motto": "change is good"}
     assert outcome("why not try", kb=kb)["goals"] == {"motto": "why not try"}
+    assert outcome('"back"', kb=kb)["goals"] == {"motto": "back"}
 
 
 def test_input_that_ends_early_gives_unknown_and_what_is_missing():

@@ -94,15 +94,21 @@ class Debugger:
         with self.recording(session), self._following(session, everything=is_showing_all) as seen:
             self._settle(session)
             self._show(session, seen)
+            printed: list[str] = []
+            session.on_print = printed.append
             while fired != steps:
                 if fired >= session.store.limits.firings:
                     # Only a whole run notices a loop.
+                    session.on_print = say
                     ending = self._fire(session, None, None)
                     return ending._replace(firings=ending.firings + fired)
                 firings: list[Firing] = []
-                ending = self._fire(session, 1, firings, announce=is_showing_all, breaking=steps is None)
+                try:
+                    ending = self._fire(session, 1, firings, announce=is_showing_all, breaking=steps is None)
+                finally:
+                    self._show(session, seen, None if is_showing_all or not firings else firings[0], printed)
+                    printed.clear()
                 fired += ending.firings
-                self._show(session, seen, None if is_showing_all or not firings else firings[0])
                 if not ending.firings or ending.stopped:
                     return ending._replace(firings=fired)
         return Ending(fired, False, None)
@@ -164,13 +170,13 @@ class Debugger:
                     subscriptions.callback(session.subscribe(name, partial(seen.note, name)))
             yield seen
 
-    def _show(self, session: Session, seen: Changes, cause: Firing | None = None) -> None:
+    def _show(self, session: Session, seen: Changes, cause: Firing | None = None, printed: Sequence[str] = ()) -> None:
         came, went = seen.take()
         origin = partial(_deduced_by, session) if self.is_tracing else None
         lines = list(change_lines(session.kb.program, came, went, _MOST_ROWS, origin))
         if lines and cause:
             say(styled("fire ", "bold"), *firing_line(cause))
-        say_lines(["   ", *line] for line in lines)
+        say_lines([*([line] for line in printed), *(["   ", *line] for line in lines)])
 
 
 def firing_line(firing: Firing) -> Line:

@@ -122,7 +122,9 @@ class _Turn:
         consultation = self.consultation
         match word:
             case "":
-                value = typed_answer(consultation.session, self.asked, line)
+                text = line.strip()
+                is_quoted_word = text.casefold() in (f'"{each}"' for each in (*_WORDS, *_SYNONYMS))
+                value = text[1:-1] if is_quoted_word else typed_answer(consultation.session, self.asked, line)
                 with self.tracing():
                     consultation.answer(value)
                 return True

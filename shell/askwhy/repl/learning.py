@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from askwhy.api.grounding import row_of
@@ -21,7 +20,7 @@ from askwhy.repl.tokens import comma_separated
 from askwhy.tools.teaching import Draft, rules_of
 
 if TYPE_CHECKING:
-    from askwhy import Session
+    from askwhy import Question, Session
     from askwhy.repl.shell import Shell
 
 _MOST_NAMED = 6
@@ -106,34 +105,27 @@ def take_up(shell: Shell, draft: Draft) -> None:
     switch(shell, draft)
     say(" ".join(news) or "Done.")
     if shell.workspace.complaint and shell.reader.is_interactive:
-        for name, rule in shell.rules.items():
-            if (
-                isinstance(rule, Rule)
-                and not rule.table
-                and rule.span
-                and earlier.get(f"rule {name}") != rule.span.text
-            ):
+        for rule in draft.kb.program.rules:
+            if not rule.table and rule.span and earlier.get(f"rule {rule.name}") != rule.span.text:
                 _ask_what_is_new(shell, rule)
     review(shell)
 
 
 def _ask_what_is_new(shell: Shell, rule: Rule) -> None:
     """A taught rule can be judged on this case only once its own questions are answered."""
-    session, own = shell.session, {read.name for read, _ in reads_in(*rule.body)}
-    with suppress(LoadError):
-        while asked := next(
-            (
-                each
-                for each in session.query(And(rule.body)).missing
-                if each.name in own and (each.name, each.args) not in session.answers
-            ),
-            None,
-        ):
-            if (value := ask(shell.reader, session, asked)) is None:
-                return
-            session.answer(asked.name, *asked.args, value=value)
-            if shell.consultation:
-                shell.consultation.asked.append((asked.name, from_python(asked.args)))
+    session = shell.session
+    while (asked := _open_question(session, rule)) and (value := ask(shell.reader, session, asked)) is not None:
+        session.answer(asked.name, *asked.args, value=value)
+        if shell.consultation:
+            shell.consultation.asked.append((asked.name, from_python(asked.args)))
+
+
+def _open_question(session: Session, rule: Rule) -> Question | None:
+    if session.kb.analysis.query_error(rule.body):
+        return None
+    own, answers = {read.name for read, _ in reads_in(*rule.body)}, session.answers
+    missing = session.query(And(rule.body)).missing
+    return next((each for each in missing if each.name in own and (each.name, each.args) not in answers), None)
 
 
 def switch(shell: Shell, draft: Draft) -> None:

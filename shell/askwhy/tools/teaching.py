@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -21,10 +22,10 @@ from askwhy.model.program import Fact, Program, Reaction, Rule
 from askwhy.model.spelling import literal
 from askwhy.tools import editing
 from askwhy.tools.editing import Edit
+from askwhy.tools.testing import TestReport, TestResult, run_tests
 
 if TYPE_CHECKING:
     from askwhy.goals.tree import GoalTree
-    from askwhy.tools.testing import TestReport, TestResult
 
 _DECLARING = ("relation", "value", "ask", "term", "function")
 
@@ -171,9 +172,7 @@ class Draft(NamedTuple):
         return draft, dropped
 
     def trial(self) -> Trial:
-        from askwhy.tools.testing import run_tests
-
-        failed_before = {result.name for result in run_tests(self.original.kb).failures}
+        failed_before = _failing_tests(self.original.kb)
         report = run_tests(self.kb)
         broken = [result for result in report.failures if result.name not in failed_before]
         return Trial(report, broken, [each for each in report.results if each.passed and each.name in failed_before])
@@ -259,6 +258,11 @@ def responsible(tree: GoalTree) -> list[tuple[str, str]]:
     """The rules that gave a result, or that failed to, from the top down. Each is a name and its status."""
     found = {node.details["rule"]: node.status for node in deciding(tree.root) if "rule" in node.details}
     return list(found.items())
+
+
+@lru_cache(maxsize=1)
+def _failing_tests(kb: KnowledgeBase) -> frozenset[str]:
+    return frozenset(result.name for result in run_tests(kb).failures)
 
 
 def is_typed(source_name: str) -> bool:
