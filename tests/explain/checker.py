@@ -95,8 +95,10 @@ class Checker:
         seen = {}
         return conclusion.name == name and all(
             value is None
-            or (arg.value == value if isinstance(arg, s.Constant) else True)
-            and (seen.setdefault(arg.name, value) == value if isinstance(arg, s.Variable) else True)
+            or (
+                (arg.value == value if isinstance(arg, s.Constant) else True)
+                and (seen.setdefault(arg.name, value) == value if isinstance(arg, s.Variable) else True)
+            )
             for arg, value in zip(conclusion.args, args, strict=True)
         )
 

@@ -192,3 +192,18 @@ def test_why_prefers_the_rule_in_which_nothing_open_stands_ahead_of_the_question
     consultation = kb.session().consult()
     assert consultation.question.name == "old"
     assert next(consultation.why().why()).startswith("rule direct needs this, to settle whether ok holds")
+
+
+def test_a_firing_keeps_the_trees_of_its_module_calls_and_tasks():
+    session = askwhy.parse("""
+        use search
+        fact road(a, b, 1), trip(a, b)
+        method book(?cost): do add booked(?cost)
+        rule plan: when trip(?a, ?b) do ?best = search.astar(road, ?a, ?b), book(?best.cost)
+    """).session()
+    session.run()
+    session.remove("road", "a", "b", 1)
+    said = session.explain("booked(1)").how()
+    assert "it called search.astar(road, a, b)" in said
+    assert "a to b costs 1" in said
+    assert "it carried out book(" in said

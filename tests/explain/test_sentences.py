@@ -58,7 +58,8 @@ def test_why_not_has_the_actual_and_the_needed_value():
 
 def test_an_exception_is_told_with_what_it_is():
     assert BENEFIT.decide(PENSIONER | {"tenure": "own"}).reason("eligible") == (
-        "rule qualifies (Handbook 3) does not apply: the exception applies: tenure is own and savings is more than 1,000"
+        "rule qualifies (Handbook 3) does not apply: "
+        "the exception applies: tenure is own and savings is more than 1,000"
     )
 
 
@@ -186,7 +187,7 @@ SCORES = """
 
 def test_all_names_the_case_against_it_and_any_each_case_that_fails():
     said = lines(explained(SCORES, "all_pass"))
-    assert said[-2:] == ["met: score(bob, 3) is a fact", "not met: 3 would have to be at least 5"]
+    assert said[-2:] == ["met: score(bob, 3) is a fact", "not met: ?n (3) would have to be at least 5"]
     assert sum("would have to be at least 9" in line for line in lines(explained(SCORES, "some_top"))) == 2
 
 

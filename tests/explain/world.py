@@ -15,12 +15,26 @@ from tests.engine.oracle import AGGREGATES, FALSE, MAYBE, TRUE, UNKNOWN
 from tests.engine.syntax import Compare, Var, inside
 
 COMPARISONS = {
-    **{"=": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge},
+    "=": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
     "in": lambda item, items: item in items,
 }
 FUNCTIONS = {
-    **{"+": operator.add, "-": operator.sub, "*": operator.mul, "/": Fraction, "^": operator.pow},
-    **{"min": min, "max": max, "abs": abs, "mod": operator.mod, "length": len, "floor": math.floor},
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": Fraction,
+    "^": operator.pow,
+    "min": min,
+    "max": max,
+    "abs": abs,
+    "mod": operator.mod,
+    "length": len,
+    "floor": math.floor,
     "ceiling": math.ceil,
     "round": lambda number: math.floor(abs(number) + Fraction(1, 2)) * (1 if number >= 0 else -1),
 }

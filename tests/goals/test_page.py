@@ -37,7 +37,8 @@ onload = () => {
   ]));
   chosen().click();
   seen.folded = steps();
-  seen.keys = ["ArrowRight", "ArrowRight", "ArrowDown", "ArrowLeft", "End", "Home"].map((key) => (press(key), selected()));
+  const keys = ["ArrowRight", "ArrowRight", "ArrowDown", "ArrowLeft", "End", "Home"];
+  seen.keys = keys.map((key) => (press(key), selected()));
   seen.found = [search("INCOME IS"), selected(), all("mark").length, search("nowhere")];
   page.getElementById("all").click();
   seen.opened = steps();

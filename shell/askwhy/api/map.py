@@ -18,7 +18,7 @@ from askwhy.model import syntax
 from askwhy.model.program import Declaration, Program
 
 if TYPE_CHECKING:
-    from askwhy import KnowledgeBase
+    from askwhy.api.base import KnowledgeBase
 
 FORMATS = ("text", "json", "dot", "svg", "html")
 VERSION = 1
@@ -152,7 +152,7 @@ def _tops(graph: DiGraph[str], goals: list[str]) -> list[str]:
     """The goals; then what nothing else needs, with one name for a cycle."""
     cycles = condensation(graph)
     order = {name: position for position, name in enumerate(graph)}
-    unneeded = [members for cycle, members in cycles.nodes(data="members") if not cycles.in_degree(cycle)]
+    unneeded: list[set[str]] = [cycles.nodes[cycle]["members"] for cycle in cycles if not cycles.in_degree(cycle)]
     others = [min(members, key=order.__getitem__) for members in unneeded if members.isdisjoint(goals)]
     return [*dict.fromkeys(goals), *sorted(others, key=order.__getitem__)]
 

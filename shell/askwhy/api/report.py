@@ -20,7 +20,7 @@ from askwhy.goals.tree import SUMMARY_LINES, GoalTree, unknown_format
 from askwhy.model.values import UNKNOWN, Row, Value
 
 if TYPE_CHECKING:
-    from askwhy import Decision
+    from askwhy.api.decision import Decision
 
 FORMATS = ("text", "html", "json")
 VERSION = 1
@@ -53,7 +53,7 @@ class Report:
         self._goals = dict(zip(program.goals, self.tree.root.children, strict=True))
         self._declarations = program.declarations
         self._steps = Steps(self.tree.root)
-        used = {_key(node): node for node in self._steps.nodes if node.kind == "answer"}
+        used = {_key(node): node for node in self._steps.nodes if node.kind == "answer" and "assumed" in node.details}
         given = {key: session.store.answer_to(*key) for key in session.answers}
         self._used = [(key, node.details["value"], node.details["assumed"]) for key, node in used.items()]
         self._others = [(key, value) for key, value in given.items() if key not in used]

@@ -9,7 +9,7 @@ from askwhy.errors import LoadError
 from askwhy.model.program import Goal
 
 if TYPE_CHECKING:
-    from askwhy import KnowledgeBase
+    from askwhy.api.base import KnowledgeBase
 
 
 def to_be_explained(kb: KnowledgeBase, text: str) -> Goal | str:

@@ -44,8 +44,8 @@ def lay_out(steps: Steps, start: Node, choose: Choice, *, merged: bool = False) 
         pending: list[tuple[Node, Node | None, tuple[bool, ...]]] = [(top, None, ())]
         while pending:
             written, parent, last = pending.pop()
-            node = speaker(written) if merged and parent else written
-            label = str(steps.numbers[node])
+            node = speaker(written) if merged else written
+            label = str(steps.numbers[node if parent else written])
             if node in opened:
                 label = f"see {label}"
             elif not (children := choose(node, base + len(last))):
@@ -57,7 +57,7 @@ def lay_out(steps: Steps, start: Node, choose: Choice, *, merged: bool = False) 
                     sections.append((node, base + len(last)))
             else:
                 opened.add(node)
-                label += ", continued" if parent is None and node is not start else ""
+                label += ", continued" if parent is None and top is not start else ""
                 pending.append((children[-1], node, (*last, True)))
                 inner = (*last, False)
                 pending.extend((child, node, inner) for child in children[-2::-1])
@@ -106,7 +106,7 @@ def summary(steps: Steps, start: Node, most: int, told: Iterable[Node] = ()) -> 
 @collector_paused()
 def outline(steps: Steps, start: Node, choose: Choice, *, numbered: bool = True) -> str:
     lines = []
-    for node, parent, last, label in lay_out(steps, start, choose):
+    for node, _parent, last, label in lay_out(steps, start, choose):
         trunk = "".join("   " if ended else "│  " for ended in last[:-1])
         branch = ("└─ " if last[-1] else "├─ ") if last else "\n" * (node is not start)
         mark = f"{MARKS[node.status]} " if node.status in MARKS else f"{node.kind} " * ("name" in node.details)

@@ -66,4 +66,4 @@ def only_the_way(path: list[Node]) -> Node:
 
 def _copy(node: Node, **marks: bool) -> Node:
     details = {key: detail for key, detail in node.details.items() if key != "missing"}
-    return Node(node.kind, node.status, node.text, **details, **marks)
+    return Node(node.kind, node.status, node.text, (), **details, **marks)

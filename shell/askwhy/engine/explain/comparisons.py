@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from askwhy.engine.explain.phrases import MIRRORED, OPPOSITE, Phrases, is_known, is_number, relation_words
-from askwhy.engine.explain.rulebook import Bindings
+from askwhy.engine.explain.rulebook import HIDDEN, Bindings
 from askwhy.engine.explain.wording import spell, stated_as
 from askwhy.goals.node import Node, Status
 from askwhy.model.syntax import Compare, Constant, Expression, Holds, ListOf, Lookup, Member, Variable, Wildcard
@@ -30,12 +30,17 @@ def compared(phrases: Phrases, test: Test, bindings: Bindings, status: Status, w
     actual, needed = phrases.read(left, bindings), phrases.read(right, bindings)
     text = _sentence(phrases, operator, (left, actual), (right, needed), bindings, status, wanted)
     sides = {name: value for name, value in (("actual", actual), ("needed", needed)) if value is not None}
-    return Node("test", status, text, operator=operator, **sides)
+    return Node("test", status, text, (), operator=operator, **sides)
 
 
 def _rank(side: Expression) -> int:
     """The side that is being tested comes first in the sentence."""
-    return 0 if type(side) in (Constant, Wildcard) else 1 if type(side) is Variable and side.name[0] == "$" else 2
+    return 0 if type(side) in (Constant, Wildcard) else 1 if _is_asked_for(side) else 2
+
+
+def _is_asked_for(side: Expression) -> bool:
+    """Whether it is the goal's own argument, which the rule's conclusion must equal."""
+    return type(side) is Variable and side.name[0] == HIDDEN and side.name[1:].isdigit()
 
 
 def _sentence(
@@ -64,6 +69,8 @@ def _sentence(
         return f"{one} is {relation}{other}"
     if status == "unknown":
         return stated_as(status, f"{one} is {relation}{other}")
+    if _is_asked_for(against):
+        return f"the rule concludes {one} here, not {other}"
     if actual is None and operator == "in":
         return f"nothing {among}{other} fits {one}"
     if actual is None and type(tested) is Lookup and "?" not in one:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from askwhy.contract import Outcome
 from askwhy.engine.explain import wording
 from askwhy.engine.explain.comparisons import compared
 from askwhy.engine.explain.phrases import Phrases, is_known
@@ -57,6 +58,7 @@ class Firings:
             else _held_then(phrases, part, bindings)
             for part in conditions
         ]
+        children += [_carried_out(phrases, call, outcome, bindings) for call, outcome in firing.outcomes]
         details = cited(firing.reaction) | {"bindings": firing.bindings, "fired": True}
         return Node("rule", "true", f"{details['title']} fired and added it", children, **details)
 
@@ -87,7 +89,7 @@ class Firings:
             def replaced(node: Any) -> Any:
                 if not isinstance(node, Lookup | Aggregate | ModuleCall | HostCall):
                     return rebuilt(node, replaced)
-                readings[name := f"{HIDDEN}{len(readings)}"] = node
+                readings[name := f"{HIDDEN}reading{len(readings)}"] = node
                 return Variable(name)
 
             self._rewritten[expression] = replaced(expression), readings
@@ -96,6 +98,14 @@ class Firings:
         if self._work.book.survey(plain).reads or not all(map(is_known, then.values())):
             return None
         return self._work.read(plain, bindings | then)
+
+
+def _carried_out(phrases: Phrases, call: Any, outcome: Outcome, bindings: Bindings) -> Node:
+    """A module call or a task of the firing, with the tree that it left."""
+    if isinstance(call, ModuleCall):
+        return Node("module", "true", f"it called {phrases.formula(call, bindings)}", [outcome.explain()])
+    task = wording.written(call.name, phrases.row(call.args, bindings))
+    return Node("module", "true", f"it carried out {task}", [outcome.explain()])
 
 
 def _held_then(phrases: Phrases, condition: Condition, bindings: Bindings) -> Node:

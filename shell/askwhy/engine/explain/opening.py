@@ -203,7 +203,7 @@ class Opener:
         failed: list[Option] = []
         is_value = declaration.kind == "value"
         for option in self.work.book.candidates(task.name, task.args):
-            candidate, given = option
+            candidate = option[0]
             rule = candidate.rule
             weaker = is_value and (declaration.first or rule.priority < winner.rule.priority)
             if (

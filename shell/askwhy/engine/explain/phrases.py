@@ -73,12 +73,10 @@ class Phrases:
     def subject(self, expression: Expression, bindings: Bindings, value: Value) -> str | None:
         """What a value is called, if it is called anything."""
         if type(expression) is syntax.Variable:
-            telling = len(expression.name.rstrip("0123456789")) > 2 and not expression.name.startswith(HIDDEN)
-            return (
-                f"the {wording.spaced(expression.name)}"
-                if telling and (is_number(value) or type(value) is date)
-                else None
-            )
+            if expression.name.startswith(HIDDEN) or not (is_number(value) or type(value) is date):
+                return None
+            is_word = len(expression.name.rstrip("0123456789")) > 2
+            return f"the {wording.spaced(expression.name)}" if is_word else f"?{expression.name}"
         if isinstance(expression, syntax.Constant | syntax.ListOf | syntax.Construct) and is_known(value):
             return None
         return self.formula(expression, bindings)
@@ -92,7 +90,7 @@ class Phrases:
             return text
         if not isinstance(expression, syntax.Lookup | syntax.Variable):
             return f"{subject}, which is {text}{'' if last else ','}"
-        if is_number(value) and " of " not in subject and not subject[-1].isdigit():
+        if is_number(value) and " of " not in subject and not subject.startswith("?") and not subject[-1:].isdigit():
             return f"{subject} of {text}"
         return f"{subject} {text}" if type(value) is tuple else f"{subject} ({text})"
 
@@ -113,8 +111,7 @@ class Phrases:
             or (numbers and _is_operand(expression))
         ) and is_known(value := self.read(expression, bindings)):
             text = spell(value, label or self.is_label(expression))
-            signed = is_number(value) and value < 0
-            return text, _LOOSE if signed or (is_number(value) and "/" in text) else _TIGHT
+            return text, _LOOSE if is_number(value) and (text[0] == "-" or "/" in text) else _TIGHT
         match expression:
             case syntax.Operation(operator, left, right):
                 strength = _STRENGTH[operator]
@@ -154,7 +151,8 @@ class Phrases:
     def _aggregate(self, aggregate: syntax.Aggregate, bindings: Bindings) -> str:
         term, over = self.formula(aggregate.term, bindings), self.claim(aggregate.over, bindings)
         if aggregate.function != "count":
-            return f"the {_AGGREGATES[aggregate.function]} of {'each different ' * aggregate.distinct}{term} (where {over})"
+            terms = f"each different {term}" if aggregate.distinct else term
+            return f"the {_AGGREGATES[aggregate.function]} of {terms} (where {over})"
         return f"the number of {f'different {term}' if aggregate.distinct else 'cases'} (where {over})"
 
     def row(self, args: tuple[Expression, ...], bindings: Bindings) -> Row:

@@ -239,7 +239,7 @@ class Rulebook:
         return found
 
 
-_rulebooks: WeakKeyDictionary[Program, Reaction, Rulebook] = WeakKeyDictionary()
+_rulebooks: WeakKeyDictionary[Program, Rulebook] = WeakKeyDictionary()
 
 
 def rulebook_of(analysis: Analysis) -> Rulebook:
