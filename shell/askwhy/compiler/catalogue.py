@@ -119,7 +119,10 @@ class Catalogue(dict[str, Predicate]):
             raise KeyError(name)
         of = self[name[:-1]]
         if not name.endswith(LISTED):
-            return self.setdefault(name, Predicate(name, "base", of.arity, (), of.types, level=of.level))
+            return self.setdefault(
+                name,
+                Predicate(name, "base", of.arity, (), self[name.rstrip(STATED + LISTED + SEEN)].types, level=of.level),
+            )
         columns = columns_of(of.arity)
         if of.kind == "relation":
             return self.add_relation(name, [Clause(name, columns, (Atom(of.name, columns),))], of.level + 1, kept=True)

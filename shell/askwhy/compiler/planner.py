@@ -130,7 +130,7 @@ class Planner:
             return (0,)
         if not isinstance(condition, Atom):
             if isinstance(condition, Compare):
-                return (1,)
+                return (1, self.catalogue.is_uncertain(condition))
             return (2, 1, 0, 0) if isinstance(condition, Member) or variables(condition) & bound else (4, 0, 1)
         predicate = self.catalogue[condition.name]
         known = bound_columns(condition, bound)

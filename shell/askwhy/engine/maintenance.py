@@ -13,7 +13,7 @@ from itertools import count
 from typing import Any
 
 from askwhy.compiler import deductions
-from askwhy.compiler.catalogue import STATED, Predicate
+from askwhy.compiler.catalogue import Predicate
 from askwhy.compiler.triggers import trigger_routine
 from askwhy.engine.changes import Changes
 from askwhy.engine.pacing import Growth, pulse
@@ -123,12 +123,16 @@ class Maintainer(Space):
                 elif predicate.name == predicate.group[0]:
                     self.recursion(predicate.group).run_all()
         for source in self.library.readers:
-            if self.is_stored(self.catalogue[source]) and not self.store.is_shared(source.removesuffix(STATED)):
+            if self.is_stored(self.catalogue[source]) and self._can_change(self.table(source)):
                 table = self.table(source)
                 self._hook(table.on_add, source, table.arity, change=1)
                 self._hook(table.on_remove, source, table.arity, change=-1)
         self._most_results = 4 * self._results() + self.size() + _SPARE_RESULTS
         self.built = True
+
+    def _can_change(self, table: Table) -> bool:
+        """The base's own tables never do, and other sessions must not find hooks on them."""
+        return table is not self.store.ground.tables.get(table.name)
 
     def _hook(self, hooks: list[Hook], source: str, arity: int, *, change: int) -> None:
         """A trigger is compiled, and its indexes built, only once its table changes."""
@@ -178,7 +182,7 @@ class Maintainer(Space):
         return self._tallies[aggregate, columns]
 
     def _watch(self, tally: Tally) -> None:
-        if not self.store.is_shared(tally.table.name) or self.catalogue[tally.table.name].kind != "base":
+        if self._can_change(tally.table):
             for hooks, sign in ((tally.table.on_add, 1), (tally.table.on_remove, -1)):
                 self._hooked.append((hooks, partial(tally.note, sign)))
                 hooks.append(self._hooked[-1][1])
