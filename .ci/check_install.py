@@ -1,0 +1,44 @@
+"""Installs the last commit as a stranger would, from a wheel and from a git URL, and consults a base with each."""
+
+import subprocess
+import sys
+import venv
+import zipfile
+from pathlib import Path
+
+CHECKOUT = Path(__file__).resolve().parent.parent
+FOLDERS = {"shell/askwhy/": "askwhy/", "grammar/": "askwhy/grammar/", "kb/": "askwhy/kb/"}
+
+
+def run(*command, **options):
+    return subprocess.run(command, check=True, text=True, stdout=subprocess.PIPE, **options).stdout
+
+
+def check_contents(wheel):
+    tracked = run("git", "ls-tree", "-r", "--name-only", "HEAD", cwd=CHECKOUT).splitlines()
+    expected = {new + name[len(old) :] for name in tracked for old, new in FOLDERS.items() if name.startswith(old)}
+    packed = {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name}
+    if packed != expected:
+        sys.exit(f"The wheel and the tracked files differ in: {sorted(packed ^ expected)}")
+
+
+def check_consultation(folder, requirement):
+    venv.create(folder, with_pip=True)
+    run(folder / "bin" / "pip", "install", "-q", requirement)
+    screen = run(folder / "bin" / "askwhy", "consult", "zoo", input="yes\n" * 30, cwd=folder)
+    if "animal" not in screen:
+        sys.exit(f"Installed from {requirement}, the consultation gave:\n{screen}")
+
+
+def main(scratch):
+    url = f"git+{CHECKOUT.as_uri()}"
+    run(sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", scratch, url)
+    [wheel] = scratch.glob("askwhy-*.whl")
+    check_contents(wheel)
+    check_consultation(scratch / "from-wheel", wheel)
+    check_consultation(scratch / "from-git", url)
+    print("The wheel has the tracked files, and both installs consult zoo.")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
