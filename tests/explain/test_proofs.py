@@ -207,3 +207,10 @@ def test_a_firing_keeps_the_trees_of_its_module_calls_and_tasks():
     assert "it called search.astar(road, a, b)" in said
     assert "a to b costs 1" in said
     assert "it carried out book(" in said
+
+
+def test_a_row_that_is_unknown_for_every_value_still_leads_to_its_question():
+    kb = askwhy.parse("""ask members: list of text "Who?"  fact self(b), start(a)
+        rule any_member: if start(?a) and ?m in members and not (not self(?m)) then link(?a, ?m)
+        rule onward: if link(?a, ?b) and link(?b, ?c) then link(?a, ?c)""")
+    assert '"Who?" has not been answered' in kb.session().explain("link(a, a)").how()

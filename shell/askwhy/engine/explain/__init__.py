@@ -77,4 +77,5 @@ def why(space: Space, goal: Goal, question: tuple[str, Row]) -> Node:
 def _completed(opener: Opener, root: Node) -> Node:
     with collector_paused():
         opener.open_all()
+        opener.work.add_unreached_questions()
         return finished(root)

@@ -10,7 +10,7 @@ from askwhy.engine.explain.opening import Opener
 from askwhy.engine.explain.phrases import is_known
 from askwhy.engine.explain.probing import best_of, holding, status_of
 from askwhy.engine.explain.rulebook import Bindings, Candidate, as_candidate
-from askwhy.engine.explain.work import Stance
+from askwhy.engine.explain.work import Stance, Work
 from askwhy.errors import InputError
 from askwhy.goals.node import Node
 from askwhy.language.scopes import NO_NAMES
@@ -22,9 +22,10 @@ _MOST_ANSWERS = 20
 _FIRED = ", but has already fired: it fires again only on a new match"
 
 
-def _with_missing(root: Node, verdicts: Iterable[Verdict]) -> Node:
+def _with_missing(work: Work, root: Node, verdicts: Iterable[Verdict]) -> Node:
     if unknowns := [verdict for verdict in verdicts if type(verdict) is Unknown]:
-        root.details["missing"] = [wording.written(*question) for question in open_questions(unknowns)]
+        work.awaited[root] = open_questions(unknowns)
+        root.details["missing"] = [wording.written(*question) for question in work.awaited[root]]
     return root
 
 
@@ -40,7 +41,7 @@ def query_root(opener: Opener, condition: Condition) -> Node:
     answers = list({tuple(found.items()): found for found, verdict in matches if verdict is True}.values())
     if len(answers) < 2 or not conjunction.scope:
         root = conditions.nested(condition, conjunction, {}, matches, Stance())
-        return root if answers else _with_missing(root, (verdict for _, verdict in matches))
+        return root if answers else _with_missing(work, root, (verdict for _, verdict in matches))
     children = [conditions.joined(holding(conjunction, found), Stance()) for found in answers[:_MOST_ANSWERS]]
     return _answers(work.phrases.claim(condition, {}), children, len(answers))
 
@@ -59,13 +60,12 @@ def goal_root(opener: Opener, goal: Goal, *, open_rows: bool = False) -> Node:
         return _all_rows(opener, name, open_rows)
     if declaration.kind == "relation":
         verdict = work.verdict(name, goal.args)
-        return _with_missing(work.relation(name, goal.args, status_of(verdict), Stance()), [verdict])
+        return _with_missing(work, work.relation(name, goal.args, status_of(verdict), Stance()), [verdict])
     root = work.lookup(name, goal.args, Stance())
     if root.kind == "question":
         root.details["missing"] = [wording.written(name, goal.args)]
-    return _with_missing(
-        root, [work.value(name, goal.args)] if root.kind != "question" and root.status == "unknown" else []
-    )
+        return root
+    return _with_missing(work, root, [work.value(name, goal.args)])
 
 
 def _all_rows(opener: Opener, name: str, open_rows: bool) -> Node:
@@ -78,21 +78,21 @@ def _all_rows(opener: Opener, name: str, open_rows: bool) -> Node:
     doubts = [verdict for _, verdict in rows if verdict is not True]
     statement = wording.written(name, free)
     if not is_value and (not held or (open_rows and doubts)):
-        return _with_missing(work.relation(name, free, "unknown" if doubts else "false", Stance()), doubts)
+        return _with_missing(work, work.relation(name, free, "unknown" if doubts else "false", Stance()), doubts)
     if is_value and (not held or (open_rows and doubts)):
         root = Node("goal", status_of(best_of(doubts)), f"{statement} has no known value", topic=statement)
         keys = [row[:width] for row, verdict in rows if verdict is not True and all(map(is_known, row[:width]))]
         root.children = [work.lookup(name, key, Stance()) for key in keys[: work.most]]
         if len(keys) < len(doubts):
             root.children += work.questions(best_of(doubts), Stance())
-        return _with_missing(root, doubts)
+        return _with_missing(work, root, doubts)
     children = [
         work.lookup(name, row, Stance()) if is_value else work.relation(name, row, "true", Stance()) for row in held
     ]
     root = _answers(f"{statement} holds", children, len(held))
     if doubts:
         root.children.append(note("unknown", "further answers could add to these"))
-    return _with_missing(root, doubts)
+    return _with_missing(work, root, doubts)
 
 
 def rule_root(opener: Opener, rule: Rule | Reaction, waiting: bool | None) -> Node:
@@ -120,7 +120,7 @@ def rule_root(opener: Opener, rule: Rule | Reaction, waiting: bool | None) -> No
     ways = opener.rules.not_held((candidate, {}), matches, Stance())
     verb = "is undecided" if matches else candidate.fails
     root = ways[0] if len(ways) == 1 else Node("or", ways[0].status, f"{wording.title(rule)} {verb}", ways)
-    return _with_missing(root, (verdict for _, verdict in matches))
+    return _with_missing(work, root, (verdict for _, verdict in matches))
 
 
 def _applying(opener: Opener, rule: Rule | Reaction, candidate: Candidate, found: Bindings) -> Node:

@@ -58,6 +58,8 @@ class Work(Prober):
         self.needed: deque[Task] = deque()
         self.optional: deque[Task] = deque()
         self.unopened: dict[Node, Task] = {}
+        self.awaited: dict[Node, list[tuple[str, Row]]] = {}
+        """For each root that is unknown, its open questions."""
         self._nodes: dict[tuple[object, ...], Node] = {}
 
     def _peek(self, expression: Expression, bindings: Bindings) -> Value | Unknown | None:
@@ -164,6 +166,12 @@ class Work(Prober):
         self._nodes[key] = test
         self.put_off(Task("wanted", test, name, args, stance.aside, value))
         return test
+
+    def add_unreached_questions(self) -> None:
+        """A row that is unknown for every value may have no match of its own that leads to a question."""
+        for root, questions in self.awaited.items():
+            if root.status == "unknown" and not any(question in self._nodes for question in questions):
+                root.children += [self.lookup(*question, Stance()) for question in questions]
 
     def questions(self, verdict: Verdict, stance: Stance) -> list[Node]:
         """For what cannot be taken apart any further: just the questions that it waits for."""
