@@ -261,3 +261,9 @@ def test_a_column_of_text_in_a_grid_is_left_as_it_is(tmp_path):
     (tmp_path / "t.csv").write_text("code,then rate\n250.00,250.00\n03/04/2027,(5)\n")
     rows = read_grid(tmp_path / "t.csv", is_text=lambda heading: heading == "code")
     assert [row.cells for row in rows[1:]] == [["250.00", "250"], ["03/04/2027", "-5"]]
+
+
+def test_true_is_not_remembered_as_one(read):
+    assert (
+        "record 2" in refusal(read, '[{"name": "a", "wage": 1}, {"name": "b", "wage": true}]', WAGES, "a.json").message
+    )

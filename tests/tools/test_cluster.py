@@ -36,17 +36,17 @@ def cluster(tmp_path):
             time.sleep(0.05)
         for _ in range(2):
             start("worker", address(), "--nthreads", "2", "--no-nanny", "--local-directory", ".")
-        yield address(), started[1:]
+        yield address(), started
     finally:
         for process in started:
             process.kill()
             process.wait()
 
 
-def test_killing_a_worker_loses_no_row_and_repeats_none(cluster, tmp_path):
+def test_a_killed_worker_loses_no_row_and_repeats_none_and_a_killed_scheduler_is_an_error(cluster, tmp_path):
     from distributed import Client
 
-    address, workers = cluster
+    address, (scheduler, *workers) = cluster
     count = 60_000
     (tmp_path / "a.csv").write_text("n\n" + "".join(f"{n}\n" for n in range(count)))
     killed_at = []
@@ -68,6 +68,11 @@ def test_killing_a_worker_loses_no_row_and_repeats_none(cluster, tmp_path):
     assert 0 < killed_at[0] < count
     rows = csv.DictReader(io.StringIO(output.getvalue()))
     assert [(row["n"], row["double"]) for row in rows] == [(str(n), str(2 * n)) for n in range(count)]
+
+    with pytest.raises(askwhy.Error, match="the results stop short"):
+        askwhy.batch(
+            askwhy.parse(RULES), tmp_path / "a.csv", output, cluster=address, progress=lambda *_: scheduler.kill()
+        )
 
 
 def test_a_missing_extra_is_named(tmp_path, monkeypatch):

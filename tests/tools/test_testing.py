@@ -152,3 +152,31 @@ def test_pytest_collects_a_base_and_can_be_given_its_tests():
     assert "4 failed, 2 passed" in printed
     assert "FAILED test_rules.kb::a <child>" in printed
     assert "expected fee = 6, but it is 5" in printed
+
+
+def test_coverage_counts_the_rules_that_let_a_reaction_fire():
+    kb = askwhy.parse("""
+        relation tank(level)
+        rule low: if tank(?x) and ?x < 2 then low
+        rule empty: if tank(0) then low
+        rule step: then step = 5
+        rule fill: when low and tank(?x) as ?t do change ?t (level: ?x + step)
+        test "it fills": given tank(1) expect tank(6)
+    """)
+    assert [unit.name for unit in askwhy.run_tests(kb, coverage=True).coverage.uncovered] == ["empty"]
+
+
+def test_rules_that_only_a_method_reads_are_neither_covered_nor_blamed():
+    kb = askwhy.parse("""
+        fact a(1)
+        rule read: if a(?x) then b(?x)
+        rule unread: if a(?x) then c(?x)
+        method go: if b(?x) do add done(?x)
+        test "t": do go expect done(1)
+    """)
+    coverage = askwhy.run_tests(kb, coverage=True).coverage
+    assert [[unit.name for unit in units] for units in (coverage.untraced, coverage.uncovered)] == [
+        ["read"],
+        ["unread"],
+    ]
+    assert coverage.percent == 50

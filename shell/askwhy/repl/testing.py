@@ -18,7 +18,7 @@ _MOST_EXPLAINED = 20
 
 
 def run_with_progress(kb: KnowledgeBase, tests: Sequence[RuleTest], *, coverage: bool) -> TestReport:
-    covered = Coverage(kb.program) if coverage else None
+    covered = Coverage(kb.analysis) if coverage else None
     results = []
     with Progress("Testing", total=len(tests)) as progress:
         for test in tests:

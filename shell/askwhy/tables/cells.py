@@ -14,7 +14,7 @@ from askwhy.model.limits import MAX_NESTING
 from askwhy.model.program import Declaration
 from askwhy.model.spelling import plain
 from askwhy.model.types import ANY, Type
-from askwhy.model.values import FALSE, TRUE, Term, Value, from_python
+from askwhy.model.values import FALSE, NUMBER_CEILING, TRUE, Term, Value, from_python
 from askwhy.tables.notation import PLAIN, Style, ambiguous, date_hint, read_date, read_number, shown
 
 Cell: TypeAlias = Any
@@ -49,6 +49,8 @@ def cell_text(cell: Cell) -> str:
     """Any cell as text."""
     if isinstance(cell, str):
         return cell
+    if type(cell) is int and abs(cell) < NUMBER_CEILING:
+        return str(cell)
     if isinstance(cell, list | dict):
         return json.dumps(cell, ensure_ascii=False, default=_json_scalar)
     try:

@@ -5,7 +5,9 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable, Sequence
-from datetime import date
+from contextlib import suppress
+from datetime import date, datetime
+from decimal import Decimal
 from fractions import Fraction
 from operator import itemgetter
 from typing import Any
@@ -16,6 +18,9 @@ from askwhy.model.types import Type
 from askwhy.model.values import Value
 from askwhy.tables.cells import SPREADSHEET_ERRORS, Cell, CellReader, tidy
 from askwhy.tables.notation import PLAIN_NUMBER, Survey, plain_number
+
+_REMEMBERED = {str, int, float, Decimal, date, datetime}
+"""Not `bool`, whose values equal numbers."""
 
 _WORTH_REMEMBERING = 4_096
 """Past this many different cells, reading plain text or whole numbers afresh is faster than looking them up."""
@@ -29,13 +34,16 @@ class ColumnReader:
         self.cells = cells
         self.answers = answers
         self.memory = memory
-        self.known: dict[str, Value] = {}
+        self.known: dict[Cell, Value] = {}
         self.varied = False
         self.met_comma = False
 
     def read(self, column: Sequence[Cell], only_text: bool) -> tuple[Sequence[Value], dict[int, InputError]]:
         """The values, and by position the faults. A cell with a fault has the value None."""
-        if not only_text and set(map(type, column)) != {str}:
+        if not only_text and (classes := set(map(type, column))) != {str}:
+            if classes <= _REMEMBERED:
+                with suppress(KeyError):
+                    return self._looked_up(column), {}
             return self._one_by_one(column)
         if self.varied and (values := self._plain(column)) is not None:
             self.varied = Fraction not in set(map(type, values[:50]))
@@ -74,7 +82,7 @@ class ColumnReader:
         faults = {}
         for cell in column:
             try:
-                if type(cell) is not str:
+                if type(cell) not in _REMEMBERED:
                     values.append(self.value(cell))
                 else:
                     values.append(self.known[cell] if cell in self.known else self.value(cell))

@@ -38,12 +38,36 @@ def dask_crew(job: Job[Any], address: str) -> Iterator[Crew]:
         except TimeoutError:
             raise Error("cluster", "the cluster has no workers", None, f"Start one: dask worker {address}") from None
         # As a task, not scattered: scattered data is lost for good with the workers that hold it.
-        shipped, ours = client.submit(bytes, pickle.dumps(job), pure=False), version("askwhy")
+        shipped, ours = client.submit(bytes, _pickled(job), pure=False), version("askwhy")
 
+        @_reported()
         def submit(task: Sequence[Block]) -> Pending:
             return _Remote(client.submit(_work, ours, shipped.key, shipped, pickle.dumps(task), pure=False))
 
-        yield Crew(submit, lambda: 3 * max(1, sum(client.nthreads().values())), 0.25)
+        @_reported()
+        def room() -> int:
+            return 3 * max(1, int(sum(client.nthreads().values())))
+
+        yield Crew(submit, room, 0.25)
+
+
+def _pickled(job: Job[Any]) -> bytes:
+    try:
+        return pickle.dumps(job)
+    except (pickle.PicklingError, AttributeError) as error:
+        hint = "Define each host function at the top of a module that the workers can import."
+        raise Error("cluster", f"the base cannot be sent to the workers: {error}", None, hint) from None
+
+
+@contextmanager
+def _reported() -> Iterator[None]:
+    try:
+        yield
+    except Error:
+        raise
+    except Exception as error:  # whatever a worker, the scheduler or the network raised
+        message = f"the cluster failed, so the results stop short: {type(error).__name__}: {error}"
+        raise Error("cluster", message, None, _SAME_ASKWHY if isinstance(error, ImportError) else None) from None
 
 
 class _Remote:
@@ -51,13 +75,8 @@ class _Remote:
         self.future = future
 
     def result(self) -> Done:
-        try:
+        with _reported():
             done: Done = pickle.loads(self.future.result())
-        except Error:
-            raise
-        except Exception as error:  # whatever a worker, the scheduler or the network raised
-            message = f"the cluster failed, so the results stop short: {type(error).__name__}: {error}"
-            raise Error("cluster", message, None, _SAME_ASKWHY) from None
         return done
 
 

@@ -89,7 +89,7 @@ def _faults(
             raise reader.error(columns, index, heading.position, error) from None
     if not wanted:
         raise reader.error(columns, index, None, InputError("empty-cell", "the row expects nothing, so it cannot fail"))
-    session = session_with(reader.kb, reader.case(cases, index), coverage.note_firing if coverage else None)
+    session = session_with(reader.kb, reader.case(cases, index), coverage)
     for (goal, value), found in zip(wanted.items(), session.settle(list(wanted)), strict=True):
         found = UNKNOWN if type(found) is Unknown else found
         # As text, so that a cell can match a value that has no declared type.

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from askwhy.api.base import KnowledgeBase
     from askwhy.api.session import Session
     from askwhy.engine.store import Answers
+    from askwhy.tools.coverage import Coverage
 
 Detail = Literal["none", "rules", "amounts"]
 """How much a reason says. With amounts, each case is explained on its own, which is far slower."""
@@ -55,10 +56,10 @@ def goals_of(kb: KnowledgeBase, names: Sequence[str]) -> list[Goal]:
     return [own.get(name, Goal(name)) for name in dict.fromkeys(names)] or list(own.values())
 
 
-def session_with(kb: KnowledgeBase, case: Case, before: Any = None) -> Session:
+def session_with(kb: KnowledgeBase, case: Case, coverage: Coverage | None = None) -> Session:
     session = kb.session_for(case.answers, case.facts, None)
     if kb.program.reactions:
-        session.run(before=before)
+        session.run(before=coverage.watcher(session) if coverage else None)
     return session
 
 

@@ -120,22 +120,24 @@ def rule_tests(kb: KnowledgeBase, *cases: CaseSource, keep: Sequence[str] = ()) 
 
 def run_tests(kb: KnowledgeBase, *cases: CaseSource, keep: Sequence[str] = (), coverage: bool = False) -> TestReport:
     """Run `rule_tests`. With `coverage`, also find which rules the expected results rest on."""
-    covered = Coverage(kb.program) if coverage else None
+    covered = Coverage(kb.analysis) if coverage else None
     return TestReport([test.run(covered) for test in rule_tests(kb, *cases, keep=keep)], covered)
 
 
 def _faults(kb: KnowledgeBase, test: Test, coverage: Coverage | None) -> Iterator[str]:
+    if coverage:
+        coverage.note_modules(*test.actions, *(expectation.condition for expectation in test.expectations))
     session = kb.session()
     session.state(test.given)
-    session.run(before=coverage.note_firing if coverage else None)
+    session.run(before=coverage.watcher(session) if coverage else None)
     if test.actions:
         done = session.perform(test.actions)
         if not done.succeeded:
             yield failure(f"to do {', '.join(map(show, test.actions))}", "that cannot be done", done.explain())
             return
         if coverage:
-            coverage.note_plan(done.explain())
-        session.run(before=coverage.note_firing if coverage else None)
+            coverage.note(done.explain())
+        session.run(before=coverage.watcher(session) if coverage else None)
     for expectation in test.expectations:
         status = session.query(expectation.condition).status
         if status != expectation.status:
