@@ -9,20 +9,18 @@ from __future__ import annotations
 import re
 import sys
 import unicodedata
-import zlib
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache, partial
 from pkgutil import get_data
 from typing import Any
 
 import lark
-from platformdirs import user_cache_path
 
 from askwhy.errors import Error
 from askwhy.language.forms import GAP, STATEMENT_KEYWORDS, Form, Page, TooDeep, branch, token
 from askwhy.language.plain_facts import plain_facts
 from askwhy.model.limits import MAX_NESTING
+from askwhy.model.parser_cache import cache_file
 from askwhy.model.spelling import RESERVED
 
 _STARTS = ["statement", "expression", "fact_list", "action_list", "header", "cell"]
@@ -64,7 +62,7 @@ class Parser:
             keep_all_tokens=True,
             maybe_placeholders=False,
             transformer=_Builder(),
-            cache=_cache_file(grammar),
+            cache=cache_file(grammar),
         )
         terminals = {str(terminal.name): terminal.pattern for terminal in self._lark.terminals}
         self.patterns = {name: pattern.value for name, pattern in terminals.items() if pattern.type == "re"}
@@ -141,16 +139,6 @@ def _shifts(state: Any, terminal: str) -> bool:
         stack.append(table[stack[-1]][rule.origin.name][1])
         if terminal == "$END" and stack[-1] == state.parse_conf.end_state:
             return True
-    return False
-
-
-def _cache_file(grammar: bytes) -> str | bool:
-    """The tables are a pickle, so they are kept where only this user can write, or not at all."""
-    with suppress(OSError, RuntimeError):
-        folder = user_cache_path("askwhy", appauthor=False)
-        if folder.is_absolute():
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            return str(folder / f"rules-{zlib.crc32(grammar):x}-{lark.__version__}-{sys.implementation.cache_tag}")
     return False
 
 
