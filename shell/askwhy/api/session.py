@@ -50,6 +50,7 @@ class Session:
     def _adopt(self, reasoner: Reasoner) -> None:
         self.reasoner = reasoner
         self.store = reasoner.store
+        self._timed = reasoner.store.limits.seconds is not None
         self._writers: dict[str, tuple[Callable[[Row], Row], Table, bool]] = {}
 
     @property
@@ -225,8 +226,12 @@ class Session:
         depend on answers wait.
         """
         reasoner = self.reasoner
-        if self.store.limits.seconds is not None:
+        if self._timed:
             reasoner.begin()
+        if not reasoner.reacts:
+            if reasoner.maintainer.waiting or not reasoner.maintainer.built:
+                reasoner.maintainer.settle_all()
+            return self._reported(0, [])
         printed: list[str] = []
         run = self._reported(reasoner.run(printed, limit, before, questions), printed)
         if reasoner.firings.stopping:

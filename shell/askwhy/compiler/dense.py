@@ -1,8 +1,7 @@
-"""Joining dense data a set at a time.
+"""Joining a set at a time.
 
-Where the last join of a rule adds one column to the conclusion, many matches give the same row. Its buckets are then
-merged as sets of bits, one for each rest of a row, so that a repeat costs no step of Python.
-The data decides at run time.
+Where the last join of a rule adds one column to the conclusion, many matches give the same row. Its buckets can then
+be merged, once for each rest of a row, so that a repeat costs no step of Python. The data decides at run time.
 """
 
 from __future__ import annotations
@@ -14,7 +13,7 @@ from askwhy.compiler.emitter import Emitter
 from askwhy.compiler.planner import Planner, can_fail
 from askwhy.compiler.source import key_of
 from askwhy.language.clauses import Clause
-from askwhy.language.modes import bound_columns
+from askwhy.language.modes import key_columns
 from askwhy.language.scopes import NO_NAMES, scope_of, variables
 from askwhy.model.syntax import Atom, Condition, Variable
 
@@ -38,7 +37,7 @@ def _fan(cursor: Emitter, clause: Clause, seed: Atom | None, rest: Sequence[Cond
     if not isinstance(last, Atom) or last.handle or not cursor.code.is_stored(last.name):
         return None
     columns = [column for column, arg in enumerate(last.args) if isinstance(arg, Variable) and arg.name in binds]
-    known = tuple(sorted(bound_columns(last, bound - binds)))
+    known = key_columns(last, bound - binds)
     guards = any(can_fail(cursor.catalogue, part, bound) for part in rest[rest.index(last) :])
     if len(columns) == 1 and known and binds <= clause.outer and bound - clause.outer and not guards:
         return _Fan(last, known, columns[0])
@@ -56,26 +55,25 @@ def join_by_sets(
     if fan is None:
         return
     code = cursor.code
-    lookups = "len(fresh)" if seed else code.constant(10**9)
-    spread = cursor.keep(f"{code.link('spreader', fan.atom.name, fan.known, fan.column)}({lookups})")
+    merger = code.link("merger", fan.atom.name, fan.known, fan.column, code.name("place"))
+    merging = cursor.keep(f"{merger}({'fresh' if seed else None})")
     dense = cursor.branch()
-    dense.enter(f"if {spread} is not None")
-    masks, merged = dense.keep(f"{spread}[0]"), dense.keep("defaultdict(int)")
+    dense.enter(f"if {merging} is not None")
+    buckets, merged = dense.keep(f"{merging}.buckets"), dense.keep(f"{merging}.merged")
     fanned, key = fan.atom.args[fan.column], [fan.atom.args[column] for column in fan.known]
     others = sorted(clause.outer - variables(fanned))
-    merging = dense.branch()
+    joining = dense.branch()
     if seed:
-        merging.unpack(seed, (), lambda targets: merging.loop(targets, "fresh"))
-    merging.solve([part for part in rest if part is not fan.atom], variables(*key).union(others))
-    place = merging.keep(key_of([merging.value(arg) for arg in key]))
-    merging.write(
-        f"if {place} in {masks}: {merged}[{key_of([merging.locals[name] for name in others])}] |= {masks}[{place}]"
-    )
-    targets, bits, value = [code.name("v") for _ in others], code.name("t"), code.name("v")
-    dense.loop(f"{key_of(targets)}, {bits}", f"{merged}.items()")
+        joining.unpack(seed, (), lambda targets: joining.loop(targets, "fresh"))
+    joining.solve([part for part in rest if part is not fan.atom], variables(*key).union(others))
+    place = joining.keep(key_of([joining.value(arg) for arg in key]))
+    rest_of_row = key_of([joining.locals[name] for name in others])
+    joining.write(f"if {place} in {buckets}: {merged}[{rest_of_row}] |= {buckets}[{place}]")
+    targets, union, value = [code.name("v") for _ in others], code.name("t"), code.name("v")
+    dense.loop(f"{key_of(targets)}, {union}", f"{merged}.items()")
     for name, target in zip(others, targets, strict=True):
-        dense.bind(name, target, known_type=merging.types.get(name))
-    dense.loop(value, f"picked({spread}[1], {bits})")
+        dense.bind(name, target, known_type=joining.types.get(name))
+    dense.loop(value, f"{merging}.values({key_of(targets)}, {union})")
     dense.match(fanned, value, False)
     conclude(dense)
     cursor.enter("else")

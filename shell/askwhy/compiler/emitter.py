@@ -8,13 +8,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 
+from askwhy.compiler.aggregates import aggregate_code, beyond_extreme
 from askwhy.compiler.expressions import ExpressionWriter
 from askwhy.compiler.planner import Planner, can_fail
-from askwhy.compiler.runtime import AGGREGATES
 from askwhy.compiler.source import key_of, tuple_of
 from askwhy.language.clauses import STRICT
-from askwhy.language.dependencies import calls_out, read_names
-from askwhy.language.modes import bound_columns
+from askwhy.language.dependencies import read_names
+from askwhy.language.modes import bound_columns, key_columns
 from askwhy.language.scopes import NO_NAMES, Names, level_variables, pattern_leaves, scope_of, variables
 from askwhy.model.syntax import (
     Aggregate,
@@ -173,7 +173,7 @@ class Emitter(ExpressionWriter):
 
     def scan(self, atom: Atom) -> None:
         predicate = self.catalogue[atom.name]
-        known = tuple(sorted(bound_columns(atom, self.bound)))
+        known = key_columns(atom, self.bound)
         shaky = self.may_be_unknown(*atom.args)
         if predicate.kind == "value":
             keys = atom.args[:-1]
@@ -207,7 +207,7 @@ class Emitter(ExpressionWriter):
         return len(known) + blanks == len(atom.args) and not (blanks and self.counting)
 
     def _atom_test(self, atom: Atom) -> str:
-        known = tuple(sorted(bound_columns(atom, self.bound)))
+        known = key_columns(atom, self.bound)
         key = [self.value(atom.args[column]) for column in known]
         if atom.name in self.code.inlined or self.catalogue[atom.name].kind == "question":
             return self.read(atom.name, key, self.may_be_unknown(*atom.args))
@@ -305,7 +305,9 @@ class Emitter(ExpressionWriter):
                 return f"({' or '.join(map(self.verdict_of, parts))})"
             case Or(parts):
                 return self._exists([conjuncts(part) for part in parts], written=True)
-            case And((Atom() as atom, Compare() as compare)) if not unsure and (test := self._extreme(atom, compare)):
+            case And((Atom() as atom, Compare() as compare)) if not unsure and (
+                test := beyond_extreme(self, atom, compare)
+            ):
                 return test
             case And(parts):
                 return self._exists([parts])
@@ -322,25 +324,6 @@ class Emitter(ExpressionWriter):
             case Holds(expression):
                 return f"truth_of({self.value(expression)})"
         raise AssertionError(condition)
-
-    def _extreme(self, atom: Atom, compare: Compare) -> str | None:
-        """Whether some stated row is beyond a bound, as in "no other is greater", from the extreme of its column."""
-        own, limit = (
-            (compare.left, compare.right) if variables(compare.right) <= self.bound else (compare.right, compare.left)
-        )
-        free = [n for n, arg in enumerate(atom.args) if isinstance(arg, Variable) and arg.name not in self.locals]
-        if self.catalogue[atom.name].kind != "base" or atom.handle or compare.operator in ("=", "!=") or len(free) != 1:
-            return None
-        if not isinstance(own, Variable) or variables(own) != variables(atom.args[free[0]]):
-            return None
-        if not isinstance(limit, Variable | Constant) or not variables(limit) <= self.bound:
-            return None
-        known = tuple(sorted(bound_columns(atom, self.bound)))
-        pick = max if (compare.operator[0] == ">") == (own is compare.left) else min
-        key, found = tuple_of(self.value(atom.args[column]) for column in known), self.code.name("t")
-        left, right = (found if side is own else self.value(side) for side in (compare.left, compare.right))
-        extreme = self.code.link("extreme", atom.name, pick, free[0], known)
-        return f"(({found} := {extreme}({key})) is not None and {left} {compare.operator} {right})"
 
     def _is_expression(self, condition: Condition) -> bool:
         if isinstance(condition, Atom):
@@ -371,20 +354,24 @@ class Emitter(ExpressionWriter):
 
     # Helper functions, for what cannot be one expression or one chain of loops
 
-    def _helper(self, *nodes: Node) -> tuple[Emitter, str]:
+    def new_function(self, *parameters: str) -> Emitter:
+        function = Emitter(self.code, *parameters)
+        function.rule, function.span = self.rule, self.span
+        return function
+
+    def helper(self, *nodes: Node) -> tuple[Emitter, str]:
         """A new function that is given what the nodes use, and the code that calls it."""
         used = sorted(variables(*nodes) & self.bound)
         inlined = self.code.inlined
         held = sorted({inlined[name][0] for node in nodes for name in read_names(node) if name in inlined})
         parameters = [self.code.name("v") for _ in used]
-        helper = Emitter(self.code, *parameters, *held)
-        helper.rule, helper.span = self.rule, self.span
+        helper = self.new_function(*parameters, *held)
         for name, parameter in zip(used, parameters, strict=True):
             helper.bind(name, parameter, shaky=name in self.shaky, known_type=self.types.get(name))
         return helper, f"{helper.function}({', '.join([*(self.locals[name] for name in used), *held])})"
 
     def _exists(self, alternatives: Sequence[Sequence[Condition]], *, written: bool = False) -> str:
-        helper, call = self._helper(*(part for parts in alternatives for part in parts))
+        helper, call = self.helper(*(part for parts in alternatives for part in parts))
         helper.return_verdict([(helper.branch(), parts) for parts in alternatives], written=written)
         return call
 
@@ -410,7 +397,7 @@ class Emitter(ExpressionWriter):
         conditions = [part for parts in alternatives for part in parts]
         unsure = self.may_be_unknown(*conditions)
         outputs = sorted((shared - self.bound) | (shared & self.shaky & variables(*conditions)))
-        helper, call = self._helper(*conditions)
+        helper, call = self.helper(*conditions)
         helper.counting = self.counting
         shaky = NO_NAMES
         for parts in alternatives:
@@ -428,48 +415,8 @@ class Emitter(ExpressionWriter):
         if unsure:
             self.doubt(verdict)
 
-    def _tallied(self, aggregate: Aggregate) -> str | None:
-        """Code for an aggregate whose terms each follow from one stored row alone, which a tally can then keep up."""
-        parts = conjuncts(aggregate.over)
-        atoms = [part for part in parts if read_names(part)]
-        if not self.code.tallies or aggregate.distinct or aggregate.function == "list" or len(atoms) != 1:
-            return None
-        atom = atoms[0]
-        if not isinstance(atom, Atom) or not self.code.is_stored(atom.name) or self.may_be_unknown(aggregate):
-            return None
-        if not variables(aggregate) & self.bound <= variables(atom) or any(map(calls_out, parts)):
-            return None
-        known = tuple(sorted(bound_columns(atom, self.bound)))
-        terms_of = Emitter(self.code, "row")
-        terms_of.rule, terms_of.span, terms = self.rule, self.span, terms_of.keep("[]")
-        branch = terms_of.branch()
-        branch.counting = True
-        branch.unpack(atom, (), lambda targets: branch.write(f"{targets} = row"))
-        branch.solve([part for part in parts if part is not atom], variables(aggregate.term))
-        branch.write(f"{terms}.append({branch.value(aggregate.term)})")
-        terms_of.write(f"return {terms}")
-        tally = self.code.link("tally", aggregate, atom.name, known)
-        return f"{tally}({terms_of.function}, {tuple_of(self.value(atom.args[column]) for column in known)})"
-
     def aggregate(self, aggregate: Aggregate) -> str:
-        if tallied := self._tallied(aggregate):
-            return tallied
-        helper, call = self._helper(aggregate)
-        unsure = helper.may_be_unknown(aggregate)
-        terms = helper.keep("[]")
-        doubts = helper.keep("[]") if unsure else None
-        branch = helper.branch()
-        branch.counting = True
-        branch.solve(conjuncts(aggregate.over), variables(aggregate.term))
-        if branch.verdict != "True":
-            branch.write(f"if {branch.verdict} is not True: {doubts}.append({branch.verdict})")
-        branch.write(f"{terms}.append({branch.value(aggregate.term)})")
-        if unsure:
-            helper.write(f"if {doubts}: return Unknown('compute', {doubts})")
-        if aggregate.distinct:
-            terms = f"list(dict.fromkeys({terms}))"
-        helper.write(f"return {self.code.constant(AGGREGATES[aggregate.function])}({terms})")
-        return call
+        return aggregate_code(self, aggregate)
 
 
 def _is_strict(compare: Compare) -> bool:

@@ -67,7 +67,11 @@ class Library:
 
     @cached_property
     def production(self) -> Production:
-        return Production(self.patterns, self.changing, partial(self.unshared, forward=True))
+        return Production(
+            self.patterns,
+            changed_by([each for each in self._actions if not isinstance(each, Add)]),
+            partial(self.unshared, forward=True),
+        )
 
     @cached_property
     def watched(self) -> Sequence[str]:

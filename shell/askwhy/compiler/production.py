@@ -14,9 +14,9 @@ from askwhy.model.syntax import Constant
 class Production:
     """A level is a priority's place, from the highest. `write` compiles."""
 
-    def __init__(self, patterns: Sequence[Pattern], changing: Sequence[str], write: Callable[..., Routine]) -> None:
+    def __init__(self, patterns: Sequence[Pattern], shrinking: Sequence[str], write: Callable[..., Routine]) -> None:
         self.patterns = patterns
-        self._changing = changing
+        self._shrinking = shrinking
         self._write = write
         priorities = sorted({pattern.reaction.priority for pattern in patterns}, reverse=True)
         levels = {priority: level for level, priority in enumerate(priorities)}
@@ -34,7 +34,7 @@ class Production:
         return self._write(reactions.notice_routine, table, removed, self.seeds[table, removed])
 
     def _search(self, level: int, table: str, removed: bool, resumable: bool) -> Routine:
-        return self._write(reactions.search_routine, self.seeds[table, removed][level], self._changing, resumable)
+        return self._write(reactions.search_routine, self.seeds[table, removed][level], self._shrinking, resumable)
 
     def _firing(self, number: int) -> Routine:
         return self._write(reactions.firing_routine, self.patterns[number], repeats=True)

@@ -17,7 +17,7 @@ from askwhy.compiler.source import Code, Routine, key_of, tuple_of
 from askwhy.language.dependencies import reads_in
 from askwhy.language.modes import bound_columns
 from askwhy.language.scopes import scope_of, variables
-from askwhy.model.syntax import Atom, Condition, Constant, Not, Variable, rebuilt
+from askwhy.model.syntax import Atom, Condition, Constant, Expression, Not, Variable, rebuilt
 
 
 class Seed(NamedTuple):
@@ -67,9 +67,12 @@ class _Matcher(Emitter):
 
     as_written = True
     resumable = False
-    changing: Collection[str] = ()
+    shrinking: Collection[str] = ()
+    """The relations that actions remove facts from."""
     older: Collection[Atom] = ()
     """The atoms that may not match the changed fact itself."""
+    columns: Sequence[str] = ()
+    lookups: dict[str, str]
     rows: dict[Atom, str]
     looped: tuple[Atom, ...] = ()
     blockers: tuple[Condition, ...] = ()
@@ -92,7 +95,7 @@ class _Matcher(Emitter):
                 f"({stamp} := {code.link('stamped', atom.name)}.get({row})) is not None and not {stamp} {newer} now"
             )
         else:
-            if atom.name in self.changing:
+            if atom.name in self.shrinking:
                 # Every index slows every change, so constants are tested rather than indexed where a join narrows.
                 known = tuple(column for column in known if isinstance(atom.args[column], Variable)) or known
             if known and not any(isinstance(atom.args[column], Variable) for column in known):
@@ -101,6 +104,9 @@ class _Matcher(Emitter):
                 bucket = f"{code.link('indexer', atom.name)}({code.constant(known)}).get({key}, EMPTY)"
             else:
                 bucket = self.bucket(atom, known, stamped=True)
+            if known:
+                bucket = self._shared(bucket, [atom.args[column] for column in known]) or self.keep(bucket)
+                self.require(bucket)
             items = f"reversed({bucket}.items())"
             self.loop(f"{row}, {stamp}", f"list({items})" if self.resumable else items)
             self.write(f"if {stamp} {newer} now: continue")
@@ -112,6 +118,13 @@ class _Matcher(Emitter):
             self.looped += (atom,)
             self.stale, self.blockers = self.stale + self.blockers, ()
         self.found(atom, row, stamp)
+
+    def _shared(self, bucket: str, key: Sequence[Expression]) -> str | None:
+        """A look-up that needs only the changed row is made once for all the rules that follow."""
+        from_row = [self.locals[arg.name] in self.columns for arg in key if isinstance(arg, Variable)]
+        if self.resumable or not from_row or not all(from_row):
+            return None
+        return self.lookups.setdefault(bucket, self.code.name("b"))
 
     def found(self, atom: Atom, row: str, stamp: str) -> None:
         self.rows = {**self.rows, atom: row}
@@ -146,11 +159,12 @@ class _Matcher(Emitter):
         return f"({pattern.number}, {stamps}, {rows}, {tuple_of(self.locals[name] for name in pattern.carried)})"
 
 
-def search_routine(code: Code, seeds: Sequence[Seed], changing: Collection[str], resumable: bool) -> Routine:
+def search_routine(code: Code, seeds: Sequence[Seed], shrinking: Collection[str], resumable: bool) -> Routine:
     """Takes a changed row and its stamp. Returns the first match, or with `resumable` yields them all."""
     function = _Matcher(code, "row", "now")
-    function.rows, function.changing, function.resumable = {}, changing, resumable
+    function.rows, function.shrinking, function.resumable = {}, shrinking, resumable
     columns = [code.name("a") for _ in seeds[0].atom.args]
+    function.columns = columns
     if seeds[0].atom in seeds[0].pattern.facts:
         function.write(f"if {code.link('stamped', seeds[0].atom.name)}.get(row) != now: return")
     function.write(f"{tuple_of(columns)} = row")
@@ -160,10 +174,14 @@ def search_routine(code: Code, seeds: Sequence[Seed], changing: Collection[str],
         if guard := _guard(sharing[0]):
             guarded.older = [guard]
             guarded.each_row(guard, tuple(range(len(guard.args))))
+        guarded.lookups, start = {}, len(guarded.lines)
         for pattern, same_pattern in groupby(sharing, lambda seed: seed.pattern):
             group = list(same_pattern)
             for together in [[seed] for seed in group] if group[0].atom in pattern.facts else [group]:
                 _search(guarded, guard, together, columns)
+        guarded.lines[start:start] = [
+            (f"{' ' * guarded.indent}{b} = {lookup}", None) for lookup, b in guarded.lookups.items()
+        ]
     return code.finish(function.function)
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
-from itertools import compress
 from typing import Any, NoReturn
 
 from askwhy.errors import Error, RuleError, did_you_mean
@@ -17,9 +16,6 @@ from askwhy.model.unknown import Undecided, Unknown, Verdict, both, either, nega
 from askwhy.model.values import FALSE, NUMBER_CEILING, NUMBER_FLOOR, TRUE, Row, Term, Value, exact, sort_key
 
 Matches = list[tuple[Row, Verdict]]
-
-_SPARSE = 24
-_DIGITS = bytes.maketrans(b"01", b"\0\1")
 
 
 class _Any:
@@ -50,18 +46,6 @@ def last_of(rows: Iterable[Row]) -> Value:
     for row in rows:
         return row[-1]
     return None
-
-
-def picked(values: Sequence[Value], bits: int) -> Iterable[Value]:
-    """The values whose bits are set."""
-    if _SPARSE * bits.bit_count() > bits.bit_length():
-        return compress(values, f"{bits:b}"[::-1].encode().translate(_DIGITS))
-    chosen = []
-    while bits:
-        lowest = bits & -bits
-        chosen.append(values[lowest.bit_length() - 1])
-        bits ^= lowest
-    return chosen
 
 
 def field_of(term: Value, name: str) -> Value:
@@ -245,7 +229,7 @@ NAMES: dict[str, Any] = {
             ),
             *(agree, as_boolean, as_list, blind, both, bounded, choose, conclude, conform, contains, divide, either),
             *(equal, excuse, field_of, known, last_of, lift, look_up, make_list, members, nearest, negation, no_value),
-            *(over_nothing, picked, plain, power, split_list, split_term, truth_of),
+            *(over_nothing, plain, power, split_list, split_term, truth_of),
         )
     },
 }

@@ -37,7 +37,9 @@ class Recursion:
         self.name = group[0].partition("@")[0]
         self.tables = {name: space.table(name) for name in group}
         routine = store.library.routine(rounds_routine, group, forward=space.forward, repeats=True)
+        self._mergers = space.new_mergers = []
         self._first, *steps = routine.bind(space)
+        space.new_mergers = []
         self._steps = dict(zip(group, steps, strict=True))
         self._builds = store.library.once(("builds", group), lambda: builds_data(store.library.catalogue, group))
         self._fresh: dict[str, Collection[Any]] = {}
@@ -63,6 +65,7 @@ class Recursion:
         steps, tables, clock = self._steps, self.tables, self.store.clock
         growth = Growth(self.store, self.name) if self._builds else None
         fresh, depth, joined, pulsed = self._fresh, 0, 0, 0
+        self._forget_given()
         with collector_paused():
             while fresh:
                 found: dict[str, dict[Row, Any]] = defaultdict(dict)
@@ -80,6 +83,11 @@ class Recursion:
                 if joined > pulsed + _PULSE_EVERY:
                     pulsed = joined
                     pulse(self.store, f"{joined:,} facts of {self.name}")
+        self._forget_given()
+
+    def _forget_given(self) -> None:
+        for merger in self._mergers:
+            merger.given.clear()
 
     def reset(self) -> None:
         self._fresh = {}

@@ -19,6 +19,7 @@ from askwhy.contract import Outcome
 from askwhy.engine.calls import Caller
 from askwhy.engine.faults import located
 from askwhy.engine.memo import Calls, Memo
+from askwhy.engine.merging import Merger
 from askwhy.engine.pacing import Expired
 from askwhy.engine.recursion import Recursion
 from askwhy.engine.store import Store
@@ -62,6 +63,7 @@ class Space:
         self.recursions: dict[tuple[str, ...], Recursion] = {}
         self.calls = Calls(store)
         self.caller = Caller(self)
+        self.new_mergers: list[Merger] = []
         self._recent: dict[str, Callable[..., Value]] = {}
         self._tables: dict[str, Table] = {}
         self._probes: dict[tuple[Any, ...], Callable[..., Any]] = {}
@@ -122,8 +124,11 @@ class Space:
         compute = self.bound(deductions.value_routine, self.catalogue[name])
         return self._recent.setdefault(name, lru_cache(_RECENT_RESULTS)(compute)) if cached else compute
 
-    def spreader(self, name: str, columns: Columns, column: int) -> Callable[[int], Any]:
-        return partial(self.table(name).spread, columns, column)
+    def merger(self, name: str, columns: Columns, column: int, _place: str) -> Merger:
+        """Each place in the code has its own, which the recursion that is being bound takes charge of."""
+        merger = Merger(self.table(name), columns, column)
+        self.new_mergers.append(merger)
+        return merger
 
     def host(self, name: str) -> Callable[..., Value]:
         return self.caller.host(name)

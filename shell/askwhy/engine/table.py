@@ -19,8 +19,6 @@ Index: TypeAlias = dict[Any, Any]
 Hook: TypeAlias = Callable[[Row, int], None]
 
 _WRITERS = ("insert", "delete", "add", "remove", "change")
-_DENSE = 3
-_BITS_PER_ROW = 256
 _SMALL = 16
 
 
@@ -121,24 +119,6 @@ class Table:
             return self.rows
         rows: Collection[Row] = self.index(columns).get(key if len(key) > 1 else key[0], ())
         return rows
-
-    def spread(self, columns: Columns, column: int, lookups: int) -> tuple[dict[Any, int], list[Value]] | None:
-        """For each key, its values in one column as a set of bits, and what each bit stands for.
-
-        None if so many look-ups into buckets this full would not repay that.
-        """
-        index = self.index(columns)
-        if len(self.rows) < max(_DENSE * len(index), _SMALL) or _DENSE * lookups < len(index):
-            return None
-        values = list(dict.fromkeys(map(itemgetter(column), self.rows)))
-        if len(values) * len(index) > _BITS_PER_ROW * len(self.rows):
-            return None
-        places = {value: place for place, value in enumerate(values)}
-        masks = dict.fromkeys(index, 0)
-        for key, bucket in index.items():
-            for row in bucket:
-                masks[key] |= 1 << places[row[column]]
-        return masks, values
 
     def extreme(self, pick: Callable[[Iterable[Value]], Value], column: int, columns: Columns, key: Row) -> Value:
         """The least or greatest in one column of the rows that have a key; None if there are none."""

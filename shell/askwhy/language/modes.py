@@ -30,6 +30,11 @@ FREE: tuple[Columns, ...] = (frozenset(),)
 """The modes of something that can list itself."""
 
 
+def key_columns(atom: Atom, bound: Names) -> tuple[int, ...]:
+    """The bound columns in order, as an index takes them."""
+    return tuple(sorted(bound_columns(atom, bound)))
+
+
 def bound_columns(atom: Atom, bound: Names) -> Columns:
     return frozenset(
         column
