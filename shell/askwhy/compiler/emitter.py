@@ -408,6 +408,8 @@ class Emitter(ExpressionWriter):
         if self.in_doubt and any(can_fail(self.catalogue, part, self.bound) for part in conditions):
             call = self.attempt(f"list({call})", f"[({{}},) * {len(outputs) + 1}]")
             unsure, shaky = True, frozenset(outputs)
+        if unsure and not self.counting:
+            call = f"once_each({call})"
         targets, verdict = [self.code.name("v") for _ in outputs], self.code.name("d")
         self.loop(tuple_of([*targets, verdict]), call)
         for name, target in zip(outputs, targets, strict=True):

@@ -175,6 +175,13 @@ def conclude(rows: dict[Row, Any], row: Row, verdict: Verdict) -> None:
         ways.append(verdict)
 
 
+def once_each(matches: Iterable[Row]) -> list[Row]:
+    """Matches that end with their verdicts, less the unknown ones whose values another has shown to be true."""
+    found = list(matches)
+    true = {match[:-1] for match in found if match[-1] is True}
+    return [match for match in found if match[-1] is True or Unknown in map(type, match[:-1]) or match[:-1] not in true]
+
+
 def choose(undecided: list[tuple[Unknown, Value, int]], found: Value, first: bool) -> Value:
     """A value, given the rules that might apply (best first, each with its rank) and what it is if none does."""
     differing = [
@@ -229,7 +236,7 @@ NAMES: dict[str, Any] = {
             ),
             *(agree, as_boolean, as_list, blind, both, bounded, choose, conclude, conform, contains, divide, either),
             *(equal, excuse, field_of, known, last_of, lift, look_up, make_list, members, nearest, negation, no_value),
-            *(over_nothing, plain, power, split_list, split_term, truth_of),
+            *(once_each, over_nothing, plain, power, split_list, split_term, truth_of),
         )
     },
 }
