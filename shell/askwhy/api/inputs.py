@@ -65,24 +65,16 @@ class Inputs:
 
     def args(self, declaration: Declaration, items: Sequence[object]) -> Row:
         fields = declaration.fields
+        if len(items) == len(fields) and all(map(_is_right, items, [field.type for field in fields])):
+            return tuple(items)
+        name = declaration.name
         if len(items) != len(fields):
-            message = f"{declaration.name} takes {len(fields)} argument{'s' * (len(fields) != 1)}, not {len(items)}"
-            raise InputError(
-                "wrong-arity",
-                message,
-                None,
-                f"Its fields are: {', '.join(declaration.field_names)}." if fields else None,
-            )
-        return tuple(
-            self.value(
-                item,
-                field.type,
-                f"the {field.name} of {declaration.name}"
-                if declaration.written
-                else f"argument {field.name} of {declaration.name}",
-            )
-            for item, field in zip(items, fields, strict=True)
-        )
+            message = f"{name} takes {len(fields)} argument{'s' * (len(fields) != 1)}, not {len(items)}"
+            hint = f"Its fields are: {', '.join(declaration.field_names)}." if fields and declaration.written else None
+            raise InputError("wrong-arity", message, None, hint)
+        word = "the" if declaration.written else "argument"
+        pairs = zip(items, fields, strict=True)
+        return tuple([self.value(item, field.type, f"{word} {field.name} of {name}") for item, field in pairs])
 
     # Facts
 
@@ -184,7 +176,12 @@ class Inputs:
     def answer(self, declaration: Declaration, args: Row, item: object) -> Value:
         if item is None or item is UNKNOWN:
             return UNKNOWN
-        what, expected = statement(declaration.name, args), declaration.type or BOOLEAN
+        expected = declaration.type or BOOLEAN
+        if _is_right(item, expected):
+            return item
+        if type(item) is bool and expected.kind == "boolean":
+            return from_python(item)
+        what = statement(declaration.name, args)
         return expected.check_answer(self.value(item, expected, what), what)
 
     def answer_checker(self, name: str) -> Callable[[object], Any]:
@@ -217,6 +214,11 @@ class Inputs:
                     args = self.args(declaration, items)
                     answers[name, args] = self.answer(declaration, args, item)
         return answers, facts
+
+
+def _is_right(item: object, expected: Type) -> bool:
+    """Whether an item needs neither copying nor a message."""
+    return (type(item) is str or type(item) is int) and expected.allows(item)
 
 
 def _keyed(declaration: Declaration, given: Any, args: Row = ()) -> Iterator[tuple[Row, Any]]:

@@ -18,8 +18,7 @@ from askwhy.engine.space import Space
 from askwhy.engine.store import Answers, Firing, Store, check_one_value
 from askwhy.engine.table import Table
 from askwhy.errors import InputError, LoadError, RuleError, did_you_mean
-from askwhy.language.dependencies import read_names
-from askwhy.language.scopes import level_variables, variables
+from askwhy.language.scopes import variables
 from askwhy.model.limits import Limits
 from askwhy.model.program import Fact, Goal
 from askwhy.model.spelling import statement
@@ -304,8 +303,7 @@ class Session:
 
     def _condition(self, query: str | Condition, given: Iterable[str]) -> Condition:
         condition = self.kb.condition(query) if isinstance(query, str) else query
-        if error := self.kb.ground.library.query_error(condition, frozenset(given)):
-            raise LoadError([error])
+        self.store.library.query(condition, frozenset(given))
         return condition
 
     def _bindings(self, query: str | Condition, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -318,11 +316,9 @@ class Session:
     def query(self, query: str | Condition, /, **bindings: Any) -> Result:
         """Chain backward. Keywords bind the query's variables."""
         given = self._bindings(query, bindings)
-        condition = self._condition(query, given)
-        analysis = self.kb.analysis
-        space = self._space_for(not analysis.uncertain.isdisjoint(read_names(condition)))
-        names = sorted(analysis.answer_variables([condition], frozenset(given)) & level_variables(condition))
-        return Result(self.kb.program, names, *space.answers(condition, given))
+        condition = self.kb.condition(query) if isinstance(query, str) else query
+        names, uncertain = self.store.library.query(condition, frozenset(given))
+        return Result(self.kb.program, names, *self._space_for(uncertain).answers(condition, given))
 
     def explain(self, statement: str | Condition, /, **bindings: Any) -> GoalTree:
         """How if it is true, why not if it is false, and what is missing if it is unknown."""

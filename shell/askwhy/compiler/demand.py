@@ -75,6 +75,8 @@ class _Rewriter:
         """The conditions in the order that they run, each recursive call demanding what those before it bind."""
         scope = scope_of(conditions, outer | bound)
         planner = Planner(self.catalogue, conditions, scope)
+        # Which end of a recursion to search from depends on the data, which its author knows best.
+        planner.stated_first = False
         ordered: list[Condition] = []
         while planner.pending:
             part, binds = planner.take(bound)

@@ -5,16 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cached_property, lru_cache, partial
 from threading import RLock
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from askwhy.compiler.catalogue import LISTED, SEEN, Catalogue, Predicate
 from askwhy.compiler.patterns import Pattern
 from askwhy.compiler.production import Production
 from askwhy.compiler.source import Code, Routine
 from askwhy.compiler.triggers import readers_of
-from askwhy.errors import Error
+from askwhy.errors import LoadError
 from askwhy.language.analysis import Analysis
 from askwhy.language.clauses import Clause
+from askwhy.language.dependencies import read_names
+from askwhy.language.scopes import level_variables
 from askwhy.model.collector import collector_paused
 from askwhy.model.syntax import Action, Add, Change, Condition, Remove
 
@@ -25,6 +27,13 @@ _MOST_PROBES = 10_000
 
 def changed_by(actions: Sequence[Action]) -> Sequence[str]:
     return list(dict.fromkeys(action.name for action in actions if isinstance(action, Add | Remove | Change)))
+
+
+class Query(NamedTuple):
+    """A query that can run: the variables of its answers, and whether it rests on a question."""
+
+    variables: Sequence[str]
+    uncertain: bool
 
 
 class Library:
@@ -39,10 +48,14 @@ class Library:
         self._lock = RLock()
         self.probe = lru_cache(_MOST_PROBES)(self.unshared)
         """Like `routine`, for queries, of which there is no end."""
-        self.query_error = lru_cache(_MOST_PROBES)(self._query_error)
+        self.query = lru_cache(_MOST_PROBES)(self._query)
 
-    def _query_error(self, condition: Condition, given: frozenset[str]) -> Error | None:
-        return self.analysis.query_error([condition], given)
+    def _query(self, condition: Condition, given: frozenset[str]) -> Query:
+        analysis = self.analysis
+        if error := analysis.query_error([condition], given):
+            raise LoadError([error])
+        names = analysis.answer_variables([condition], given) & level_variables(condition)
+        return Query(sorted(names), not analysis.uncertain.isdisjoint(read_names(condition)))
 
     def once(self, key: Hashable, make: Callable[[], _Made]) -> _Made:
         if key not in self._made:

@@ -56,6 +56,8 @@ class Planner:
         self.pending = list(conditions)
         self.scope = scope
         self.as_written = as_written
+        self.stated_first = True
+        """Whether a stated relation goes before a deduced one that is as narrow. If not, the order written decides."""
 
     def take(self, bound: Names, shaky: Names = frozenset()) -> tuple[Condition, Names]:
         """The next condition and the variables that it binds. `shaky` ones are bound, but perhaps to an unknown."""
@@ -141,7 +143,7 @@ class Planner:
             return (3 if not joined and self._is_reachable(condition, bound) else 2, position)
         if predicate.kind == "value" and known >= set(range(predicate.arity - 1)):
             return (1,)
-        derived = (predicate.kind != "base") + bool(predicate.group)
+        derived = (predicate.kind != "base") + bool(predicate.group) if self.stated_first else 0
         if joined:
             return (2, 1, -len(known), derived)
         large = self.catalogue.sizes.get(condition.name, 0) >= _LARGE

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from askwhy.engine.methods import Plan
 
 _SMALL_BATCH = 1000
+_MOST_RESULTS = 1_000_000
+"""Results of earlier queries that a session keeps for later ones."""
 
 
 class Reasoner:
@@ -61,7 +63,9 @@ class Reasoner:
         store = self.store
         latest = max([store.answered, *(table.changed for table in store.tables.values())])
         space, seen = self._backward.get(assume) or (Space(store, assume=assume), latest)
-        if seen != latest:
+        if space.calls.made > _MOST_RESULTS:
+            space.reset()
+        elif seen != latest:
             space.reset(only_uncertain=all(table.changed <= seen for table in store.tables.values()))
         self._backward[assume] = space, latest
         return space
