@@ -151,6 +151,11 @@ def test_a_change_that_makes_the_rules_fail_is_no_way(either_way):
     assert [each.facts for each in askwhy.parse(text).decide({"n": 1}).what_would_it_take()] == ["n = 4"]
 
 
+def test_what_reactions_might_do_is_not_ruled_out():
+    found = askwhy.parse("ask ok rule r: when ok do add done").decide({"ok": False}).what_would_it_take("done")
+    assert (len(found), found.complete) == (0, False)
+
+
 def test_what_has_no_formula_is_searched_by_trial():
     reach = """ask open(road) fact link(a, b), link(b, c), link(a, c), at(a)
                rule r: if at(?x) and link(?x, ?y) and open(?y) then at(?y)"""

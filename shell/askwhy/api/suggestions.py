@@ -13,7 +13,7 @@ from askwhy.errors import InputError, LoadError, printable
 from askwhy.language import read_questions
 from askwhy.language.printer import show
 from askwhy.model.program import Program
-from askwhy.model.spelling import plain, readable
+from askwhy.model.spelling import plain, readable, statement
 from askwhy.model.syntax import Atom, Condition, Constant
 from askwhy.model.values import from_python, to_python
 
@@ -142,7 +142,14 @@ def what_would_it_take(
         return Suggestions(show(condition), True, [], None)
     brief = Brief(session, condition, names, keys, limit, seconds or session.store.limits.seconds or DEFAULT_SECONDS)
     found, caveat = _search(brief)
-    ranked = sorted(found, key=lambda each: (len(each.changes), distance(brief, each.changes)))[:limit]
+    _, changed = session.kb.analysis.dependencies.late_reactions(session.kb.analysis.uncertain)
+    if moved := next((name for name in brief.beneath if name in changed), None):
+        caveat = f"reactions to the answers change {moved}, and they were not run"
+
+    def rank(each: Found) -> tuple[Any, ...]:
+        return len(each.changes), distance(brief, each.changes), sorted(statement(*key) for key in each.changes)
+
+    ranked = sorted(found, key=rank)[:limit]
     return Suggestions(show(condition), False, [_worded(program, brief, each) for each in ranked], caveat)
 
 

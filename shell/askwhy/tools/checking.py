@@ -47,7 +47,8 @@ class CheckReport(NamedTuple):
             return found
         if not self.unanalysed:
             return f"{found} Every case was considered for every rule."
-        return f"{found[:-1]}, but only {len(self.analysed):,} of the rules could be analysed for every case."
+        some = f"only {len(self.analysed):,}" if self.analysed else "none"
+        return f"{found[:-1]}, but {some} of the rules could be analysed for every case."
 
     def to_dict(self) -> dict[str, Any]:
         return {**self._asdict(), "passed": self.passed, "findings": [each.to_dict() for each in self.findings]}

@@ -102,6 +102,16 @@ def cases_of(value: Symbolic) -> list[tuple[Guard, Symbolic]]:
     return value.cases if type(value) is Cases else [(True, value)]
 
 
+def grouped(ways: Iterable[tuple[Guard, Symbolic]]) -> list[tuple[Guard, Symbolic]]:
+    """Each value once, with no `Cases` left."""
+    groups: dict[object, tuple[Symbolic, list[Guard]]] = {}
+    for outer, whole in ways:
+        for inner, value in cases_of(whole):
+            if (guard := all_of(outer, inner)) is not False:
+                groups.setdefault(identity(value), (value, []))[1].append(guard)
+    return [(any_of(guards), value) for value, guards in groups.values()]
+
+
 def combinations(values: Sequence[Symbolic]) -> list[tuple[Guard, tuple[Symbolic, ...]]]:
     """Each way for the values to fall, with no `Cases` left."""
     if Cases not in map(type, values):
@@ -135,12 +145,7 @@ class Algebra:
 
     def choose(self, ways: Iterable[tuple[Guard, Symbolic]]) -> Symbolic:
         """The value of the one way whose guard holds; anything if none does."""
-        groups: dict[object, tuple[Symbolic, list[Guard]]] = {}
-        for outer, whole in ways:
-            for inner, value in cases_of(whole):
-                if (guard := all_of(outer, inner)) is not False:
-                    groups.setdefault(identity(value), (value, []))[1].append(guard)
-        cases = [(any_of(guards), value) for value, guards in groups.values()]
+        cases = grouped(ways)
         if len(cases) == 1:
             return cases[0][1]
         few = len(cases) <= _FEW and all(is_plain(value) for _, value in cases)
@@ -163,6 +168,21 @@ class Algebra:
         if type(guard) is bool:
             return one if guard else other
         return z3.ArithRef(z3.Z3_mk_ite(self.context.ref(), guard.ast, one.ast, other.ast), self.context)
+
+    def disagree(self, ways: Iterable[tuple[Guard, Symbolic]]) -> Guard:
+        """Whether two ways with different values hold together."""
+        cases = grouped(ways)
+        plain = [self.formula(guard) for guard, value in cases if is_plain(value)]
+        terms = [(guard, value) for guard, value in cases if not is_plain(value)]
+        clashes = [len(plain) > 1 and z3.AtLeast(*plain, 2)]
+        if terms:
+            # Comparing each with the first that holds takes one test a way, not one a pair.
+            first = self.merged(Cases(terms))
+            if type(first) is Cases:
+                raise Unsupported("may give values of different types")
+            some = any_of([guard for guard, _ in terms])
+            clashes += [all_of(some, guard, self.compare("!=", value, first)) for guard, value in cases]
+        return any_of(clashes)
 
     def boolean(self, guard: Guard) -> Symbolic:
         return self.choose([(guard, TRUE), (negated(guard), FALSE)])

@@ -237,18 +237,15 @@ class Encoding(Evaluator):
         for peers in ranks(declared, predicate.clauses):
             path = negated(given)
             contenders = [each for clause in peers for each in self._contenders(clause, entry.args, path, predicate)]
-            rivalry = []
-            for guard, value, _ in contenders:
-                rivalry.append((all_of(guard, negated(given)), value))
-                given = any_of([given, guard])
-            ways += rivalry
             entry.contenders += contenders
+            # Peers that hold together agree, or else the entry fails, so their guards need not exclude each other.
+            chosen = algebra.choose((guard, value) for guard, value, _ in contenders)
+            holds = any_of([each.guard for each in contenders])
+            ways.append((holds, chosen))
+            given = any_of([given, holds])
             if len(contenders) > 1:
-                chosen = algebra.choose(rivalry)
-                differs = any_of(
-                    [all_of(guard, algebra.compare("!=", value, chosen)) for guard, value, _ in contenders[1:]]
-                )
-                self._note(Fault(differs, entry.name, entry.args, contenders=contenders))
+                conflict = algebra.disagree((guard, value) for guard, value, _ in contenders)
+                self._note(Fault(conflict, entry.name, entry.args, contenders=contenders))
         if declared.default and given is not True:
             fields = dict(zip(declared.field_names, entry.args, strict=True))
             default = self.analysis.normaliser.expression(declared.default, frozenset(fields))
