@@ -17,6 +17,7 @@ from typing import Any
 
 from askwhy.contract import Context, Outcome, OutOfBudget, Relation, function
 from askwhy.goals.node import Node
+from askwhy.model.collector import collector_paused
 from askwhy.model.spelling import literal, readable
 from askwhy.model.values import Row, Term, Value
 from askwhy.modules.constraints.problem import Problem
@@ -45,9 +46,10 @@ def _solver(
     most_constrained: bool = True,
     solver: str = "backtracking",
 ) -> Solver:
-    problem = Problem(_grouped(_rows(domain, "variable", "value")))
-    for first, second in in_order(_rows(different, "variable", "variable")):
-        problem.different(first, second)
+    with collector_paused():
+        problem = Problem(_grouped(_rows(domain, "variable", "value")))
+        for first, second in in_order(_rows(different, "variable", "variable")):
+            problem.different(first, second)
     for group, variables in _grouped(_rows(all_different, "group", "variable")).items():
         problem.all_different(variables, group)
     if (constraint is None) != (satisfies is None):
