@@ -10,7 +10,7 @@ import pytest
 import askwhy
 from askwhy.tools.testing import run_tests
 from tests.engine.comparing import as_case, deduced
-from tests.engine.oracle import UNKNOWN, Conflict, Oracle, every_row
+from tests.engine.oracle import UNKNOWN, Conflict, Oracle, every_row, has_conflict
 from tests.engine.programs import keys, random_program, random_value, seeds
 from tests.engine.reactions import CHANGEABLE, random_reactions
 from tests.engine.shrinking import agree, check
@@ -19,11 +19,7 @@ from tests.engine.syntax import given
 
 def is_usable(program):
     """A `first` value may be settled by any rule that holds, so fuller answers can give another."""
-    try:
-        Oracle(program)
-    except Conflict:
-        return False
-    return program.goals and not any(name.first for name in program.names)
+    return not has_conflict(program) and not any(name.first for name in program.names)
 
 
 def ends_where_all_the_answers_lead(program):

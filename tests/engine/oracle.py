@@ -8,7 +8,21 @@ from fractions import Fraction
 from functools import cache
 from itertools import product
 
-from tests.engine.syntax import DOMAINS, Aggregate, And, Apply, Atom, Blank, Compare, Lookup, Not, Or, Var, variables
+from tests.engine.syntax import (
+    DOMAINS,
+    Aggregate,
+    And,
+    Apply,
+    Atom,
+    Blank,
+    Compare,
+    Cons,
+    Lookup,
+    Not,
+    Or,
+    Var,
+    variables,
+)
 
 FALSE, MAYBE, TRUE = 0, 0.5, 1
 UNKNOWN = type("Unknown", (), {"__repr__": lambda self: "unknown"})()
@@ -98,8 +112,7 @@ class Oracle:
     def choose(self, declared, key):
         offers = []
         for place, rule in enumerate(self.program.rules):
-            if rule.head == declared.name:
-                start = {arg.name: item for arg, item in zip(rule.args, key, strict=True) if isinstance(arg, Var)}
+            for start in groundings(rule.args, {}) if rule.head == declared.name else ():
                 if tuple(self.evaluate(arg, start) for arg in rule.args) == key:
                     rank = -place if declared.first else rule.priority
                     for bound, truth in self.matches(rule, start):
@@ -119,6 +132,8 @@ class Oracle:
         match expression:
             case Var(name):
                 return bound[name]
+            case Cons(head, tail):
+                return (bound[head.name], *bound[tail.name])
             case Lookup(name, args):
                 return self.value(name, tuple(self.evaluate(arg, bound) for arg in args))
             case Apply(function, args):
@@ -179,3 +194,11 @@ class Oracle:
                     return MAYBE
                 return TRUE if Blank() in sides else int(FUNCTIONS[comparison](*sides))
         raise AssertionError(condition)
+
+
+def has_conflict(program):
+    try:
+        Oracle(program)
+    except Conflict:
+        return True
+    return False

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import count, product
 
 from tests.engine.syntax import (
+    LISTS,
     NUMBERS,
     THINGS,
     Aggregate,
@@ -14,6 +15,7 @@ from tests.engine.syntax import (
     Atom,
     Blank,
     Compare,
+    Cons,
     Lookup,
     Name,
     Not,
@@ -23,7 +25,7 @@ from tests.engine.syntax import (
     Var,
 )
 
-CONSTANTS = {"thing": THINGS, "number": NUMBERS}
+CONSTANTS = {"thing": THINGS, "number": NUMBERS, "list": LISTS}
 STATED = (
     Name("relation", "p", ("thing",)),
     Name("relation", "e", ("thing", "thing")),
@@ -298,6 +300,22 @@ class Generator:
             )
         self.names.append(name)
 
+    def add_list_walker(self):
+        """A relation or a value that recurs on the tail of a list that its caller supplies."""
+        head, tail, other = self.fresh("thing"), Var(f"l{next(self.serial)}", "list"), self.fresh("thing")
+        label, whole = f"walk{next(self.serial)}x", Cons(head, tail)
+        test = self.test([head], self.depth, False)
+        if self.chance(0.5):
+            name = Name("value", label, ("list",), "number", self.level, (0,), self.rng.choice(NUMBERS))
+            total = small(Apply("+", (Lookup(label, (tail,)), self.number([head], 0))))
+            shapes = [((whole,), (test, self.use(head)), total)]
+        else:
+            name = Name("relation", label, ("list", "thing"), level=self.level, needs=(0,))
+            further = (Atom(label, (tail, other)), test, self.use(head))
+            shapes = [((whole, head), (Compare("!=", tail, ("c",)),), None), ((whole, other), further, None)]
+        self.rules += [Rule(f"r{next(self.serial)}", label, args, And(parts), value) for args, parts, value in shapes]
+        self.names.append(name)
+
     def inputs(self, names, share):
         chosen = [(name, key) for name in names for key in keys(name) if self.chance(share(name))]
         self.rng.shuffle(chosen)
@@ -305,7 +323,7 @@ class Generator:
 
     def program(self):
         for self.level in range(1, self.rng.randint(2, 5)):  # noqa: B020
-            self.add_relations() if self.chance(0.6) else self.add_value()
+            self.rng.choices([self.add_relations, self.add_value, self.add_list_walker], [6, 4, 1])[0]()
         answered = self.rng.choice([0.1, 0.3, 0.5, 0.7, 1])
         facts = self.inputs(filter(takes_facts, self.names), lambda name: 0.1 if name.level else 0.4)
         answers = self.inputs([name for name in self.names if name.kind == "ask"], lambda name: answered)

@@ -57,8 +57,14 @@ def shrink(holds, program: Program, kind):
     def fails(candidate):
         return (found := failure(holds, candidate)) and found[0] == kind
 
-    while less := next(filter(fails, smaller(program)), None):
-        program = less
+    tried = 0
+    while True:
+        # Going on from the last success spares most of the attempts that would fail again.
+        places = list(enumerate(smaller(program)))
+        found = next((each for each in places[tried:] + places[:tried] if fails(each[1])), None)
+        if found is None:
+            break
+        tried, program = found
     return next(filter(fails, [without_unused_names(program)]), program)
 
 

@@ -5,7 +5,9 @@ from dataclasses import dataclass, fields, is_dataclass
 THINGS = ("a", "b", "c")
 STRANGER = "z"
 NUMBERS = (0, 1, 2, 3)
-DOMAINS = {"thing": (*THINGS, STRANGER), "number": NUMBERS}
+LISTS = ((), ("a",), ("b", "a"), ("a", "b", "a"), ("c",))
+"""The tail of each is among them too."""
+DOMAINS = {"thing": (*THINGS, STRANGER), "number": NUMBERS, "list": LISTS}
 
 node = dataclass(frozen=True)
 
@@ -44,6 +46,15 @@ class Var:
 class Blank:
     def __str__(self):
         return "_"
+
+
+@node
+class Cons:
+    head: Var
+    tail: Var
+
+    def __str__(self):
+        return f"[{self.head} | {self.tail}]"
 
 
 @node

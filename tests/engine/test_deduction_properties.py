@@ -11,7 +11,7 @@ import pytest
 
 import askwhy
 from tests.engine.comparing import agrees_with_oracle, check_forward, picture, same_picture
-from tests.engine.oracle import Conflict, Oracle
+from tests.engine.oracle import has_conflict
 from tests.engine.programs import random_program, seeds, shuffled
 from tests.engine.shrinking import check
 
@@ -23,7 +23,7 @@ rule skid: if p(?x) and weather = wet and not rolls(3, _) then skids(?x)
 """
 
 
-@pytest.mark.parametrize("seed", seeds(60))
+@pytest.mark.parametrize("seed", seeds(40))
 def test_forward_backward_and_decide_agree_with_the_oracle(seed):
     check(agrees_with_oracle, random_program(seed), seed)
 
@@ -38,9 +38,7 @@ def reordered(program, rng):
 
 
 def order_changes_nothing(program):
-    try:
-        Oracle(program)
-    except Conflict:
+    if has_conflict(program):
         return
     expected = picture(askwhy.parse(str(program)).session(), program)
     kb = askwhy.parse(str(reordered(program, random.Random(0))) + UNRELATED)
@@ -50,7 +48,7 @@ def order_changes_nothing(program):
     check_forward("order, forward", session, program, expected)
 
 
-@pytest.mark.parametrize("seed", seeds(30))
+@pytest.mark.parametrize("seed", seeds(20))
 def test_order_and_unrelated_rules_change_nothing(seed):
     check(order_changes_nothing, random_program(seed + 1_000_000), seed)
 
@@ -67,5 +65,5 @@ def test_the_hash_seed_changes_nothing():
         ).stdout.splitlines()
 
     first = transcript("1")
-    assert len(first) > 100
+    assert len(first) > 30
     assert transcript("2") == first

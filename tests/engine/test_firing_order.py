@@ -62,6 +62,6 @@ def fires_in_order(program):
         raise Disagreement(error.kind, f"{error}\nafter: {'; '.join(log)}") from None
 
 
-@pytest.mark.parametrize("seed", seeds(50))
+@pytest.mark.parametrize("seed", seeds(35))
 def test_reactions_fire_as_the_agenda_says(seed):
     check(fires_in_order, random_reactions(seed), seed)

@@ -7,7 +7,7 @@ import pytest
 
 import askwhy
 from tests.engine.comparing import check_forward, deduced, picture, same_picture
-from tests.engine.oracle import Conflict, Oracle
+from tests.engine.oracle import has_conflict
 from tests.engine.programs import keys, random_program, random_value, seeds, takes_facts
 from tests.engine.shrinking import Disagreement, agree, check
 from tests.engine.syntax import given
@@ -45,7 +45,7 @@ def conclusions(session, program):
 def follows_changes(program):
     rng, log = random.Random(0), []
     try:
-        Oracle(program)
+        bare = askwhy.parse(str(replace(program, facts=(), answers=())))
         # Answers written in the base are its own; these are the session's, so that they can be forgotten.
         kb = askwhy.parse(str(replace(program, answers=())))
         session = with_answers(kb.session(), program)
@@ -54,8 +54,7 @@ def follows_changes(program):
         for _ in range(6):
             for _ in range(rng.choice([1, 1, 2, 6])):
                 program = change_at_random(rng, session, program, log)
-            Oracle(program)
-            expected = picture(from_scratch(program), program)
+            expected = picture(from_scratch(bare, program), program)
             if rng.random() < 0.3:
                 log.append("query")
                 same_picture("query before run", picture(session, program), expected)
@@ -68,8 +67,9 @@ def follows_changes(program):
                 agree("came", name, sorted(run.came.get(name, ())), sorted(rows - before[name]))
                 agree("went", name, sorted(run.went.get(name, ())), sorted(before[name] - rows))
             before = after
-    except Conflict:
-        return
+    except askwhy.RuleError:
+        if not has_conflict(program):
+            raise
     except Disagreement as error:
         raise Disagreement(error.kind, f"{error}\nafter: {'; '.join(log)}") from None
 
@@ -80,8 +80,11 @@ def with_answers(session, program):
     return session
 
 
-def from_scratch(program):
-    return askwhy.parse(str(program)).session()
+def from_scratch(bare, program):
+    session = bare.session()
+    for name, args, value in program.facts:
+        session.add(name, *args, *([] if value is True else [value]))
+    return with_answers(session, program)
 
 
 @pytest.mark.parametrize("seed", seeds(25))

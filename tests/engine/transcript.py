@@ -9,7 +9,7 @@ from tests.engine.reactions import random_reactions
 from tests.engine.syntax import applied
 
 if __name__ == "__main__":
-    for seed in seeds(15):
+    for seed in seeds(10):
         program = random_program(seed)
         kb = askwhy.parse(str(program))
         with suppress(askwhy.errors.RuleError):

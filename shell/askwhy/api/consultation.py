@@ -63,7 +63,8 @@ class Consultation:
         self._run: Run | None = None
         self._unanswered: dict[Goal, Any] = {}
         self._as_of: object = None
-        self.opening: Run | None = session.run(questions=False) if session.kb.program.reactions else None
+        reacts = session.kb.program.reactions
+        self.opening: Run | None = session.run(questions=False, everything=False) if reacts else None
         """What the reactions that need no answer did."""
 
     # Asking
@@ -92,7 +93,7 @@ class Consultation:
         self.closing = closing = self.closing or Closing(self.session.fork(), set())
         already_missing = set(closing.missing_from(self.session))
         try:
-            self._run = self.session.run()
+            self._run = self.session.run(everything=False)
         finally:
             closing.removed.update(set(closing.missing_from(self.session)) - already_missing)
 

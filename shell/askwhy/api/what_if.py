@@ -93,7 +93,8 @@ class WhatIf:
     @cached_property
     def changes(self) -> list[Change]:
         """Every conclusion that changes, causes first. Those worked out on demand are there only if they are goals."""
-        catalogue, found = self.session.store.library.catalogue, {}
+        catalogue = self.session.store.library.catalogue
+        found: dict[str, Change] = {}
         for name in sorted(self._affected(), key=lambda name: catalogue[name].level):
             if not self.session.kb.program.declarations[name].fields or catalogue.is_listable(name):
                 # The goals have been worked out, so they do not need a rule that fails here.

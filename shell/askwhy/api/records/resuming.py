@@ -97,9 +97,9 @@ class _Resuming:
             fact = self._fact(entry, "question", "relation", "value")
             if fact and has(session, fact):
                 session.retract([fact])
-        session.state(filter(None, (self._fact(entry, "question") for entry in part(state["answers"], list))))
+        session.state([fact for entry in part(state["answers"], list) if (fact := self._fact(entry, "question"))])
         facts = [(self._fact(entry, "relation", "value"), entry) for entry in part(state["facts"], list)]
-        session.state(fact for fact, _ in facts if fact)
+        session.state([fact for fact, _ in facts if fact])
         if "reactions" in state:
             reactions = part(state["reactions"], dict)
             _pass_over_fired(session, reactions)

@@ -1,0 +1,109 @@
+"""Groups and graphs large enough for the engine to change its method, against plain Python and networkx."""
+
+import random
+from fractions import Fraction
+
+import networkx as nx
+import pytest
+
+import askwhy
+from tests.engine.programs import seeds
+
+FUNCTIONS = {
+    "sum": sum,
+    "count": len,
+    "min": lambda terms: min(terms, default=None),
+    "max": lambda terms: max(terms, default=None),
+    "average": lambda terms: Fraction(sum(terms), len(terms)) if terms else None,
+    "list": lambda terms: tuple(sorted(terms)),
+}
+# For each condition, how many times it matches the fact pay(group, person, amount).
+CONDITIONS = {
+    "pay(?g, _, ?n)": lambda facts, group, person, amount: 1,
+    "pay(?g, ?p, ?n) and ?n > 3": lambda facts, group, person, amount: amount > 3,
+    "pay(?g, ?p, ?n) and left(?p)": lambda facts, group, person, amount: ("left", person) in facts,
+    "pay(?g, ?p, ?n) and not left(?p)": lambda facts, group, person, amount: ("left", person) not in facts,
+    "staying(?g, _, ?n)": lambda facts, group, person, amount: ("left", person) not in facts,
+    "pay(?g, ?p, ?n) and (left(?p) or ?n < 2)": lambda facts, group, person, amount: (
+        ("left", person) in facts or amount < 2
+    ),
+    "pay(?g, ?p, ?n) and pay(_, ?p, _)": lambda facts, group, person, amount: sum(
+        fact[0] == "pay" and fact[2] == person for fact in facts
+    ),
+}
+CLOSURES = [
+    "link(?a, ?b) and reach(?b, ?c)",
+    "reach(?a, ?b) and link(?b, ?c)",
+    "reach(?a, ?b) and reach(?b, ?c)",
+]
+
+
+def histories(rng, rules, facts, random_fact):
+    """A session and its facts after each batch of changes. Some facts start in the base, and the rest are added."""
+    written = rng.sample(sorted(facts), rng.choice([0, len(facts) // 2, len(facts)]))
+    session = askwhy.parse(rules + "".join(f"\nfact {name}({str(row)[1:-1]})" for name, *row in written)).session()
+    for fact in sorted(facts - set(written)):
+        session.add(*fact)
+    for _ in range(10):
+        if rng.random() < 0.1:
+            session = session.fork()
+        session.run()
+        yield session
+        removing = rng.choice([0.1, 0.5, 0.9])
+        for _ in range(rng.choice([1, 1, 3, 40])):
+            if facts and rng.random() < removing:
+                facts.remove(fact := rng.choice(sorted(facts)))
+                session.remove(*fact)
+            else:
+                facts.add(fact := random_fact())
+                session.add(*fact)
+
+
+@pytest.mark.parametrize("seed", seeds(15))
+def test_aggregates_follow_changes_to_large_groups(seed):
+    rng = random.Random(seed)
+    shapes = [(rng.choice(list(FUNCTIONS)), rng.random() < 0.25, rng.choice(list(CONDITIONS))) for _ in range(4)]
+    rules = """
+        relation pay(group, person, amount)  relation left(person)  relation group(name)
+        rule staying: if pay(?g, ?p, ?n) and not left(?p) then staying(?g, ?p, ?n)
+    """ + "\n".join(
+        f"rule r{place}: if group(?g) then v{place}(?g) = {function}({'distinct ' * distinct}?n for {condition})"
+        for place, (function, distinct, condition) in enumerate(shapes)
+    )
+
+    def random_fact():
+        pay = "pay", rng.randrange(2), rng.randrange(30), rng.randrange(12)
+        return rng.choices([pay, ("left", rng.randrange(30)), ("group", rng.randrange(3))], [10, 2, 1])[0]
+
+    facts = {("group", 0), *(random_fact() for _ in range(rng.choice([80, 160])))}
+    for session in histories(rng, rules, facts, random_fact):
+        for place, (function, distinct, condition) in enumerate(shapes):
+            expected = {}
+            for group in (fact[1] for fact in facts if fact[0] == "group"):
+                rows = [fact[1:] for fact in facts if fact[:2] == ("pay", group)]
+                terms = [row[2] for row in rows for _ in range(CONDITIONS[condition](facts, *row))]
+                expected[group] = FUNCTIONS[function](set(terms) if distinct else terms)
+            found = dict(session.facts(f"v{place}"))
+            assert found == {group: value for group, value in expected.items() if value is not None}, shapes[place]
+
+
+@pytest.mark.parametrize("seed", seeds(6))
+def test_a_closure_follows_changes_to_a_graph(seed):
+    rng = random.Random(seed)
+    rules = f"""
+        relation link(a, b)
+        rule near: if link(?a, ?b) then reach(?a, ?b)
+        rule far: if {CLOSURES[seed % 3]} then reach(?a, ?c)
+        rule one_way: if reach(?a, ?b) and not reach(?b, ?a) then one_way(?a, ?b)
+    """
+    size = rng.choice([12, 25, 40])
+
+    def random_fact():
+        return "link", rng.randrange(size), rng.randrange(size)
+
+    facts = {random_fact() for _ in range(size * rng.choice([1, 2, 8]))}
+    for session in histories(rng, rules, facts, random_fact):
+        reach = set(nx.transitive_closure(nx.DiGraph([fact[1:] for fact in facts])).edges)
+        assert set(session.facts("reach")) == reach
+        assert set(session.facts("one_way")) == {(a, b) for a, b in reach if (b, a) not in reach}
+        assert {row["a"] for row in session.fork().query("reach(?a, 0)")} == {a for a, b in reach if b == 0}
