@@ -79,7 +79,7 @@ def trial(solve: Solver, integrand: str, limit: float, *, judged: bool) -> Trial
 def row(name: str, trials: list[Trial], peer: list[Trial]) -> str:
     def cells(each: list[Trial]) -> list[str]:
         solved = sum(one.verdict == "solved" for one in each)
-        return [f"{solved} ({solved / len(each):.0%})", f"{median(one.seconds for one in each) * 1000:,.0f} ms"]
+        return [f"{solved} ({solved / len(each):.1%})", f"{median(one.seconds for one in each) * 1000:,.0f} ms"]
 
     wrong = sum(one.verdict == "wrong" for one in trials)
     return f"| {' | '.join([name, str(len(trials)), *cells(trials), str(wrong), *(cells(peer) if peer else [])])} |"

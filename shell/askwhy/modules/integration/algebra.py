@@ -8,9 +8,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
+from itertools import starmap
+from typing import TypeVar
 
 import sympy
 from sympy import Add, Expr, Mul, Pow, S, Symbol, cos, cosh, exp, log, sin, sinh
+
+_Part = TypeVar("_Part")
 
 X = Symbol("~x")
 T = Symbol("~t")
@@ -21,7 +25,7 @@ RADICAL = "radical"
 
 ZERO, ONE = S.Zero, S.One
 MAX_EXPANDED_DEGREE = 300
-_MAX_EXPANDED_RADICAND = 8
+_MAX_DEGREE_BY_POWERS = 8
 
 remembered = lru_cache(maxsize=8192)
 
@@ -89,9 +93,9 @@ def base_and_exponent(e: Expr) -> tuple[Expr, Expr]:
     return (e.base, e.exp) if e.is_Pow else (e, ONE)
 
 
-def sift(parts: Iterable[Expr], test: Callable[[Expr], object]) -> tuple[list[Expr], list[Expr]]:
-    passed: list[Expr] = []
-    failed: list[Expr] = []
+def sift(parts: Iterable[_Part], test: Callable[[_Part], object]) -> tuple[list[_Part], list[_Part]]:
+    passed: list[_Part] = []
+    failed: list[_Part] = []
     for part in parts:
         (passed if test(part) else failed).append(part)
     return passed, failed
@@ -152,17 +156,26 @@ def normal(e: Expr) -> Expr:
     if not features(e) or e.is_Symbol:
         return e
     e = rebuild(e, map(normal, e.args))
+    if e.is_Function and e.args[0].is_Add and (degree(e.args[0]) or 0) > 1:
+        e = rebuild(e, [_by_powers(e.args[0])])
     if e.func in QUOTIENTS:
         return QUOTIENTS[e.func](e.args[0])
     if e.is_Pow and features(e.exp):
         return _exponential(normal(e.exp * _logarithm(e.base)))
     if e.is_Pow and e.base.func is exp:
         return _exponential(e.exp * e.base.exp)
-    if is_radical(e) and (degree(e.base) or 99) <= (_MAX_EXPANDED_RADICAND if e.base.is_Add else 2 * e.base.is_Mul):
-        return Pow(Add(*(c * X**power for power, c in coefficients(e.base).items())), e.exp)
+    if is_radical(e):
+        return rebuild(e, [_by_powers(e.base), e.exp])
     if e.func is log:
         return _logarithm(e.args[0])
     return _merge_powers(e) if e.is_Mul else e
+
+
+def _by_powers(e: Expr) -> Expr:
+    """A short polynomial multiplied out, so that it is written the same way each time."""
+    if (degree(e) or 99) > (_MAX_DEGREE_BY_POWERS if e.is_Add else 2 * e.is_Mul):
+        return e
+    return Add(*(c * X**power for power, c in coefficients(e).items()))
 
 
 def _logarithm(e: Expr) -> Expr:
@@ -217,13 +230,16 @@ def multiplied_out(e: Expr) -> Iterator[Expr]:
     yield from total
 
 
-def root(e: Expr, index: Expr = S(2)) -> Expr:  # noqa: B008
+def root(e: Expr, index: int | Expr = 2) -> Expr:
     """Some root of a constant, the simplest: that of a^2 is a."""
-    if e.free_symbols:
-        e = sympy.factor(e)
-        if e.is_Mul and e.args[0].is_negative:
-            sums = [factor for factor in e.args if factor.is_Add]
-            if sums:
-                return root(e / -sums[0], index) * Pow(-sums[0], 1 / index)
-        return Mul(*(Pow(base, exponent / index) for base, exponent in map(base_and_exponent, Mul.make_args(e))))
-    return Pow(e if e.is_Rational else sympy.expand(e), 1 / index)
+    exponent = ONE / index
+    if not e.free_symbols:
+        return Pow(sympy.expand(e), exponent)
+    factors = list(Mul.make_args(sympy.factor(e)))
+    sums = [at for at, factor in enumerate(factors) if factor.is_Add]
+    if factors[0].is_negative and sums:
+        factors[0], factors[sums[0]] = -factors[0], -factors[sums[0]]
+    powers = [base_and_exponent(factor) for factor in factors]
+    # Higher roots of a and of b can both be complex where that of a/b is real.
+    apart, together = sift(powers, lambda power: index == 2 or (power[1] * exponent).is_Integer)
+    return Mul(*(Pow(base, n * exponent) for base, n in apart), Pow(Mul(*starmap(Pow, together)), exponent))

@@ -36,11 +36,17 @@ def differentiates_to(antiderivative: Expr, integrand: Expr, domain: Domain) -> 
 
 
 def is_steady(antiderivative: Expr, domain: Domain) -> bool:
-    """False if complex parts cancel to a number on a branch cut, where rounding would pick the side at random."""
+    """False if complex parts cancel to a number on a branch cut, where rounding would pick the side at random.
+
+    Constants are taken as positive here, since a formula that serves for both their signs cannot always stay real.
+    """
+    usual = np.ones(domain.points[X].shape, bool)
+    for constant in domain.points.keys() - {X}:
+        usual &= domain.points[constant].real > 0
     for piece in pieces(antiderivative):
         if is_radical(piece) or piece.func is log:
             values = np.atleast_1d(domain.at.value(piece.args[0]))
-            if ((values.imag != 0) & (abs(values.imag) < -_ROUNDING * values.real)).any():
+            if (usual & (values.imag != 0) & (abs(values.imag) < -_ROUNDING * values.real)).any():
                 return False
     return True
 

@@ -14,8 +14,8 @@ from itertools import count
 from sympy import Add, Expr, Mul, Symbol
 
 from askwhy.modules.integration import algebra
-from askwhy.modules.integration.algebra import ONE, DoesNotApply, constant_and_rest, features, normal, size
-from askwhy.modules.integration.mechanisms.quotients import factored, tidied
+from askwhy.modules.integration.algebra import ONE, DoesNotApply, constant_and_rest, features, size
+from askwhy.modules.integration.mechanisms.quotients import distributed, factored
 from askwhy.modules.integration.numeric import Domain
 from askwhy.modules.integration.transformation import Reduction, Transformation
 from askwhy.modules.integration.vocabulary import Gap
@@ -26,6 +26,7 @@ _ANOTHER_WAY = 5
 _DESPITE_A_SAFE_STEP = 14
 _MAX_EFFORT = 32
 MAX_DEPTH = 150
+_PATIENCE = 20
 _MAX_GROWTH = 120
 
 Move = tuple[Transformation, Reduction]
@@ -107,12 +108,16 @@ class Search:
         self._order = count()
         self._solved: dict[tuple[Expr, Domain], Goal] = {}
         self._hopeless: set[Expr] = set()
+        self._near_the_top: list[Goal] = []
 
     def run(self, check_budget: Callable[[str], None]) -> None:
         while self.root.is_wanted and (self._at_once or self._agenda):
             check_budget(f"integrating ({self.goals:,} goals so far)")
             if self._at_once:
                 self._at_once.pop()()
+                continue
+            if self.goals > _PATIENCE and self._near_the_top:
+                self._resort(self._near_the_top.pop(0))
                 continue
             _, _, goal, steps_then = heapq.heappop(self._agenda)
             if len(goal.steps) == steps_then and goal.is_wanted:
@@ -124,9 +129,8 @@ class Search:
         for transformation in self.transformations:
             if transformation.kind in kinds and transformation.needs <= present:
                 for reduction in transformation.reductions(goal.integrand, goal.domain):
-                    left = {(gap.integrand, gap.change) for gap in reduction.gaps}
-                    repeats = any(step.reduction == reduction or _same_gaps(step, left) for step in goal.steps)
-                    if not repeats and (goal.integrand, None) not in left:
+                    repeats = any(_amounts_to_the_same(step.reduction, reduction) for step in goal.steps)
+                    if not repeats and not any(gap[1:] == (goal.integrand, None) for gap in reduction.gaps):
                         yield transformation, reduction
 
     def note_others(self, goals: Sequence[Goal]) -> None:
@@ -145,11 +149,18 @@ class Search:
             self._fail(goal, "it is far more involved than the problem")
         else:
             goal.moves = self.moves(goal, "heuristic", "last_resort")
+            if goal.effort == 0:
+                self._near_the_top.append(goal)
             for move in self.moves(goal, "standard", "safe"):
                 self._try(goal, move)
                 if not goal.steps[-1].dead_end:
                     return
             self._wait(goal)
+
+    def _resort(self, goal: Goal) -> None:
+        """When the heuristics are slow to pay, the goals that only safe steps led to get their last resorts early."""
+        if goal.is_wanted and goal.moves and (move := next(self.moves(goal, "last_resort"), None)):
+            self._try(goal, move)
 
     def _is_known(self, goal: Goal) -> bool:
         """Settle a goal that has been met before."""
@@ -219,7 +230,7 @@ class Search:
         for gap in gaps:
             if gap.symbol not in step.subgoals and not waiting & features(gap.integrand):
                 whole = gap.integrand.xreplace(step.found)
-                factor, integrand = constant_and_rest(whole if whole is gap.integrand else _tidy_product(whole))
+                factor, integrand = constant_and_rest(whole if whole is gap.integrand else distributed(whole))
                 domain = goal.domain.image(gap.change.new) if gap.change else goal.domain
                 posed.append(Goal(integrand, domain, step, gap, factor, goal.depth + 1, step.effort))
                 step.subgoals[gap.symbol] = posed[-1]
@@ -263,22 +274,10 @@ class Search:
         self._wait(step.goal)
 
 
-def _same_gaps(step: Step, left: set[tuple[Expr, object]]) -> bool:
-    """Whether an earlier step left the same integrals, whatever it called its variable."""
-    return bool(left) and {integrand for integrand, _ in left} == {gap.integrand for gap in step.reduction.gaps}
-
-
-def _tidy_product(product: Expr) -> Expr:
-    """An integral times a derivative: one quotient if it is rational, and otherwise term by term."""
-    product = normal(product)
-    sums, others = algebra.sift(
-        Mul.make_args(product), lambda factor: factor.is_Add and not algebra.is_rational(factor)
-    )
-    if not sums:
-        return tidied(product)
-    longest = max(sums, key=size)
-    rest = Mul(*others, *(each for each in sums if each is not longest))
-    return Add(*(tidied(normal(rest * term)) for term in longest.args))
+def _amounts_to_the_same(one: Reduction, other: Reduction) -> bool:
+    """Whether both leave the same integrals, whatever they call their variables."""
+    left, right = ({gap.integrand for gap in each.gaps} for each in (one, other))
+    return left == right if left else one == other
 
 
 def _is_open(answer: Expr) -> bool:

@@ -20,10 +20,12 @@ from askwhy.modules.integration.algebra import (
     DoesNotApply,
     X,
     features,
+    is_rational,
     linear_parts,
     normal,
     pieces,
     remembered,
+    sift,
     size,
 )
 
@@ -168,7 +170,9 @@ def reduced(polynomial: Polynomial, identities: Iterable[Identity]) -> Polynomia
             by_count: dict[int, Polynomial] = {}
             for powers, c in polynomial.items():
                 count, left = divmod(powers[at], index)
-                by_count.setdefault(count, polynomial.ring.zero)[*powers[:at], left, *powers[at + 1 :]] = c
+                if count not in by_count:
+                    by_count[count] = polynomial.ring.zero
+                by_count[count][*powers[:at], left, *powers[at + 1 :]] = c
             polynomial = sum(part * value**count for count, part in by_count.items())
     return polynomial
 
@@ -235,3 +239,14 @@ def tidied(e: Expr) -> Expr:
         return normal(factored(e)) if is_untidy(e) else e
     except DoesNotApply:
         return e
+
+
+def distributed(product: Expr) -> Expr:
+    """Multiplied into its longest sum that is not rational, each term in lowest terms."""
+    product = normal(product)
+    sums, others = sift(Mul.make_args(product), lambda factor: factor.is_Add and not is_rational(factor))
+    if not sums:
+        return tidied(product)
+    longest = max(sums, key=size)
+    rest = Mul(*others, *(each for each in sums if each is not longest))
+    return Add(*(tidied(normal(rest * term)) for term in longest.args))

@@ -22,10 +22,6 @@ def index(integrand: Expr, radicand: Expr) -> Expr:
     return Integer(math.lcm(*(exponent.q for exponent in exponents)))
 
 
-def radicands(integrand: Expr) -> set[Expr]:
-    return {piece.base for piece in pieces(integrand) if is_radical(piece)}
-
-
 def pull_out(integrand: Expr, domain: Domain) -> tuple[Expr, Expr]:
     """Take whole powers out from under roots."""
     return _rewrite(integrand, domain, lambda radical: _apart(radical, domain, fully=False))

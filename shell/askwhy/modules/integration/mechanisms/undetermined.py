@@ -54,7 +54,9 @@ class _Derivation:
 def undetermined(integrand: Expr) -> Expr:
     # 6^x is 2^x times 3^x.
     numbers = [each for each in integrand.atoms(log) if each.args[0].is_Integer and each.args[0] > 1]
-    integrand = single_angle(integrand.xreplace({each: _by_primes(each.args[0]) for each in numbers}))
+    integrand = integrand.xreplace({each: _by_primes(each.args[0]) for each in numbers})
+    if len({each.args for each in partners(integrand)}) > 1:
+        integrand = single_angle(integrand)
     d = _Derivation(integrand)
     kernels, ring = d.kernels, d.kernels.ring
     whole = kernels.quotient(integrand)
