@@ -78,5 +78,7 @@ def test_a_killed_worker_loses_no_row_and_repeats_none_and_a_killed_scheduler_is
 def test_a_missing_extra_is_named(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     (tmp_path / "a.csv").write_text("n\n1\n")
+    (tmp_path / "out.csv").write_text("earlier results")
     with pytest.raises(askwhy.Error, match=r"\[cluster\]"):
-        askwhy.batch(askwhy.parse(RULES), tmp_path / "a.csv", io.StringIO(), cluster="tcp://127.0.0.1:0")
+        askwhy.batch(askwhy.parse(RULES), tmp_path / "a.csv", tmp_path / "out.csv", cluster="tcp://127.0.0.1:0")
+    assert (tmp_path / "out.csv").read_text() == "earlier results"

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from functools import lru_cache
+from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from askwhy.api.decision import goal_text
@@ -61,18 +62,21 @@ def batch(
 ) -> BatchSummary:
     """Decide each row of a file or a data frame, and write it with its results to a path or an open text file."""
     chosen = goals_of(kb, goals)
-    with open_cases(cases, [kb], keep) as file, writing_to(output, cases) as out:
+    total = BatchSummary(0, 0, 0, None)
+    with open_cases(cases, [kb], keep) as file, ExitStack() as stack:
         job = _Job(Judge(file.readers[0], chosen, "amounts" if explain else "rules"), json)
+        results = stack.enter_context(closing(in_order(job, file.blocks(), workers, cluster)))
+        # An earlier file of results survives if the work cannot even start.
+        first = list(islice(results, 1))
+        out = stack.enter_context(writing_to(output, cases))
         added = [*map(goal_text, chosen), "missing", "reason", "error"]
         out.write("[" if json else csv_line([*set_apart(file.table.header, added), *added]))
-        total = BatchSummary(0, 0, 0, None)
-        with closing(in_order(job, file.blocks(), workers, cluster)) as results:
-            for text, part in results:
-                out.write(text.removeprefix(",") if json and not total.cases else text)
-                counts = total.cases + part.cases, total.unknown + part.unknown, total.errors + part.errors
-                total = BatchSummary(*counts, total.first_error or part.first_error)
-                if progress:
-                    progress(total.cases, file.estimate())
+        for text, part in chain(first, results):
+            out.write(text.removeprefix(",") if json and not total.cases else text)
+            counts = total.cases + part.cases, total.unknown + part.unknown, total.errors + part.errors
+            total = BatchSummary(*counts, total.first_error or part.first_error)
+            if progress:
+                progress(total.cases, file.estimate())
         out.write("\n]\n" if json else "")
     return total
 
