@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from askwhy.api.consultation import Consultation
     from askwhy.api.decision import Decision
     from askwhy.api.integration import Integrator, integrate
+    from askwhy.api.planning import Plan, plan, plan_text
     from askwhy.api.results import Question, Result, Run
     from askwhy.api.session import Session
     from askwhy.errors import Error, InputError, LimitError, LoadError, RuleError
@@ -34,6 +35,7 @@ __all__ = [
     "LimitError",
     "Limits",
     "LoadError",
+    "Plan",
     "Question",
     "Result",
     "RuleError",
@@ -48,6 +50,8 @@ __all__ = [
     "integrate",
     "load",
     "parse",
+    "plan",
+    "plan_text",
     "rule_tests",
     "run_tests",
 ]
@@ -58,6 +62,7 @@ _HOMES = {
     "api.consultation": ("Consultation",),
     "api.decision": ("Decision",),
     "api.integration": ("Integrator", "integrate"),
+    "api.planning": ("Plan", "plan", "plan_text"),
     "api.results": ("Question", "Result", "Run"),
     "api.session": ("Session",),
     "errors": ("Error", "InputError", "LimitError", "LoadError", "RuleError"),

@@ -40,7 +40,20 @@ fact line(a, b), line(b, c), line(c, g), line(g, f), line(f, d), line(d, a)
 fact line(e, b), line(e, d), line(e, g)
 """
 
+TEA = """
+term absent(fact)
+fact way(fill, [absent(full)], [full], []), way(boil, [full], [hot], [])
+fact way(pour, [hot], [tea], [full, hot]), way(buy, [money], [tea], [money])
+"""
+
+LAMP = (
+    '"(define (domain lamp) (:predicates (lit)) (:action switch :effect (lit)))", '
+    '"(define (problem dark) (:domain lamp) (:init) (:goal (lit)))"'
+)
+
 EXAMPLES = {
+    "planning.plan": Example(TEA, "way, [], [tea]", "?r.steps = [fill, boil, pour]"),
+    "planning.pddl": Example("", LAMP, '?r.steps = [["switch"]]'),
     "integration.integrate": Example("", '"x*exp(x)"', '?r = "x*exp(x) - exp(x)"'),
     "search.british_museum": Example(ROADS, "road, s, g", "?r.cost = 11"),
     "search.depth_first": Example(ROADS, "road, s, g", "?r.path = [s, a, b, d, g]"),

@@ -29,5 +29,6 @@ COMMANDS: dict[str, dict[str, str]] = {
     },
     "Solve problems": {
         "integrate": "integrate:integrate",
+        "plan": "plan:plan",
     },
 }

@@ -16,6 +16,7 @@ BUILT_IN = {
     "drawings": "askwhy.modules.drawings",
     "games": "askwhy.modules.games",
     "integration": "askwhy.modules.integration",
+    "planning": "askwhy.modules.planning",
     "search": "askwhy.modules.search",
 }
 """The name that follows `use`, and the Python module that holds the functions."""

@@ -27,6 +27,7 @@ MODULES: dict[str, list[str]] = {
         "modules",
         "play",
         "integrate",
+        "plan",
     ],
     "The shell": [
         "general",

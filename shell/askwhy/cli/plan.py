@@ -1,0 +1,65 @@
+"""`askwhy plan`."""
+
+from __future__ import annotations
+
+import click
+
+from askwhy.cli.output import print_json, say
+from askwhy.repl.progress import Progress
+
+_TREE_FORMATS = ["text", "summary", "tree", "json", "dot", "svg", "html"]
+
+
+@click.command()
+@click.argument("domain")
+@click.argument("problem")
+@click.option(
+    "--method",
+    type=click.Choice(["greedy", "optimal", "means-ends"]),
+    default="greedy",
+    show_default=True,
+    help="A good plan quickly, the cheapest plan, or means-ends analysis.",
+)
+@click.option(
+    "--seconds",
+    type=click.FloatRange(min=0, min_open=True),
+    default=60,
+    show_default=True,
+    metavar="S",
+    help="Give up after this long.",
+)
+@click.option("--why", is_flag=True, help="Say above each step what it is for.")
+@click.option("--tree", "form", type=click.Choice(_TREE_FORMATS), help="Print the goal tree instead, in this format.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
+def plan(domain: str, problem: str, method: str, seconds: float, why: bool, form: str | None, as_json: bool) -> None:
+    """Find a plan for a PDDL domain and problem.
+
+    It prints one (action arg ...) a line. Other lines start with a semicolon: the last gives the plan's cost, or starts
+    "; unsolvable", "; out of time" or "; gave up".
+
+    \b
+    Examples:
+      askwhy plan domain.pddl problem.pddl --why
+      askwhy plan domain.pddl problem.pddl --method optimal --tree html > plan.html
+    """
+    from askwhy.api import planning
+
+    if as_json and form:
+        raise click.UsageError("give --json or --tree, not both; --tree json is the goal tree")
+    with Progress("Planning") as progress:
+        found = planning.plan(domain, problem, method=method, seconds=seconds, progress=progress.update)
+    if as_json:
+        print_json(
+            {
+                "outcome": found.outcome,
+                "steps": [
+                    {"action": step.action, "gives": step.gives, "needed_by": step.needed_by} for step in found.steps
+                ],
+                "cost": found.cost,
+                "optimal": found.optimal,
+                "method": found.method,
+                "reason": found.reason or None,
+            }
+        )
+    else:
+        say(found.tree.render(form).rstrip("\n") if form else found.text(why=why))

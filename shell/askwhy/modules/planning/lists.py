@@ -1,0 +1,109 @@
+"""PDDL text as nested lists of lower-case words, by grammar/pddl.lark."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+from pkgutil import get_data
+from typing import Any
+
+import lark
+
+from askwhy.errors import InputError, Source, Span
+
+from askwhy.model.limits import MAX_NESTING
+from askwhy.model.parser_cache import cache_file
+
+MAX_CHARACTERS = 50_000_000
+
+
+class Form(list[Any]):
+    """Words and further forms, with the offset of the opening bracket."""
+
+    __slots__ = ("depth", "start")
+
+    def __init__(self, items: list[Any], start: int, depth: int = 1) -> None:
+        super().__init__(items)
+        self.start = start
+        self.depth = depth
+
+    @property
+    def head(self) -> str:
+        return self[0] if self and type(self[0]) is str else ""
+
+
+class Page:
+    """One file, and the errors that point into it."""
+
+    def __init__(self, source: Source) -> None:
+        text = source.text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        self.source = Source(source.name, text)
+
+    def span(self, start: int) -> Span:
+        text = self.source.text
+        opening = re.compile(r"\(?\s*[^\s()]*").match(text, start)
+        end = opening.end() if opening else start
+        return Span(self.source, text.count("\n", 0, start) + 1, start - text.rfind("\n", 0, start), start, end)
+
+    def bad(self, form: Form, message: str, hint: str | None = None) -> InputError:
+        return InputError("bad-pddl", message, self.span(form.start), hint)
+
+    def unsupported(self, form: Form, construct: str) -> InputError:
+        span = self.span(form.start)
+        hint = "askwhy reads STRIPS with types, equality, negative preconditions and action costs."
+        return InputError("unsupported-pddl", f"unsupported PDDL on line {span.line}: {construct}", span, hint)
+
+    def forms(self) -> Form:
+        text = self.source.text
+        if len(text) > MAX_CHARACTERS:
+            raise InputError("limit-size", f"{self.source.name} has more than {MAX_CHARACTERS:,} characters")
+        if garbled := re.compile("^[^;\n]*?[\0\ufffd]", re.MULTILINE).search(text):
+            hint = "Save it again with the encoding UTF-8."
+            raise InputError("not-utf-8", "this file is not UTF-8 text", self.span(garbled.end() - 1), hint)
+        try:
+            whole: Any = _parser().parse(text)
+        except _TooDeep as deep:
+            message = f"lists may be nested at most {MAX_NESTING} deep"
+            raise InputError("limit-nesting", message, self.span(deep.args[0])) from None
+        except lark.UnexpectedToken as error:
+            if error.token.type != "$END":
+                raise self.bad(Form([], error.token.start_pos or 0), "this bracket closes nothing") from None
+            stack = error.state.value_stack
+            opened = [item.start_pos for item in stack if isinstance(item, lark.Token) and item.type == "OPEN"]
+            raise self.bad(Form([], opened[-1] or 0), "this bracket is never closed") from None
+        return Form(whole, 0)
+
+
+class _TooDeep(Exception):
+    pass
+
+
+class _Builder:
+    """Lark's inline transformer."""
+
+    words: re.Pattern[str]
+
+    def start(self, children: list[Any]) -> list[Any]:
+        return [
+            child
+            if type(child) is Form
+            else child.lower()
+            if child.type == "WORD"
+            else Form(self.words.findall(child.lower()), child.start_pos)
+            for child in children
+        ]
+
+    def bracketed(self, children: list[Any]) -> Form:
+        items = self.start(children[1:-1])
+        depth = 1 + max([item.depth for item in items if type(item) is Form], default=0)
+        if depth > MAX_NESTING:
+            raise _TooDeep(children[0].start_pos)
+        return Form(items, children[0].start_pos, depth)
+
+
+@cache
+def _parser() -> lark.Lark:
+    grammar, builder = get_data("askwhy.grammar", "pddl.lark") or b"", _Builder()
+    parser = lark.Lark(grammar.decode(), parser="lalr", lexer="basic", transformer=builder, cache=cache_file(grammar))
+    builder.words = re.compile(parser.get_terminal("WORD").pattern.to_regexp())
+    return parser
