@@ -174,3 +174,59 @@ def test_deciding_imports_nothing_heavy():
     code = "import askwhy, sys; askwhy.load('snap').decide({}); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"numpy", "sympy", "rich", "prompt_toolkit", "z3", "click"} & set(loaded)
+
+
+@pytest.mark.parametrize("case", [{"eligible": True}, {"frail": True}, {"share": 3}])
+def test_a_case_cannot_give_what_the_rules_conclude(kb, case):
+    with pytest.raises(askwhy.InputError, match="for the rules to conclude"):
+        kb.decide(household(**case))
+
+
+def test_none_is_never_taken_for_a_default_or_a_result():
+    kb = askwhy.parse("value cap default 1 function look(x) rule r: then found = look(cap)", {"look": {}.get})
+    with pytest.raises(askwhy.InputError, match="missing value"):
+        kb.decide({"cap": None})
+    with pytest.raises(askwhy.RuleError, match="returned None"):
+        kb.decide({})["found"]
+
+
+def test_a_reaction_does_not_make_a_decision_work_out_everything():
+    kb = askwhy.parse("""
+        ask n: number "n?"
+        fact start
+        rule ratio: then ratio = 10 / n
+        rule ok: if n != 0 and ratio > 1 then ok
+        rule ready: if start then ready
+        rule note: when ready do add noted
+        goal ok, noted
+    """)
+    decision = kb.decide({"n": 0})
+    assert dict(decision) == {"ok": False, "noted": True}
+    with pytest.raises(askwhy.RuleError, match="division"):
+        decision.session().run()
+
+
+def test_lines_printed_before_a_failed_firing_are_not_lost():
+    session = askwhy.parse('fact a(0), a(1) rule r: when a(?x) do ?y = 1 / ?x, print "{?y}"').session()
+    with pytest.raises(askwhy.RuleError):
+        session.run()
+    assert [session.run().printed, session.run().printed] == [["1"], []]
+
+
+@pytest.mark.parametrize(
+    "misuse",
+    [
+        lambda kb: kb.session().query(None),
+        lambda kb: kb.session().explain(None),
+        lambda kb: kb.session().state(None),
+        lambda kb: kb.session().perform(None),
+        lambda kb: kb.session(5),
+        lambda kb: kb.decide([]),
+        lambda kb: kb.decide(household())[0],
+        lambda kb: askwhy.parse(b"fact p"),
+        lambda kb: askwhy.load(None),
+    ],
+)
+def test_misuse_gets_an_error_of_our_own(kb, misuse):
+    with pytest.raises(askwhy.InputError):
+        misuse(kb)

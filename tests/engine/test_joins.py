@@ -113,3 +113,30 @@ def test_aggregates_over_large_groups_follow_changes():
         assert session.facts("staff") == [(len(paid),)]
         assert session.facts("lowest") == [(min(paid),) for _ in paid[:1]]
         assert session.facts("mean") == [(Fraction(sum(teams["a"]), len(teams["a"])),) for _ in teams["a"][:1]]
+
+
+def test_computed_arguments_follow_changes():
+    kb = askwhy.parse("""
+        relation a(x)
+        rule pairs: if a(?x) and a(?z) and ?z = ?x + 1 then followed(?x)
+        rule gaps: if a(?x) and not a(1 + ?x) then last(?x)
+        rule before: if a(?x) then before(?x - 0.5)
+        rule label: if a(?x) then label(concat("id", floor(?x / 3)))
+    """)
+    session, generator, present = kb.session(), random.Random(2), set()
+    for _ in range(200):
+        x = generator.randrange(12)
+        (session.remove if x in present else session.add)("a", x)
+        present ^= {x}
+        session.run()
+        assert set(session.facts("followed")) == {(x,) for x in present if x + 1 in present}
+        assert set(session.facts("last")) == {(x,) for x in present if x + 1 not in present}
+        assert set(session.facts("before")) == {(x - 0.5,) for x in present}
+        assert set(session.facts("label")) == {(f"id{x // 3}",) for x in present}
+    assert not session.query('before("text")')
+
+
+@pytest.mark.parametrize("over", ["wage(?p, ?n) and (old(?p) or ill(?p))", "(old(?p) or ill(?p)) and wage(?p, ?n)"])
+def test_an_or_that_only_tests_counts_once_wherever_it_stands(over):
+    kb = askwhy.parse(f"fact wage(a, 5), old(a), ill(a) rule r: then total = sum(?n for {over}) goal total")
+    assert kb.decide({})["total"] == 5

@@ -251,3 +251,17 @@ def test_a_stream_of_facts_leaves_nothing_behind():
     settled = stream(range(6000))
     assert stream(range(6000, 18_000)) < settled + 12_000
     assert "raise" in str(session.explain("alarm(17999)"))
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        'ask waived "w?" value fee: integer from 0 default 1 rule a: if not waived then fee = 1 - 2',
+        'ask waived "w?" rule a priority 1: if waived then fee = 0 rule b: then fee = 1 rule c: then fee = 2',
+    ],
+)
+def test_a_wrong_type_or_a_conflict_behind_an_unknown_guard_is_unknown(rules):
+    kb = askwhy.parse(f"{rules} goal fee")
+    assert [question.name for question in kb.decide({}).missing] == ["waived"]
+    with pytest.raises(askwhy.RuleError):
+        kb.decide({"waived": False})

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from askwhy import language, modules
 from askwhy.api.decision import Decision, goal_text
 from askwhy.api.grounding import ground_of, grounded, own_facts
-from askwhy.api.inputs import Inputs
+from askwhy.api.inputs import Inputs, as_text
 from askwhy.api.session import Session
 from askwhy.compiler.admission import case_routine
 from askwhy.engine.deciding import Decider, Facts
@@ -43,7 +43,7 @@ def bundled() -> dict[str, Path]:
 
 def text_of(name: Paths) -> language.Text:
     """The text of a file, or else of the bundled base with that name."""
-    path = Path(name)
+    path = Path(name if isinstance(name, os.PathLike) else as_text(name))
     if not path.is_file():
         bases = bundled()
         if str(name) in bases:
@@ -55,14 +55,14 @@ def text_of(name: Paths) -> language.Text:
     return language.read_file(path)
 
 
-def load(*names: Paths, functions: Functions | None = None) -> KnowledgeBase:
+def load(name: Paths, /, *more: Paths, functions: Functions | None = None) -> KnowledgeBase:
     """Load a `.kb` file or a bundled base; several make one base."""
-    return build([text_of(name) for name in names], functions)
+    return build([text_of(each) for each in (name, *more)], functions)
 
 
 def parse(text: str, functions: Functions | None = None, folder: Paths | None = None) -> KnowledgeBase:
     """Load a base from a string. It may import and load files only if given a `folder` to find them from."""
-    return build([language.Text(Source("<text>", text), None if folder is None else Path(folder))], functions)
+    return build([language.Text(Source("<text>", as_text(text)), None if folder is None else Path(folder))], functions)
 
 
 def build(
@@ -71,6 +71,8 @@ def build(
     """`edited` has text to read instead of what is in these files."""
     analysis = language.read(texts, modules.available, edited=edited or {})
     declared = [name for name, each in analysis.program.declarations.items() if each.kind == "function"]
+    if not isinstance(functions, Mapping | None):
+        raise InputError("bad-value", "functions must map each name to a function")
     for name, function in (functions or {}).items():
         if name not in declared or not callable(function):
             hint = did_you_mean(name, declared) or f"Declare it in the base: function {name}(…): type"
@@ -134,6 +136,8 @@ class KnowledgeBase:
         return base._with_rows(self._added) if self._added else base
 
     def session(self, limits: Limits | None = None) -> Session:
+        if not isinstance(limits, Limits | None):
+            raise InputError("bad-value", "limits must be an askwhy.Limits")
         return Session.new(self, limits or Limits())
 
     def resume(self, path: Paths, limits: Limits | None = None) -> Resumed:
@@ -196,7 +200,7 @@ class KnowledgeBase:
                 return Decision(self, settled, (answers, facts, None))
         session = self.session_for(answers, facts, None, limits)
         if self.program.reactions:
-            session.run()
+            session.run(everything=False)
         return Decision(self, session.space().settle(self.program.goals), session)
 
     def session_for(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, KeysView, Sequence
 from typing import TYPE_CHECKING, Any
 
 from askwhy.api.results import Question, missing_from, outcome
@@ -44,7 +44,7 @@ class Decision:
         return self._session().fork()
 
     def _goal(self, key: Key) -> Goal:
-        name, *args = (key,) if isinstance(key, str) else key
+        name, *args = key if isinstance(key, tuple) and key else (key,)
         declaration = self.kb.inputs.declared(name, "relation", "value", "question")
         if not args and declaration.kind != "question" and self.kb.analysis.is_listable(name):
             return Goal(name)
@@ -53,6 +53,13 @@ class Decision:
     def __getitem__(self, key: Key) -> Any:
         place = self.kb.goal_places.get(key) if isinstance(key, str) else None
         return outcome(self._session().settle([self._goal(key)])[0] if place is None else self._settled[place])
+
+    def keys(self) -> KeysView[str]:
+        """The goals' names, so that `dict(decision)` works."""
+        return self.kb.goal_places.keys()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.kb.goal_places)
 
     @property
     def goals(self) -> dict[str, Any]:

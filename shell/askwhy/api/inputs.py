@@ -43,7 +43,7 @@ class Inputs:
             hint = did_you_mean(str(name), [each.name for each in self.declarations.values() if each.kind in kinds])
             raise InputError("unknown-name", f"the base does not have {wanted} named {name}", None, hint)
         if declaration.kind not in kinds:
-            hint = "Give it with answer()." if declaration.kind == "question" else None
+            hint = "A question has answers, not facts." if declaration.kind == "question" else None
             raise InputError("wrong-kind", f"{name} is a {declaration.kind}, not {wanted}", None, hint)
         return declaration
 
@@ -119,7 +119,7 @@ class Inputs:
 
             return rows_from_frame(given, declaration)
         if declaration.kind == "value" and (not declaration.fields or isinstance(given, Mapping)):
-            return [admit((*args, value)) for args, value in _keyed(declaration, given) if value is not None]
+            return [admit((*args, value)) for args, value in _keyed(declaration, given)]
         if not declaration.fields and isinstance(given, bool):
             return [()] * given
         if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
@@ -197,23 +197,35 @@ class Inputs:
 
         return check
 
-    def case(self, case: Mapping[str, Any], skipped: Iterable[str] = ()) -> tuple[Answers, dict[str, list[Row]]]:
+    def _refuse_conclusion(self, declaration: Declaration) -> None:
+        """A record that still has an earlier result in it must not decide itself."""
+        program, name = self.library.program, declaration.name
+        has_rows = declaration.kind == "relation" and declaration.fields
+        if name in program.concluding and (not has_rows or any(goal.name == name for goal in program.goals)):
+            raise InputError("not-an-input", f"{name} is for the rules to conclude, so a case cannot give it")
+
+    def case(self, case: Mapping[str, Any]) -> tuple[Answers, dict[str, list[Row]]]:
         """The answers and the facts in what `decide` takes."""
         if not isinstance(case, Mapping):
             raise InputError("bad-value", "a case must be a mapping from names to answers")
         answers: Answers = {}
         facts: dict[str, list[Row]] = {}
         for name, given in case.items():
-            if name in skipped:
-                continue
             declaration = self.declared(name, "question", "relation", "value")
             if declaration.kind != "question":
+                self._refuse_conclusion(declaration)
                 facts[name] = self.rows(name, given)
             elif given is not None and given is not UNKNOWN:
                 for items, item in _keyed(declaration, given):
                     args = self.args(declaration, items)
                     answers[name, args] = self.answer(declaration, args, item)
         return answers, facts
+
+
+def as_text(item: object) -> str:
+    if not isinstance(item, str):
+        raise InputError("bad-value", f"text is needed here, not a Python {type(item).__name__}")
+    return item
 
 
 def _is_right(item: object, expected: Type) -> bool:

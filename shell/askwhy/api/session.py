@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from askwhy import language, modules
 from askwhy.api.decision import Decision
 from askwhy.api.grounding import row_of
+from askwhy.api.inputs import as_text
 from askwhy.api.results import Result, Run, python_rows
 from askwhy.api.subscriptions import Callback, Subscriptions
 from askwhy.engine.deciding import Facts
@@ -22,7 +23,7 @@ from askwhy.language.scopes import variables
 from askwhy.model.limits import Limits
 from askwhy.model.program import Fact, Goal
 from askwhy.model.spelling import statement
-from askwhy.model.syntax import Action, Condition, Constant, Variable, rebuilt
+from askwhy.model.syntax import Action, Condition, Constant, Node, Variable, rebuilt
 from askwhy.model.types import ANY
 from askwhy.model.values import UNKNOWN, Row, to_hashable, to_python
 
@@ -50,6 +51,7 @@ class Session:
         self.reasoner = reasoner
         self.store = reasoner.store
         self._timed = reasoner.store.limits.seconds is not None
+        self._printed: list[str] = []
         self._writers: dict[str, tuple[Callable[[Row], Row], Table, bool]] = {}
 
     @property
@@ -158,7 +160,7 @@ class Session:
             raise self.reasoner.firings.abandon(error) from None
 
     def _read_facts(self, facts: str | Iterable[Fact]) -> Iterable[Fact]:
-        return language.read_facts(facts, self.kb.program) if isinstance(facts, str) else facts
+        return facts if isinstance(facts, list | tuple) else language.read_facts(as_text(facts), self.kb.program)
 
     def state(self, facts: str | Iterable[Fact]) -> None:
         """Take in what would follow `fact` in a base. A stated value or answer replaces the one before."""
@@ -218,21 +220,35 @@ class Session:
 
     # Running
 
-    def run(self, limit: int | None = None, before: Watcher | None = None, *, questions: bool = True) -> Run:
+    def run(
+        self,
+        limit: int | None = None,
+        before: Watcher | None = None,
+        *,
+        questions: bool = True,
+        everything: bool = True,
+    ) -> Run:
         """Chain forward and fire reactions, at most `limit` of them.
 
         `before` sees each firing first, and may return True to pause there. Without `questions`, reactions that
-        depend on answers wait.
+        depend on answers wait. Without `everything`, only the rules that reactions need are chained through.
         """
         reasoner = self.reasoner
         if self._timed:
             reasoner.begin()
+        if everything and not reasoner.maintainer.everything:
+            reasoner.keep_everything()
         if not reasoner.reacts:
             if reasoner.maintainer.waiting or not reasoner.maintainer.built:
                 reasoner.maintainer.settle_all()
             return self._reported(0, [])
-        printed: list[str] = []
-        run = self._reported(reasoner.run(printed, limit, before, questions), printed)
+        printed = self._printed
+        try:
+            firings = reasoner.run(printed, limit, before, questions)
+        finally:
+            # What firings printed before a later one failed waits for the next run, unless it has been handed over.
+            self._printed = [] if self.on_print else printed
+        run, self._printed = self._reported(firings, printed), []
         if reasoner.firings.stopping:
             run.stopped = True
         return run
@@ -252,9 +268,8 @@ class Session:
         """Carry out what would follow `do`, tasks included: all of it, or nothing. No reaction fires."""
         from askwhy.engine.plans import plan_tree
 
-        steps = (
-            language.read_actions(actions, self.kb.program, modules.available) if isinstance(actions, str) else actions
-        )
+        is_read = isinstance(actions, list | tuple)
+        steps: Any = actions if is_read else language.read_actions(as_text(actions), self.kb.program, modules.available)
         if error := self.kb.analysis.actions_error([], steps):
             raise LoadError([error])
         printed: list[str] = []
@@ -280,6 +295,8 @@ class Session:
     def subscribe(self, name: str, callback: Callback) -> Callable[[], None]:
         """After each run that finds a relation changed, call `callback(came, went)`. Returns how to cancel."""
         self.kb.inputs.declared(name, "relation", "value")
+        if not callable(callback):
+            raise InputError("bad-value", "subscribe needs a function to call")
         self._subscriptions = self._subscriptions or Subscriptions(self.reasoner)
         return self._subscriptions.add(name, callback)
 
@@ -292,7 +309,7 @@ class Session:
 
     def _space_for(self, uncertain: bool) -> Space:
         """Tables that a run has filled save work, but only backward chaining knows just what is missing."""
-        if self.reasoner.maintainer.built and not uncertain:
+        if self.reasoner.maintainer.built and self.reasoner.maintainer.everything and not uncertain:
             self.reasoner.begin()
             try:
                 return self.reasoner.forward()
@@ -302,12 +319,12 @@ class Session:
         return self.space()
 
     def _condition(self, query: str | Condition, given: Iterable[str]) -> Condition:
-        condition = self.kb.condition(query) if isinstance(query, str) else query
+        condition = query if isinstance(query, Node) else self.kb.condition(as_text(query))
         self.store.library.query(condition, frozenset(given))
         return condition
 
     def _bindings(self, query: str | Condition, given: Mapping[str, Any]) -> dict[str, Any]:
-        names = variables(self.kb.condition(query) if isinstance(query, str) else query) if given else ()
+        names = variables(query if isinstance(query, Node) else self.kb.condition(as_text(query))) if given else ()
         for name in given:
             if name not in names:
                 raise InputError("unknown-name", f"the query has no variable ?{name}", None, did_you_mean(name, names))
@@ -316,7 +333,7 @@ class Session:
     def query(self, query: str | Condition, /, **bindings: Any) -> Result:
         """Chain backward. Keywords bind the query's variables."""
         given = self._bindings(query, bindings)
-        condition = self.kb.condition(query) if isinstance(query, str) else query
+        condition = query if isinstance(query, Node) else self.kb.condition(as_text(query))
         names, uncertain = self.store.library.query(condition, frozenset(given))
         return Result(self.kb.program, names, *self._space_for(uncertain).answers(condition, given))
 

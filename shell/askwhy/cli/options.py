@@ -135,7 +135,7 @@ def fire_reactions(session: Session) -> None:
     """Let reactions act on the input, as every command does before it answers. What they print is dropped."""
     if session.kb.program.reactions:
         with Progress("Running", session=session):
-            session.run()
+            session.run(everything=False)
 
 
 def forgotten(session: Session, names: Iterable[str]) -> list[InputError]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
+from askwhy.compiler.inversion import inversions
 from askwhy.language.analysis import Analysis
 from askwhy.language.clauses import LENIENT, Clause
 from askwhy.language.dependencies import calls_out, read_names
@@ -72,9 +73,12 @@ class Catalogue(dict[str, Predicate]):
         self.analysis = analysis
         self.declarations = analysis.program.declarations
         self.sizes = sizes
+        self._forward: dict[str, Sequence[Clause]] = {}
+        self.workings: list[str] = []
+        """The relations that keep what computed conclusions were computed from."""
         for level, component in enumerate(analysis.dependencies.components):
-            self._enter(component, 2 * level)
-        self.top = 2 * len(analysis.dependencies.components)
+            self._enter(component, 3 * level + 1)
+        self.top = 3 * len(analysis.dependencies.components)
 
     def _enter(self, component: Sequence[str], level: int) -> None:
         analysis = self.analysis
@@ -142,6 +146,31 @@ class Catalogue(dict[str, Predicate]):
         return self.setdefault(
             name, Predicate(name, "relation", arity, clauses, (), uncertain, wild, kept=kept, level=level)
         )
+
+    def forward_clauses(self, name: str) -> Sequence[Clause]:
+        return self._forward.get(name) or self[name].clauses
+
+    def keep_workings(self, name: str) -> None:
+        """Whether `label(concat("id", ?x))` still follows can be looked up only if ?x is kept with it."""
+        predicate = self[name]
+        if predicate.kind != "relation" or not predicate.kept or predicate.group or not predicate.arity:
+            return
+        clauses = []
+        for clause in predicate.clauses:
+            head = variables(*clause.head)
+            joined = variables(*(part for part in clause.body if isinstance(part, Atom)))
+            computing = [part for part in clause.body if isinstance(part, Compare) and variables(part) & head]
+            inputs = variables(*computing) & joined
+            if inputs and not head & joined and not any(inversions(computing, head)):
+                columns = (*clause.head, *map(Variable, sorted(inputs)))
+                working = f"{name} {len(self.workings)} working"
+                self.add_relation(
+                    working, [clause._replace(name=working, head=columns)], predicate.level - 1, kept=True
+                )
+                self.workings.append(working)
+                clause = clause._replace(body=(Atom(working, columns),))
+            clauses.append(clause)
+        self._forward[name] = clauses
 
     def is_uncertain(self, *nodes: Node) -> bool:
         return bool(self.analysis.uncertain) and any(

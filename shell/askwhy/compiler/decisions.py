@@ -12,7 +12,7 @@ from askwhy.compiler.emitter import Emitter
 from askwhy.compiler.source import Code, Routine, tuple_of
 from askwhy.language.clauses import Clause
 from askwhy.language.dependencies import calls_out
-from askwhy.language.scopes import level_variables
+from askwhy.language.scopes import level_variables, variables
 from askwhy.model.program import Declaration, Goal, Rule
 from askwhy.model.syntax import And, Condition
 
@@ -33,7 +33,8 @@ def outline(catalogue: Catalogue, goals: Sequence[Goal]) -> Outline:
     reached = list(dict.fromkeys(goal.name for goal in goals))
     seen, inlined = set(reached), []
     for name in reached:
-        if _can_inline(catalogue[name], catalogue.declarations[name]):
+        is_goal = any(goal.name == name for goal in goals)
+        if _can_inline(catalogue[name], catalogue.declarations[name]) and (is_goal or not _is_shared(catalogue[name])):
             inlined.append(name)
             fresh = [read for read in catalogue.analysis.reads[name] if read not in seen]
             seen.update(fresh)
@@ -44,6 +45,13 @@ def outline(catalogue: Catalogue, goals: Sequence[Goal]) -> Outline:
     wanted = {goal.name for goal in goals if catalogue[goal.name].kind == "value"}
     explained = tuple(name for name in inlined if name in wanted or catalogue[name].kind == "relation")
     return Outline(tuple(goals), tuple(inlined), inputs, explained, reads_answers)
+
+
+def _is_shared(predicate: Predicate) -> bool:
+    """Work on facts alone, which a memo keeps from one case to the next."""
+    return not predicate.uncertain and any(
+        variables(*each.body, each.value or And(())) for each in predicate.clauses[1:]
+    )
 
 
 def _can_inline(predicate: Predicate, declaration: Declaration) -> bool:

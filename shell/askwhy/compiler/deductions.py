@@ -11,7 +11,7 @@ from askwhy.compiler.dense import join_by_sets
 from askwhy.compiler.emitter import Emitter
 from askwhy.compiler.source import Code, Routine, tuple_of
 from askwhy.language.clauses import STRICT, Clause
-from askwhy.language.scopes import Names, level_variables
+from askwhy.language.scopes import Names
 from askwhy.model.program import Declaration, Rule
 from askwhy.model.syntax import (
     Aggregate,
@@ -49,14 +49,15 @@ def head_row(branch: Emitter, predicate: Predicate, clause: Clause) -> str:
 
 def relation_routine(code: Code, predicate: Predicate, columns: tuple[int, ...]) -> Routine:
     """Given every column it returns a verdict; otherwise a dict of rows, filled as `conclude` does if uncertain."""
+    clauses = code.catalogue.forward_clauses(predicate.name) if code.forward else predicate.clauses
     given = {column: code.name("a") for column in columns}
     function = Emitter(code, *given.values())
     if len(columns) == predicate.arity:
-        alternatives = ((entered(function, clause, given), clause.body) for clause in predicate.clauses)
+        alternatives = ((entered(function, clause, given), clause.body) for clause in clauses)
         function.return_verdict(alternatives, written=False)
         return code.finish(function.function)
     rows = function.keep("{}")
-    for clause in predicate.clauses:
+    for clause in clauses:
         branch = entered(function, clause, given)
         note = partial(_note_row, predicate=predicate, clause=clause, rows=rows)
         if not columns:
@@ -145,7 +146,8 @@ def write_value(function: Emitter, predicate: Predicate, clauses: Sequence[Claus
                 f"{'if' if branch.verdict == 'True' else 'elif'} {found} is None: {found} = {value}; {giver} = {rule}"
             )
             place = f"{code.constant(predicate.name)}, {tuple_of(keys)}"
-            branch.write(f"else: {found} = agree({found}, {value}, ({giver}, {rule}), {place})")
+            branch.enter("else")
+            branch.write(f"{found} = {branch.attempt(f'agree({found}, {value}, ({giver}, {rule}), {place})')}")
     if undecided and declaration.first:
         function.write(f"if {found} is not None: {undecided}.clear()")
     if declaration.default:
@@ -231,11 +233,12 @@ def answers_routine(code: Code, condition: Condition, given: Sequence[str], shak
 
     def write(function: Emitter) -> None:
         analysis = code.catalogue.analysis
-        wanted = analysis.answer_variables([condition], function.bound) & level_variables(condition)
+        columns = analysis.answer_columns(condition, function.bound)
+        wanted = frozenset(columns)
         true, unknown = function.keep("{}"), function.keep("[]")
         branch = function.branch()
         branch.solve(analysis.normaliser.conditions([condition], function.bound, wanted), wanted, each_once=True)
-        row = tuple_of(branch.locals[name] for name in sorted(wanted))
+        row = tuple_of(branch.locals[name] for name in columns)
         if branch.verdict != "True":
             branch.write(f"if {branch.verdict} is not True: {unknown}.append(({row}, {branch.verdict}))")
         branch.write(f"{'' if branch.verdict == 'True' else 'else: '}{true}[{row}] = None")

@@ -10,6 +10,7 @@ from fractions import Fraction
 
 from askwhy.compiler.aggregates import aggregate_code, beyond_extreme
 from askwhy.compiler.expressions import ExpressionWriter
+from askwhy.compiler.inversion import inversions
 from askwhy.compiler.planner import Planner, can_fail
 from askwhy.compiler.source import key_of, tuple_of
 from askwhy.language.clauses import STRICT
@@ -65,6 +66,8 @@ class Emitter(ExpressionWriter):
         self.scope = scope = scope_of(conditions, wanted | self.bound)
         planner = Planner(self.catalogue, conditions, scope, self.as_written)
         generating = self._generating_alternatives(conditions) if self.counting else []
+        if self.counting:
+            planner.only_tests = [part for part in conditions if isinstance(part, Or) and part not in generating]
         while planner.pending:
             if self.loops >= _DEEPEST_LOOP:
                 self._alternatives([planner.pending], (scope & variables(*planner.pending)) | wanted)
@@ -72,6 +75,7 @@ class Emitter(ExpressionWriter):
             if each_once and not self.shaky and wanted <= self.bound < scope:
                 self.test(And(tuple(planner.pending)))
                 return
+            self._invert(planner.pending)
             condition, binds = planner.take(self.bound, self.shaky)
             self.span = condition.span or self.span
             if before:
@@ -82,6 +86,16 @@ class Emitter(ExpressionWriter):
                     self._alternatives([conjuncts(part) for part in condition.parts], shared)
                     continue
             self._step(condition, binds)
+
+    def _invert(self, pending: Sequence[Condition]) -> None:
+        """Bind ahead what an equation fixes, where a stored relation would otherwise be searched for it."""
+        for name, known, step in list(inversions(pending, self.bound - self.shaky)):
+            user = next(part for part in pending if name in variables(part))
+            users = (part for part in pending if isinstance(part, Atom) and name in variables(part))
+            binder = user if isinstance(user, Atom) else next(users, None) if isinstance(user, Compare) else None
+            if name not in self.locals and binder and self.code.is_stored(binder.name):
+                self.require(f"type({self.locals[known]}) in (int, Fraction)")
+                self.bind(name, self.keep(f"{self.locals[known]} + {self.code.constant(step)}"))
 
     def _generating_alternatives(self, conditions: Sequence[Condition]) -> list[Condition]:
         """The `or`s that bind what no other kind of condition does. Only those count once for each side."""

@@ -82,7 +82,10 @@ class ExpressionWriter(Cursor):
             return
         check = f"conform({local}, {self.code.constant(expected)}, {self.code.constant(what)})"
         quick = self.quick_test(local, expected)
-        self.write(f"if not ({quick}): {check}" if quick else check)
+        if self.in_doubt:
+            self.attempt(f"{quick} or {check}" if quick else check)
+        else:
+            self.write(f"if not ({quick}): {check}" if quick else check)
 
     def quick_test(self, local: str, expected: Type) -> str | None:
         """A cheap test that is true of most values of a type, and of no other."""

@@ -16,7 +16,6 @@ from askwhy.errors import LoadError
 from askwhy.language.analysis import Analysis
 from askwhy.language.clauses import Clause
 from askwhy.language.dependencies import read_names
-from askwhy.language.scopes import level_variables
 from askwhy.model.collector import collector_paused
 from askwhy.model.syntax import Action, Add, Change, Condition, Remove
 
@@ -42,6 +41,8 @@ class Library:
         self.program = analysis.program
         self.catalogue = Catalogue(analysis, sizes)
         self._named = list(self.catalogue)
+        for name in self._named:
+            self.catalogue.keep_workings(name)
         self._made: dict[Hashable, Any] = {}
         self.built: dict[Hashable, tuple[int, Any]] = {}
         """What modules have made of the base's own facts."""
@@ -54,8 +55,9 @@ class Library:
         analysis = self.analysis
         if error := analysis.query_error([condition], given):
             raise LoadError([error])
-        names = analysis.answer_variables([condition], given) & level_variables(condition)
-        return Query(sorted(names), not analysis.uncertain.isdisjoint(read_names(condition)))
+        return Query(
+            analysis.answer_columns(condition, given), not analysis.uncertain.isdisjoint(read_names(condition))
+        )
 
     def once(self, key: Hashable, make: Callable[[], _Made]) -> _Made:
         if key not in self._made:
@@ -110,7 +112,7 @@ class Library:
         values = [catalogue[name] for name in self._named if catalogue[name].kind == "value"]
         listed = [value.name + LISTED for value in values if value.arity == 1 or catalogue.is_listable(value.name)]
         watched = [name.removesuffix(SEEN) for name in self.watched if name.endswith(LISTED + SEEN)]
-        return [*listed, *watched, *filter(None, (pattern.listing for pattern in self.patterns))]
+        return [*listed, *watched, *catalogue.workings, *filter(None, (pattern.listing for pattern in self.patterns))]
 
     @cached_property
     def kept(self) -> Sequence[Predicate]:
@@ -119,6 +121,16 @@ class Library:
         return sorted(
             (each for each in predicates if each.kind == "relation" and each.kept), key=lambda each: each.level
         )
+
+    @cached_property
+    def for_reactions(self) -> frozenset[str]:
+        """Of what is kept, the part that reactions and their tasks can come to read."""
+        dependencies = self.analysis.dependencies
+        parts = [part for reaction in self.program.reactions for part in dependencies.reaction_parts(reaction)]
+        needed = set(dependencies.beneath(name for part in parts for name in read_names(part)))
+        needed |= {pattern.listing for pattern in self.patterns if pattern.listing}
+        # An auxiliary relation's name starts with that of what it serves.
+        return frozenset(each.name for each in self.kept if {each.name, each.name.split()[0].rstrip(LISTED)} & needed)
 
     @cached_property
     def readers(self) -> Mapping[str, Sequence[tuple[Predicate, Clause]]]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from askwhy.compiler.catalogue import Catalogue
 from askwhy.language.modes import bound_columns
@@ -56,6 +56,8 @@ class Planner:
         self.pending = list(conditions)
         self.scope = scope
         self.as_written = as_written
+        self.only_tests: Collection[Condition] = ()
+        """Conditions that could bind, but must wait until others have."""
         self.stated_first = True
         """Whether a stated relation goes before a deduced one that is as narrow. If not, the order written decides."""
 
@@ -77,7 +79,7 @@ class Planner:
         behind_ready = False
         for position, condition in enumerate(self.pending):
             reached = after(condition, bound, self.scope)
-            if reached is None:
+            if reached is None or (reached != bound and condition in self.only_tests):
                 continue
             binds = reached - bound
             if binds and self._lists_cyclic_value(condition, bound):

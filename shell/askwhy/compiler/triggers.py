@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from askwhy.compiler.catalogue import LISTED, Catalogue, Predicate
 from askwhy.compiler.emitter import Emitter
+from askwhy.compiler.inversion import inversions
 from askwhy.compiler.planner import can_fail
 from askwhy.compiler.source import Code, Routine, tuple_of
 from askwhy.language.clauses import Clause
@@ -52,7 +53,7 @@ def readers_of(catalogue: Catalogue, names: Iterable[str]) -> dict[str, list[tup
     found: dict[str, list[tuple[Predicate, Clause]]] = {}
     for name in names:
         predicate = catalogue[name]
-        for clause in (*predicate.clauses, *_default_clause(catalogue, name)):
+        for clause in (*catalogue.forward_clauses(name), *_default_clause(catalogue, name)):
             reads = reads_in(*clause.body, *filter(None, [clause.value]))
             for source in dict.fromkeys(source for read, _ in reads for source in _sources(catalogue, read)):
                 found.setdefault(source, []).append((predicate, clause))
@@ -173,6 +174,8 @@ def _connected(catalogue: Catalogue, around: Sequence[Condition], given: Names) 
     bound, growing = given, True
     while growing:
         growing = False
+        in_atoms = variables(*(part for part in around if isinstance(part, Atom)))
+        bound |= {name for name, _, _ in inversions(around, bound) if name in in_atoms}
         for part in around:
             if part not in chosen and variables(part) & bound and (reached := after(part, bound, scope)) is not None:
                 chosen.add(part)

@@ -49,8 +49,8 @@ class Caller:
                 result = function(*map(to_python, args))
             except Exception as error:
                 raise RuleError("host-error", f"the function {name} raised {type(error).__name__}: {error}") from error
-            if result is None and declaration.type in (None, ANY):
-                return None
+            if result is None:
+                raise RuleError("no-value", f"the function {name} returned None", None, "It must always give a value.")
             return (declaration.type or ANY).check(from_python(result), f"the result of {name}")
 
         return call

@@ -52,8 +52,10 @@ class Marks(dict[Row, None]):
 
 
 class Maintainer(Space):
-    def __init__(self, store: Store, changes: Changes) -> None:
+    def __init__(self, store: Store, changes: Changes, everything: bool) -> None:
         super().__init__(store, forward=True)
+        self.everything = everything
+        """If not, it keeps only what reactions read, and its other tables stay empty."""
         self.changes = changes
         self.built = False
         self.waiting: list[tuple[int, int, Callable[[], None]]] = []
@@ -116,7 +118,7 @@ class Maintainer(Space):
 
     def _build(self) -> None:
         with collector_paused():
-            for predicate in self.library.kept:
+            for predicate in filter(self._is_wanted, self.library.kept):
                 if not predicate.group:
                     self.table(predicate.name).absorb(self.derived(predicate, ())(()))
                     pulse(self.store, f"concluding {predicate.name.rstrip('*')}")
@@ -129,6 +131,9 @@ class Maintainer(Space):
                 self._hook(table.on_remove, source, table.arity, change=-1)
         self._most_results = 4 * self._results() + self.size() + _SPARE_RESULTS
         self.built = True
+
+    def _is_wanted(self, predicate: Predicate) -> bool:
+        return self.everything or predicate.name in self.library.for_reactions
 
     def _can_change(self, table: Table) -> bool:
         """The base's own tables never do, and other sessions must not find hooks on them."""
@@ -168,6 +173,8 @@ class Maintainer(Space):
             marks.predicate, marks.columns = (predicate := self.catalogue[name]), columns
             if predicate.kind != "relation" or not predicate.kept:
                 work: Callable[[], None] = partial(self._forget, marks)
+            elif not self._is_wanted(predicate):
+                work = marks.clear
             else:
                 marks.table = self.table(name)
                 marks.derive = self.derived(predicate, columns)

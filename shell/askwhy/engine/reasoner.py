@@ -33,7 +33,7 @@ class Reasoner:
         self.library = library = store.library
         followed = [name.removesuffix(SEEN) for name in library.watched if name.endswith(SEEN)]
         self.changes = Changes({*followed, *(pattern.listing for pattern in library.patterns if pattern.listing)})
-        self.maintainer = Maintainer(store, self.changes)
+        self.maintainer = Maintainer(store, self.changes, everything=False)
         self.firings = Firings(self)
         self.reacts = bool(library.patterns)
         self.agenda: Agenda | None = None
@@ -42,6 +42,7 @@ class Reasoner:
 
     def copy(self) -> Reasoner:
         twin = Reasoner(self.store.copy())
+        twin.maintainer.everything = self.maintainer.everything
         twin.changes.before = self.changes.as_reported(self.kept_rows())
         if self.agenda:
             twin.agenda = Agenda(twin)
@@ -84,14 +85,23 @@ class Reasoner:
             self.maintainer.drop()
             for name in names:
                 store.own(name)
-            self.maintainer = Maintainer(store, self.changes)
             self._backward.clear()
-            self.firings.unlink()
-            if self.agenda:
-                self.agenda.link()
+            self._relink(self.maintainer.everything)
         for name in names:
             store.own(name)
         return store.tables[names[0]]
+
+    def keep_everything(self) -> None:
+        """From now on chain forward through all the rules, not only those beneath the reactions."""
+        if not self.maintainer.everything:
+            self.maintainer.drop()
+            self._relink(True)
+
+    def _relink(self, everything: bool) -> None:
+        self.maintainer = Maintainer(self.store, self.changes, everything)
+        self.firings.unlink()
+        if self.agenda:
+            self.agenda.link()
 
     def start_reacting(self) -> None:
         """From now on the order of changes matters, removals included."""
@@ -146,6 +156,7 @@ class Reasoner:
         from askwhy.engine.methods import Performer
 
         self.begin()
+        self.keep_everything()
         self.start_reacting()
         if changing := [*self.library.changing, *changed_by(steps)]:
             self.writable(*changing)

@@ -253,7 +253,7 @@ class Space:
             raise self.failure(error) from error.__cause__
 
     def answers(self, condition: Condition, bindings: Bindings) -> Answers:
-        """A query's distinct true answers, and its unknown ones, with the variables in alphabetical order."""
+        """A query's distinct true answers, and its unknown ones, with the variables in the order written."""
         with self.guarded():
             found: Answers = self._probe(deductions.answers_routine, condition, bindings)
             return found

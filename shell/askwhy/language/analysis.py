@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
+from math import inf
 
 from askwhy.errors import Error, did_you_mean
 from askwhy.language.clauses import Clause, Normaliser
@@ -180,6 +181,12 @@ class Analysis:
             if isinstance(part, Or):
                 wanted |= frozenset.intersection(*(self.answer_variables([side], NO_NAMES) for side in part.parts))
         return wanted
+
+    def answer_columns(self, condition: Condition, given: Names) -> list[str]:
+        """A query's own answer variables, in the order written."""
+        wanted = self.answer_variables([condition], given) & level_variables(condition)
+        places = {node.name: node.span.start for node in walk(condition)[::-1] if type(node) is Variable and node.span}
+        return sorted(wanted, key=lambda name: (places.get(name, inf), name))
 
     def actions_error(
         self, condition: Sequence[Condition], actions: Sequence[Action], given: Names = NO_NAMES

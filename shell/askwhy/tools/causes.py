@@ -112,7 +112,7 @@ class _Trial:
         self.fired: set[str] = set()
         session = version.session_with(case)
         if version.kb.program.reactions:
-            session.run(before=lambda firing: self.fired.add(firing.reaction.name))
+            session.run(before=lambda firing: self.fired.add(firing.reaction.name), everything=False)
         self.space = session.space()
 
     def outcome(self, name: str) -> Any:

@@ -59,7 +59,7 @@ def goals_of(kb: KnowledgeBase, names: Sequence[str]) -> list[Goal]:
 def session_with(kb: KnowledgeBase, case: Case, coverage: Coverage | None = None) -> Session:
     session = kb.session_for(case.answers, case.facts, None)
     if kb.program.reactions:
-        session.run(before=coverage.watcher(session) if coverage else None)
+        session.run(before=coverage.watcher(session) if coverage else None, everything=False)
     return session
 
 

@@ -129,7 +129,7 @@ def _faults(kb: KnowledgeBase, test: Test, coverage: Coverage | None) -> Iterato
         coverage.note_modules(*test.actions, *(expectation.condition for expectation in test.expectations))
     session = kb.session()
     session.state(test.given)
-    session.run(before=coverage.watcher(session) if coverage else None)
+    session.run(before=coverage.watcher(session) if coverage else None, everything=False)
     if test.actions:
         done = session.perform(test.actions)
         if not done.succeeded:
@@ -137,7 +137,7 @@ def _faults(kb: KnowledgeBase, test: Test, coverage: Coverage | None) -> Iterato
             return
         if coverage:
             coverage.note(done.explain())
-        session.run(before=coverage.watcher(session) if coverage else None)
+        session.run(before=coverage.watcher(session) if coverage else None, everything=False)
     for expectation in test.expectations:
         status = session.query(expectation.condition).status
         if status != expectation.status:
