@@ -18,8 +18,9 @@ def read_case(file: TextIO) -> dict[str, Any]:
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         found: dict[str, Any] = {}
         for key, value in pairs:
-            if found.setdefault(key, value) != value:
+            if key in found and found[key] != value:
                 raise InputError("bad-case", f"{name} gives {key} two different values")
+            found[key] = value
         return found
 
     try:
