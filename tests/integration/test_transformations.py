@@ -7,6 +7,7 @@ import pytest
 import askwhy
 from askwhy.modules.integration import knowledge, search
 from askwhy.modules.integration.algebra import normal
+from askwhy.modules.integration.check import is_steady
 from askwhy.modules.integration.numeric import real_domain
 from askwhy.modules.integration.reading import read_integrand
 from askwhy.modules.integration.transformation import Transformation
@@ -142,3 +143,9 @@ def test_a_base_without_proper_transformations_is_refused(text):
 def test_importing_the_bundled_base_adds_nothing_twice():
     rows = askwhy.parse('import "integration"').session().facts("transformation")
     assert knowledge.transformations(rows) == knowledge.transformations()
+
+
+def test_an_answer_that_rounding_could_tip_over_a_branch_cut_is_refused():
+    domain = real_domain(read_integrand("1/(x*(x + 2))", "x"))
+    assert not is_steady(read_integrand("log(1 - x^(1/3)/(x + 2)^(1/3))", "x"), domain)
+    assert is_steady(read_integrand("log(sqrt(-2) - exp(x))", "x"), domain)

@@ -46,7 +46,9 @@ def is_steady(antiderivative: Expr, domain: Domain) -> bool:
     for piece in pieces(antiderivative):
         if is_radical(piece) or piece.func is log:
             values = np.atleast_1d(domain.at.value(piece.args[0]))
-            if (usual & (values.imag != 0) & (abs(values.imag) < -_ROUNDING * values.real)).any():
+            # A true imaginary part beside a growing real one is this small at only a few points.
+            share = abs(values.imag) / -values.real
+            if (usual & (share > _ROUNDING / 1e5) & (share < _ROUNDING / 100)).sum() >= _RECHECKED:
                 return False
     return True
 

@@ -18,9 +18,10 @@ def until(deadline: float, work: Callable[[], object]) -> None:
     """Do the work, or raise `TimeIsUp` in the midst of it once `time.monotonic()` passes the deadline."""
     worker = ctypes.c_ulong(_thread.get_ident())
     # Bare locks and a bare thread, because an interruption could leave anything written in Python half changed.
-    running, interrupting = _thread.allocate_lock(), _thread.allocate_lock()
+    starting, running, interrupting = (_thread.allocate_lock() for _ in range(3))
 
     def watch() -> None:
+        starting.release()
         wait = min(max(deadline - time.monotonic(), 0), _thread.TIMEOUT_MAX)
         while working and not running.acquire(timeout=wait):
             with interrupting:
@@ -28,10 +29,13 @@ def until(deadline: float, work: Callable[[], object]) -> None:
                     ctypes.pythonapi.PyThreadState_SetAsyncExc(worker, ctypes.py_object(TimeIsUp))
             wait = _AGAIN_SECONDS
 
+    starting.acquire()
     running.acquire()
     working = True
     try:
         _thread.start_new_thread(watch, ())
+        # Until a thread has started it goes by its parent's identity, and could be interrupted in its place.
+        starting.acquire()
         work()
     finally:
         working = False

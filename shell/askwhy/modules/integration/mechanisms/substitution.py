@@ -97,7 +97,9 @@ def substitute(integrand: Expr, change: Change) -> Expr:
             result = replace(result, left, right)
     if has_x(result):
         raise DoesNotApply
-    return tidied(normal((result * scale).xreplace({T: X})))
+    result = tidied(normal((result * scale).xreplace({T: X})))
+    shares_a_power = any(piece.is_Add and ONE not in linear_parts(piece) for piece in pieces(result))
+    return factored(result) if shares_a_power and algebra.is_rational(result) else result
 
 
 def by_inspection(integrand: Expr, new: Expr, domain: Domain) -> Expr:
