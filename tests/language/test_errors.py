@@ -192,6 +192,8 @@ TABLES = [
     ("table t:\n | age | then v |\n | 1 |", "bad-table", "| 1 |", "1 cells"),
     ("table t:\n | age | then v |\n | | 2 |", "bad-table", "", "Type -"),
     ("table t:\n | age | then v |\n | 1 | New York |", "syntax", "York", "in quotes"),
+    ("table t:\n | age | then v |\n | >= 1,200 | 2 |", "bad-table", ">= 1,200", "1200"),
+    ("table t:\n | age | then v |\n | 5 to 1,200 | 2 |", "bad-table", "5 to 1,200", "1200"),
     ("table t:\n | age | v |\n | 1 | 2 |", "bad-table", "| age | v |", "`then`"),
     ("table t:\n | age | then v |\n | 1-3 | 2 |", "bad-table", "1-3", "1 to 3"),
     ("table t:\n | age | then v |\n | 1,500 | 2 |", "bad-table", "1,500", "1500"),

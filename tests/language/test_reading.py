@@ -44,6 +44,13 @@ def test_operators_bind_as_in_arithmetic(written, value):
     assert program(f"fact v = {written}").facts[0].value == value
 
 
+@pytest.mark.parametrize("length", [59, 61, 2000])
+def test_a_long_sum(length):
+    terms = [(-1) ** (number % 7) * number for number in range(1, length)]
+    written = " ".join(f"{'-' if term < 0 else '+'} {abs(term)} * n" for term in terms)
+    assert askwhy.parse(f"ask n: number rule r: then v = n {written}").decide({"n": 2})["v"] == 2 * (1 + sum(terms))
+
+
 def test_each_use_of_a_name_resolves_to_its_kind():
     read = program(
         "ask n: number\nask yes_no\nterm t(a)\nfunction f(a): number\nvalue flag: boolean\nfact r(1)\n"
@@ -118,7 +125,7 @@ def test_table_cells():
     )
     assert [show(rule) for rule in read.rules] == [
         'rule t_row_1 source "S": if n >= 1 and n <= 3 and (c = a or c = b) and ok then v = n + 1 and flagged',
-        'rule t_row_2 priority 2 source "S": if n > 3 and n <= 5 and not (c = a or c = b) and not ok then flagged',
+        'rule t_row_2 priority 2 source "S": if n > 3 and n <= 5 and c != a and c != b and not ok then flagged',
         'rule t_row_3 source "S": if n in xs and c in [a, d] then v = 0',
     ]
     assert [(rule.table, rule.row, rule.span.line) for rule in read.rules] == [("t", 1, 5), ("t", 2, 6), ("t", 3, 7)]
@@ -145,7 +152,7 @@ def test_a_table_in_a_file_is_read_as_people_write_it(tmp_path):
         ' and since >= 2027-01-31 then monthly_fee = 1200.5 and note = "Ask, and wait"'
     )
     assert show(second) == (
-        'rule fees_row_2: if home_town = "Aix-en-Provence" and size >= 4 and not tenure = "own" and not student'
+        'rule fees_row_2: if home_town = "Aix-en-Provence" and size >= 4 and tenure != "own" and not student'
         " then monthly_fee = 10 * size and note = size"
     )
     assert show(third) == (
@@ -158,6 +165,11 @@ def test_a_table_in_a_file_is_read_as_people_write_it(tmp_path):
 def test_a_table_file_may_have_remarks_and_any_text(tmp_path):
     (tmp_path / "fees.csv").write_text('size,Remarks,# by,then note\n1,as agreed,me,"a | 5"" pipe\n≤ #2"\n', "utf-8")
     assert program(TABLE_NAMES, tmp_path).rules[0].conclusions[0].value.value == 'a | 5" pipe\n≤ #2'
+
+
+def test_a_code_in_a_table_file_stays_text(tmp_path):
+    (tmp_path / "fees.csv").write_text("home_town,Notes,then note\n250.00,03/04/2027,1.50\n")
+    assert show(program(TABLE_NAMES, tmp_path).rules[0]).endswith('if home_town = "250.00" then note = "1.50"')
 
 
 def test_an_error_in_a_table_file_names_its_line(tmp_path):

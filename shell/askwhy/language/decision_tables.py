@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -14,7 +15,7 @@ from askwhy.language.forms import Form, Page, token
 from askwhy.language.parser import parse_part
 from askwhy.language.sources import Statement
 from askwhy.model.program import Declaration
-from askwhy.model.syntax import And, Compare, Condition, Constant, ListOf, Lookup, Member, Not, Or, Truth
+from askwhy.model.syntax import And, Compare, Condition, Constant, ListOf, Lookup, Member, Not, Or, Truth, conjuncts
 from askwhy.model.values import sort_key
 
 _ROW_PIECE = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[][|#]')
@@ -93,9 +94,10 @@ def parse_cell(cell: Form, header: Form, page: Page) -> Form | None:
         return None
     if header.type == "header" and (match := re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?- ?(\d[\d.]*)", cell.text)):
         raise page.error(cell, "bad-table", "this would be a subtraction", match.expand(r"For a range, type \1 to \2."))
-    if header.type == "header" and re.fullmatch(r"\d{1,3}(,\d{3})+", cell.text):
-        hint = f"Type {cell.text.replace(',', '')} for one, or {cell.text.replace(',', ', ')} for alternatives."
-        raise page.error(cell, "bad-table", "this could be one number or several", hint)
+    outside = re.sub(r'"[^"]*"|\[.*\]|\(.*\)', "", cell.text)
+    if header.type == "header" and (match := re.search(r"(?<![\w.])\d{1,3}(,\d{3})+(?!\d)", outside)):
+        hint = f"Type {match[0].replace(',', '')} for one, or {match[0].replace(',', ', ')} for alternatives."
+        raise page.error(cell, "bad-table", f"{match[0]} could be one number or several", hint)
     try:
         return parse_part("expression" if header.type == "then_header" else "cell", page, cell.start, cell.end)
     except Error as error:
@@ -128,11 +130,15 @@ def tests(resolver: Resolver, header: Form, cell: Form) -> Iterator[Condition]:
     if cell.type == "bounded_cell":
         yield from options
         return
-    whole = options[0] if len(options) == 1 else Or(tuple(options), span)
     if cell.type == "excluding_cell":
-        yield Not(whole, span)
+        # `not v = a` would hold where v has no value, and so let a missing row through; `v != a` is then an error.
+        for option in options:
+            if isinstance(option, Compare) and option.operator == "=":
+                yield replace(option, operator="!=")
+            else:
+                yield Not(option, span)
     else:
-        yield from whole.parts if isinstance(whole, And) else [whole]
+        yield from conjuncts(options[0]) if len(options) == 1 else [Or(tuple(options), span)]
 
 
 def _test(resolver: Resolver, header: Form, form: Form) -> Condition:

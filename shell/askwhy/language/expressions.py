@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from askwhy.errors import Error
 from askwhy.language import constants
-from askwhy.language.forms import Form
+from askwhy.language.forms import RUN_OF_TERMS, Form
 from askwhy.language.naming import Naming
 from askwhy.language.vocabulary import AlreadyReported, counted, is_statement, noun
 from askwhy.model.builtins import BUILTINS
@@ -56,6 +56,13 @@ _MEANT = {
     "unknown": "Rules cannot test for unknown. Give the question a `default`; in a test, write `expect unknown ...`.",
 }
 _OTHER_NAMES = {"avg": "average", "mean": "average", "len": "length", "ceil": "ceiling", "exists": "any", "ln": "log"}
+
+
+class _Term(NamedTuple):
+    sign: Any
+    value: Expression
+    start: int
+    end: int
 
 
 class Resolver(Naming):
@@ -227,6 +234,24 @@ class Resolver(Naming):
             constants.refuse_slashed_date(form, self.page)
         return Operation(operator, self.expression(left), self.expression(right), self.span(form))
 
+    def _addition(self, form: Form, _pattern: bool) -> Expression:
+        """A very long sum is added up in runs, so that it nests no deeper than a short one."""
+        signs = ["+", *(sign.text for sign in form.children[1::2])]
+        terms = [
+            _Term(sign, self.expression(each), each.start, each.end)
+            for sign, each in zip(signs, form.children[::2], strict=True)
+        ]
+        if len(terms) > 2 * RUN_OF_TERMS:
+            terms = [self._added(terms[start : start + RUN_OF_TERMS]) for start in range(0, len(terms), RUN_OF_TERMS)]
+        return self._added(terms).value
+
+    def _added(self, terms: Sequence[_Term]) -> _Term:
+        sign, total, start, end = terms[0]
+        total = Negative(total, total.span) if sign == "-" else total
+        for sign, value, _, end in terms[1:]:
+            total = Operation(sign, total, value, self.page.between(start, end))
+        return _Term("+", total, start, end)
+
     def _negative(self, form: Form, _pattern: bool) -> Expression:
         operand = form.children[1]
         if operand.type == "NUMBER":
@@ -272,6 +297,7 @@ class Resolver(Naming):
         "named": _named,
         "module_call": _module_call,
         "access": _access,
+        "addition": _addition,
         "operation": _operation,
         "negative": _negative,
         "group": _group,

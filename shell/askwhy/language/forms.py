@@ -14,6 +14,9 @@ STATEMENT_KEYWORDS = frozenset(
 GAP = r"(?:\s+|#[^\n]*)*+"
 """What may stand between two tokens."""
 
+RUN_OF_TERMS = 30
+"""A sum of more than twice as many terms is resolved in runs of this length."""
+
 _new_tuple = tuple.__new__
 _NESTS = frozenset(
     ["or", "and", "not", "operation", "negative", "call", "module_call", "list", "aggregate", "group", "access"]
@@ -94,8 +97,11 @@ def branch(kind: str, children: list[Form]) -> Form:
                 depth = child.depth
         if kind in _NESTS:
             depth += 1
-            if depth > MAX_NESTING:
-                raise TooDeep
+        elif kind == "addition":
+            signs = len(children) // 2
+            depth += min(signs, max(2 * RUN_OF_TERMS, RUN_OF_TERMS + signs // RUN_OF_TERMS))
+        if depth > MAX_NESTING:
+            raise TooDeep
         form.depth = depth
     return form
 

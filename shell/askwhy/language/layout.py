@@ -202,12 +202,8 @@ class _Writer:
 
 
 def _chain(form: Form) -> list[Form]:
-    """Its parts; for `a + b - c`, all five."""
+    """Its parts; for `a * b / c`, all five."""
     parts = form.children
-    while form.type == "operation" and parts[0].type == "operation" and _additive(parts[0]) == _additive(form):
+    while form.type == parts[0].type == "operation":
         parts = parts[0].children + parts[1:]
     return parts
-
-
-def _additive(operation: Form) -> bool:
-    return operation.children[1].text in "+-"

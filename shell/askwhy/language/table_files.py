@@ -27,8 +27,8 @@ def as_written(statement: Statement, declarations: Mapping[str, Declaration]) ->
     literal_path, name = statement.form.clause("file"), statement.form.children[1].text
     assert literal_path is not None
     path = statement.path(literal_path, has_parts=True)
-    header, *body = read_grid(path, name)
     speller = _Speller(declarations)
+    header, *body = read_grid(path, name, is_text=speller.is_text)
     headings = [speller.heading(cell) for cell in header.cells]
     kept = [column for column, heading in enumerate(headings) if not speller.is_remark(heading)]
     lines = {header.line: [headings[column] for column in kept]}
@@ -66,6 +66,13 @@ class _Speller:
         if prefix and name not in self._declarations:
             return prefix + "_".join(name.split()) + bracket + rest
         return prefix + text
+
+    def is_text(self, saved: str) -> bool:
+        """Whether a column's cells must not be read as numbers or dates: 250.00 may be a code."""
+        heading = self.heading(saved)
+        wanted = self._type(heading.removeprefix("then "))
+        words = wanted.kind == "one of" and all(isinstance(choice, str) for choice in wanted.choices)
+        return wanted.kind == "text" or words or self.is_remark(heading)
 
     def is_remark(self, heading: str) -> bool:
         """Any other unknown heading is an error: ignoring a misspelt condition would widen its rules."""
