@@ -201,16 +201,17 @@ def layered_rules(count: int) -> str:
     return "\n".join([*lines, "value outcome: integer default 0", "goal outcome"])
 
 
-def time_questions(rules: int | None, clock: Clock) -> None:
+def time_questions(rules: int | None, not_known: float, clock: Clock) -> None:
     import askwhy
 
     generator = random.Random(2)
     kb = askwhy.parse(layered_rules(rules)) if rules else askwhy.load("snap")
     cases = [{f"x{n}": generator.randrange(100) for n in range(100)} for _ in range(20)] if rules else households(kb)
+    users = [{name: None if generator.random() < not_known else case[name] for name in case} for case in cases]
     consult(kb, cases[0])
     kb.decide(cases[0])
     with clock:
-        asked = sum(len(consult(kb, case)[0]) for case in cases)
+        asked = sum(len(consult(kb, user)[0]) for user in users)
     started = time.process_time()
     for case in cases * 20:
         kb.decide(case)
@@ -223,6 +224,10 @@ BENCHMARKS = [
     Benchmark("questions-zoo", "Consulting zoo: 7 animals", {OURS: partial(count_questions, "zoo", animals)}),
     Benchmark("questions-car", "Consulting car: 1,000 cases", {OURS: partial(count_questions, "car", random_cases)}),
     Benchmark("questions-snap", "Consulting snap: 1,000 cases", {OURS: partial(count_questions, "snap", households)}),
-    Benchmark("next-question-snap", "The next question, snap", {OURS: partial(time_questions, None)}),
-    Benchmark("next-question-2000", "The next question, 2,000 rules", {OURS: partial(time_questions, 2000)}),
+    *(
+        Benchmark(f"next-question-{name}{suffix}", f"The next question, {title}{remark}", {OURS: side})
+        for name, title, rules in [("snap", "snap", None), ("2000", "2,000 rules", 2000)]
+        for suffix, remark, not_known in [("", "", 0), ("-unsure", ", one answer in ten not known", 0.1)]
+        for side in [partial(time_questions, rules, not_known)]
+    ),
 ]

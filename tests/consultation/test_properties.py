@@ -34,7 +34,11 @@ def ends_where_all_the_answers_lead(program):
         agree("why", f"why {question}", consultation.why().status, "unknown")
         asked.append(question)
         consultation.answer(known.get((question.name, question.args)))
-    agree("outcome", f"after {list(map(str, asked))}", consultation.outcome, kb.decide(as_case(program)).goals)
+    outcome, expected = consultation.outcome, kb.decide(as_case(program)).goals
+    if not Oracle(program).sharp:
+        # Behind a list that is not known, no question about its items is asked.
+        expected |= {goal: result for goal, result in outcome.items() if result is askwhy.UNKNOWN}
+    agree("outcome", f"after {list(map(str, asked))}", outcome, expected)
     report = run_tests(kb.extended(consultation.as_test("recorded")))
     agree("test", str(report), (len(report.results), report.passed), (1, True))
 

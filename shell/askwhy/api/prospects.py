@@ -29,17 +29,29 @@ class Prospects:
 
     def __init__(self, root: Unknown, given_up: Container[Key]) -> None:
         self._outcomes: dict[int, Outcomes] = {}
-        pending = [(root, False)] if given_up else []
+        if given_up:
+            self._work_out(root, given_up)
+
+    def _work_out(self, root: Unknown, given_up: Container[Key]) -> None:
+        """Parts before wholes. Most of a large base is `and`s of tests on answers, so those take no call."""
+        found = self._outcomes
+        pending: list[Unknown | None] = [root]
         while pending:
-            unknown, parts_done = pending.pop()
-            if parts_done:
-                self._outcomes[id(unknown)] = self._combined(unknown)
-            elif unknown.form == "ask":
-                self._outcomes[id(unknown)] = NEITHER if unknown.detail in given_up else EITHER
-            elif id(unknown) not in self._outcomes:
-                self._outcomes[id(unknown)] = EITHER
-                pending.append((unknown, True))
-                pending += [(part, False) for part in unknown.parts]
+            unknown = pending.pop()
+            if unknown is None:
+                whole: Any = pending.pop()
+                if whole.form == "and":
+                    earlier, later = found[id(whole.parts[0])], found[id(whole.parts[1])]
+                    found[id(whole)] = earlier & later & TO_TRUE | (earlier | later) & TO_FALSE
+                else:
+                    found[id(whole)] = self._combined(whole)
+            elif id(unknown) not in found:
+                leaf = unknown.parts[0] if unknown.form == "test" else unknown
+                if leaf.form == "ask":
+                    found[id(unknown)] = found[id(leaf)] = NEITHER if leaf.detail in given_up else EITHER
+                else:
+                    found[id(unknown)] = EITHER
+                    pending += (unknown, None, *unknown.parts)
 
     def outcomes(self, verdict: Verdict) -> Outcomes:
         if type(verdict) is Unknown:
@@ -59,7 +71,7 @@ class Prospects:
         for part in parts:
             some |= part
             every &= part
-        return every & TO_TRUE | some & TO_FALSE if form == "and" else some & TO_TRUE | every & TO_FALSE
+        return some & TO_TRUE | every & TO_FALSE
 
     def steps(self, unknown: Unknown, wanted: Outcomes) -> list[Step]:
         """The parts whose turn it is, as written, leaving out those that cannot bring about a wanted outcome."""
