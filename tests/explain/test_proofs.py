@@ -214,3 +214,12 @@ def test_a_row_that_is_unknown_for_every_value_still_leads_to_its_question():
         rule any_member: if start(?a) and ?m in members and not (not self(?m)) then link(?a, ?m)
         rule onward: if link(?a, ?b) and link(?b, ?c) then link(?a, ?c)""")
     assert '"Who?" has not been answered' in kb.session().explain("link(a, a)").how()
+
+
+@pytest.mark.parametrize(("answer", "status"), [(True, "true"), (False, "false"), (None, "unknown")])
+def test_conditions_with_nothing_in_common_are_not_multiplied_out(answer, status):
+    conditions = " and ".join(f"(p(?x{n}) or p(?x{n}) and z)" for n in range(25))
+    kb = askwhy.parse(f'ask a "a?" fact p(1), p(2), p(3), p(4), p(5), z  rule r: if {conditions} and a then q(?x0)')
+    tree = kb.decide({"a": answer}).explain("q(1)")
+    assert (tree.status, tree.root.children[0].status) == (status, status)
+    assert '"a?"' in tree.how()

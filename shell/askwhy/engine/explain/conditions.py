@@ -74,7 +74,7 @@ class Conditions:
     def whole(self, condition: Condition, given: Bindings, stance: Stance) -> Node:
         """A condition that keeps to itself whatever it binds."""
         conjunction = self._work.book.inner((condition,), frozenset(given))
-        return self.nested(condition, conjunction, given, self._work.solve(conjunction, given), stance)
+        return self.nested(condition, conjunction, given, self._work.some_matches(conjunction, given), stance)
 
     def nested(
         self, whole: Condition, conjunction: Conjunction, given: Bindings, matches: Sequence[Match], stance: Stance
@@ -212,7 +212,7 @@ class Conditions:
         both = work.book.inner((quantified.over, quantified.test), names)
         text = wording.stated_as(status, work.phrases.claim(quantified, given))
         if quantified.function == "any":
-            attempts, more = self.attempts(both, given, work.solve(both, given), stance)
+            attempts, more = self.attempts(both, given, work.some_matches(both, given), stance)
             children = [self.joined(attempt, stance) for attempt in attempts if attempt.findings]
             return Node("any", status, text, [*children, *[others_note(status)] * more])
         if status == "true":

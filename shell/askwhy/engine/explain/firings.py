@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 from askwhy.contract import Outcome
@@ -11,7 +12,6 @@ from askwhy.engine.explain.phrases import Phrases, is_known
 from askwhy.engine.explain.rulebook import HIDDEN, Bindings
 from askwhy.engine.explain.rules import cited
 from askwhy.engine.explain.work import Stance, Work
-from askwhy.engine.store import Firing
 from askwhy.goals.node import Node
 from askwhy.model.syntax import (
     Aggregate,
@@ -49,7 +49,7 @@ class Firings:
                 bindings[atom.handle] = Term(relation, fact, work.book.declarations[relation].field_names)
 
         def read(expression: Expression, given: Bindings) -> Value | None:
-            return self._as_it_stood(expression, given, firing)
+            return self.as_it_stood(expression, given, firing.readings)
 
         phrases = Phrases(work.book, read, read)
         children = [
@@ -81,8 +81,8 @@ class Firings:
             node.children.append(work.relation(name, row, "true", stance))
         return node
 
-    def _as_it_stood(self, expression: Expression, bindings: Bindings, firing: Firing) -> Value | None:
-        """An expression's value from what the firing recorded, never from the facts as they are now."""
+    def as_it_stood(self, expression: Expression, bindings: Bindings, recorded: Mapping[Any, Value]) -> Value | None:
+        """An expression's value from what was recorded, never from the facts as they are now."""
         if expression not in self._rewritten:
             readings: dict[str, Expression] = {}
 
@@ -94,7 +94,7 @@ class Firings:
 
             self._rewritten[expression] = replaced(expression), readings
         plain, readings = self._rewritten[expression]
-        then = {name: firing.readings.get(node) for name, node in readings.items()}
+        then = {name: recorded.get(node) for name, node in readings.items()}
         if self._work.book.survey(plain).reads or not all(map(is_known, then.values())):
             return None
         return self._work.read(plain, bindings | then)

@@ -87,7 +87,7 @@ class Founder:
 
     def _offer(self, claim: Claim, origin: Candidate | int, conjunction: Conjunction, given: Bindings) -> None:
         recursive = [(at, part) for at, part in enumerate(conjunction.parts) if not self._cycle.isdisjoint(part.reads)]
-        for found, verdict in self._prober.solve(conjunction, given):
+        for found, verdict in self._prober.some_matches(conjunction, given, self._cycle):
             if verdict is True and claim.proof is None:
                 support = Support(claim, origin, conjunction, given | found)
                 for index, part in recursive:

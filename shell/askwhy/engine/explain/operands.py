@@ -137,7 +137,7 @@ class Operands:
         """The matches that may or may not count, and the terms whose value is not known."""
         work, conditions = self._work, self._conditions
         nodes: list[Node] = []
-        for match in work.try_matches(terms.over, given) or ():
+        for match in cautiously(lambda: work.solve(terms.over, given)) or ():
             if work.most is not None and len(nodes) >= _MOST_TERMS_ASIDE:
                 return [*dict.fromkeys(nodes), Node("note", "unknown", "other terms may be undecided too")]
             if match[1] is not True:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from functools import partial
+from itertools import islice, product
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from askwhy.engine.explain.rulebook import PLAIN, Bindings, Conjunction, Part, rulebook_of
 from askwhy.errors import Error
 from askwhy.goals.node import Status
-from askwhy.language.scopes import Names
+from askwhy.language.scopes import NO_NAMES, Names
 from askwhy.model.syntax import Atom, Condition, Constant, Expression, Lookup, Variable, Wildcard
 from askwhy.model.unknown import Unknown, Verdict, either
 from askwhy.model.values import Row, Value
@@ -138,8 +139,31 @@ class Prober:
         groups = _grouped(matches, sorted(conjunction.scope))
         return [(only(same[0][0], conjunction.scope), best_of(v for _, v in same)) for same in groups.values()]
 
+    def some_matches(self, conjunction: Conjunction, bindings: Bindings, all_of: Names = NO_NAMES) -> list[Match]:
+        """Enough matches to explain its verdict, without multiplying out conditions that have nothing in common.
+
+        Of those that read the names `all_of`, every true match is kept.
+        """
+        if not conjunction.pieces:
+            return self.solve(conjunction, bindings)
+        verdict = best_of(verdict for _, verdict in self.matches(conjunction.existence, bindings))
+        if verdict is False:
+            return []
+        choices: list[list[Bindings]] = []
+        for piece in conjunction.pieces:
+            matches = cautiously(partial(self.solve, piece, bindings)) or [({}, verdict)]
+            held = [found for found, own in matches if own is True]
+            is_wanted = any(not all_of.isdisjoint(part.reads) for part in piece.parts)
+            choices.append((held if is_wanted else held[:1]) or [found for found, _ in matches])
+        if verdict is True:
+            combinations: Iterable[Sequence[Bindings]] = product(*choices)
+        else:
+            firsts = [choice[0] for choice in choices]
+            combinations = [firsts, *([*firsts, other] for choice in choices for other in choice[1:])]
+        return [({name: v for found in each for name, v in found.items()}, verdict) for each in combinations]
+
     def try_matches(self, conjunction: Conjunction, bindings: Bindings) -> list[Match] | None:
-        return cautiously(lambda: self.solve(conjunction, bindings))
+        return cautiously(lambda: self.some_matches(conjunction, bindings))
 
     def witnesses(self, part: Part, bindings: Bindings) -> list[Bindings]:
         """The bindings, with values for the part's blanks as well, in each way that makes it true."""

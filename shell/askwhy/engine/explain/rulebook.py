@@ -48,6 +48,7 @@ PLAIN = (Variable, Constant, Wildcard)
 
 _MOST_KEPT = 50_000
 _WORTH_AN_INDEX = 8
+_MANY_PIECES = 3
 _serials = count()
 
 
@@ -86,7 +87,34 @@ class Conjunction:
         self.scope = scope_of(conditions, given | outer)
         self.parts = [Part(condition, self.scope) for condition in conditions]
         self.probe = (*conditions, *_wanting(conditions, self.scope - given))
+        self.given = given
         self.next_parts: dict[tuple[tuple[int, ...], Names], int | None] = {}
+
+    @cached_property
+    def pieces(self) -> list[Conjunction]:
+        """Its groups of conditions that share no free variable, if there are enough for their matches to multiply."""
+        if len(self.parts) < _MANY_PIECES:
+            return []
+        groups: list[tuple[Names, list[int]]] = []
+        for index, part in enumerate(self.parts):
+            names, members = level_variables(part.condition) | part.shared, [index]
+            if names := names - self.given:
+                joined = [group for group in groups if group[0] & names]
+                groups = [group for group in groups if not group[0] & names]
+                for other_names, others in joined:
+                    names, members = names | other_names, others + members
+                groups.append((names, sorted(members)))
+        if len(groups) < _MANY_PIECES:
+            return []
+        return [
+            Conjunction([self.conditions[index] for index in members], self.given, self.scope & names)
+            for names, members in groups
+        ]
+
+    @cached_property
+    def existence(self) -> tuple[Condition]:
+        """Has one match, with the conjunction's verdict, if that is not false."""
+        return (Not(Not(And(self.probe))),)
 
 
 class Candidate:
