@@ -9,6 +9,7 @@ from itertools import chain
 from operator import itemgetter
 from typing import Any
 
+from askwhy.api.json_forms import from_json, is_unknown
 from askwhy.compiler.admission import row_routine
 from askwhy.compiler.library import Library
 from askwhy.engine.store import Answers
@@ -49,7 +50,7 @@ class Inputs:
 
     def value(self, item: object, expected: Type, what: str) -> Value:
         try:
-            value = self._with_fields(from_python(item))
+            value = self._with_fields(from_python(from_json(item, expected, self.declarations)))
         except Error as error:
             raise InputError(error.code, f"{what}: {error.message}", None, error.hint) from None
         return expected.check(value, what)
@@ -174,7 +175,7 @@ class Inputs:
     # Answers
 
     def answer(self, declaration: Declaration, args: Row, item: object) -> Value:
-        if item is None or item is UNKNOWN:
+        if is_unknown(item):
             return UNKNOWN
         expected = declaration.type or BOOLEAN
         if _is_right(item, expected):
@@ -190,7 +191,7 @@ class Inputs:
         missing = None if declaration.default else Unknown("ask", (), (name, ()))
 
         def check(item: object) -> Any:
-            if item is None or item is UNKNOWN:
+            if is_unknown(item):
                 return missing
             answer = self.answer(declaration, (), item)
             return answer if declaration.type else bool(answer)
