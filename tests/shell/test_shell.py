@@ -328,3 +328,28 @@ def test_completion(kb, typed, expected):
     assert {
         each.text for each in ShellCompleter(opened(kb)).get_completions(Document(typed), CompleteEvent())
     } == expected
+
+
+ORDERS = """\
+relation order(id)
+fact stock(10)
+rule take: when order(?id) and stock(?n) as ?old and not done(?id) do remove ?old, add stock(?n - 1), add done(?id)
+rule mail: when order(?id) do print "mail {?id}"
+"""
+
+
+@pytest.mark.parametrize("changes", [["reload"], ["rule r: then x = 1", "reload"], ["run", "reload"]])
+def test_changing_the_rules_of_a_resumed_session_fires_nothing_again(changes):
+    shell("add order(1)", "run", "add order(2)", "save case.json", base=base(ORDERS))
+    output = shell("resume case.json", *changes, "run", "stock(?n)", "how done(1)", base="base.kb")
+    assert "mail 1" not in output
+    assert "mail 2" in output
+    assert "?n = 8" in output
+    assert "rule take" in output
+
+
+def test_a_resumed_consultation_can_still_be_changed_after_a_reload():
+    rules = base('ask rush "Rush?"  fact fee(5)  goal rush\nrule r: when rush do remove fee(5), add fee(9)')
+    shell("consult", "yes", "save case.json", base=rules)
+    assert "?n = 9" in shell("resume case.json", "reload", "result", "fee(?n)", base=rules)
+    assert "?n = 5" in shell("resume case.json", "reload", "change rush = no", "fee(?n)", base=rules)

@@ -30,10 +30,17 @@ class Workspace:
         self.before_running: Session | None = None
         """The facts without what reactions and tasks did to them. Changed rules start from these, or they would
         act twice."""
+        self.came_with_firings = session.reasoner.agenda is not None
+        """A resumed session has a past that cannot be taken back, so changed rules are told what has fired."""
 
     def about_to_run(self) -> None:
         if self.before_running is None and (self.session.kb.program.reactions or self.session.kb.program.methods):
-            self.before_running = self.session.fork()
+            self.before_running = self._reopened() or self.session.fork()
+
+    def _reopened(self) -> Session | None:
+        """The session without the reactions that ended its consultation, if those have fired."""
+        closing = self.consultation and self.consultation.closing
+        return closing.undone(self.session) if closing else None
 
     def change(self, stated: Iterable[Fact] = (), retracted: Iterable[Fact] = ()) -> None:
         for each in retracted:
@@ -50,12 +57,13 @@ class Workspace:
         """Go on under other rules. Gives a remark for whatever could not be kept."""
         old, consultation = self.session, self.consultation
         session = draft.kb.session(old.store.limits)
-        added, gone = (self.before_running or old).changes()
-        if self.before_running:
+        earlier = self.before_running or self._reopened()
+        added, gone = (earlier or old).changes()
+        if earlier:
             answered, withdrawn = old.changes()
             added = [*_of_kind(old, added, questions=False), *_of_kind(old, answered, questions=True)]
             gone = [*_of_kind(old, gone, questions=False), *_of_kind(old, withdrawn, questions=True)]
-        remarks = ["The facts are back to what they were before the run."] if self.before_running else []
+        remarks = ["The facts are back to what they were before the run."] if earlier else []
         for fact in gone:
             with suppress(Error):
                 session.kb.inputs.declared(fact.name, "relation", "value", "question")
@@ -64,6 +72,10 @@ class Workspace:
         remarks += dropped[:_MOST_REMARKS]
         if len(dropped) > _MOST_REMARKS:
             remarks.append(f"{len(dropped) - _MOST_REMARKS:,} more were dropped.")
+        if self.came_with_firings:
+            from askwhy.api.records.resuming import carry_firings
+
+            carry_firings(earlier or old, session)
         self.draft = draft
         self.begin(session)
         if consultation and all(goal.name in draft.kb.program.declarations for goal in consultation.goals):

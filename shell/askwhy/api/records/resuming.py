@@ -19,7 +19,7 @@ from askwhy.api.records.format import (
     match_key,
     part,
 )
-from askwhy.api.records.saving import base_names, outcome_of
+from askwhy.api.records.saving import base_names, outcome_of, state_of
 from askwhy.api.what_if import shown
 from askwhy.engine.firings import Observed
 from askwhy.engine.store import Firing, Match
@@ -61,6 +61,12 @@ def resume(kb: KnowledgeBase, path: FilePath, limits: Limits | None = None) -> R
             raise format.damaged(path, str(error)) from None
 
 
+def carry_firings(old: Session, new: Session) -> None:
+    """Tell a session with the same facts, under other rules, what has already fired and what it added."""
+    resuming, state = _Resuming(new.kb, None), state_of(old)
+    resuming.restore_reactions(new, state, resuming.facts(state))
+
+
 class _Resuming:
     def __init__(self, kb: KnowledgeBase, limits: Limits | None) -> None:
         self.kb = kb
@@ -98,8 +104,17 @@ class _Resuming:
             if fact and has(session, fact):
                 session.retract([fact])
         session.state([fact for entry in part(state["answers"], list) if (fact := self._fact(entry, "question"))])
-        facts = [(self._fact(entry, "relation", "value"), entry) for entry in part(state["facts"], list)]
+        facts = self.facts(state)
         session.state([fact for fact, _ in facts if fact])
+        self.restore_reactions(session, state, facts)
+        return session
+
+    def facts(self, state: Mapping[str, Json]) -> list[tuple[Fact | None, Json]]:
+        return [(self._fact(entry, "relation", "value"), entry) for entry in part(state["facts"], list)]
+
+    def restore_reactions(
+        self, session: Session, state: Mapping[str, Json], facts: list[tuple[Fact | None, Json]]
+    ) -> None:
         if "reactions" in state:
             reactions = part(state["reactions"], dict)
             _pass_over_fired(session, reactions)
@@ -112,7 +127,6 @@ class _Resuming:
                         _restore_origin(session, fact, origin)
                     else:
                         self.unexplained.add(origin["rule"])
-        return session
 
     def _fact(self, entry: Json, *kinds: str) -> Fact | None:
         """The fact or answer, checked like any other input; None, and a note, if these rules have no place for it."""

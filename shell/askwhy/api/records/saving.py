@@ -29,7 +29,7 @@ def save(session: Session, path: FilePath, consultation: Consultation | None = N
             "base": base_names(kb),
             "fingerprint": kb.fingerprint,
             "outcome": outcome_of(session, consultation.goals if consultation else kb.program.goals),
-            "session": _state(session),
+            "session": state_of(session),
         }
         if consultation:
             content["consultation"] = {
@@ -38,7 +38,7 @@ def save(session: Session, path: FilePath, consultation: Consultation | None = N
             }
             if closing := consultation.closing:
                 removed = [_entry(fact) for fact in closing.missing_from(session) if fact in closing.removed]
-                content["consultation"]["closing"] = {"before": _state(closing.before), "removed": removed}
+                content["consultation"]["closing"] = {"before": state_of(closing.before), "removed": removed}
         format.write(path, content)
 
 
@@ -54,7 +54,7 @@ def outcome_of(session: Session, goals: Sequence[Goal]) -> dict[str, Json]:
         return {}
 
 
-def _state(session: Session) -> dict[str, Json]:
+def state_of(session: Session) -> dict[str, Json]:
     added, gone = session.changes()
     declarations = session.kb.program.declarations
     state: dict[str, Any] = {"answers": [], "facts": [], "removed": [_entry(fact) for fact in gone]}
