@@ -231,3 +231,15 @@ def test_from_the_shell_and_the_command_line(path):
     assert 'test "spotted":\n  given has_hair, eats_meat, tawny, dark_spots\n  expect animal = "cheetah"' in output
     assert 'test "case":' in run("as-test", "zoo", path).stdout
     assert "cheetah -> tiger" in run("what-if", "zoo", "not dark_spots, black_stripes", "--resume", path).stdout
+
+
+@pytest.mark.parametrize("name", ["groceries", "monkey", "monitor"])
+def test_a_bundled_base_goes_on_from_the_middle_of_a_run(name, path):
+    kb = askwhy.load(name)
+    session = kb.session()
+    session.run(limit=3)
+    session.save(path)
+    resumed = kb.resume(path).session
+    assert resumed.run().printed == session.run().printed
+    assert list(map(set, resumed.changes())) == list(map(set, session.changes()))
+    assert session.changes()[0]
