@@ -12,6 +12,7 @@ FILES = [
     "explaining",
     "search",
     "integration",
+    "planning",
     "suggestions",
     "workbench",
 ]

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from askwhy.contract import DEFAULT_SECONDS, Context
 from askwhy.errors import InputError, Source
-from askwhy.modules.planning.result import Plan
 from askwhy.modules.planning.reading import read_pddl
+from askwhy.modules.planning.result import Plan
 from askwhy.modules.planning.solving import solve
 
 __all__ = ["Plan", "plan", "plan_text"]

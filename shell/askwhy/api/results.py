@@ -110,7 +110,8 @@ class Run:
     """Whether a rule said `stop`."""
     succeeded = True
     """False if a task could not be carried out."""
-    root: Node | None = None
+    grow: Callable[[], Node] | None = None
+    """Builds the tree of tasks."""
     bindings: Mapping[str, Any] = MappingProxyType({})
     """What the tasks bound."""
 
@@ -144,11 +145,27 @@ class Run:
 
     def explain(self) -> GoalTree:
         """How the tasks were carried out, or why they could not be."""
+        return self._tree
+
+    def why(self, task: str) -> str:
+        """What a part of the task, such as "move b", was for."""
+        from askwhy.api.tasks import why_done
+
+        return why_done(self._tree, task)
+
+    def how(self, task: str) -> str:
+        """The method that carried out a part of the task, such as "clear a"."""
+        from askwhy.api.tasks import how_done
+
+        return how_done(self._tree, task)
+
+    @cached_property
+    def _tree(self) -> GoalTree:
         from askwhy.goals.tree import GoalTree
 
-        if self.root is None:
+        if self.grow is None:
             raise Error("nothing-to-explain", "this run carried out no task", None, "Explain a fact with explain().")
-        return GoalTree(self.root)
+        return GoalTree(self.grow())
 
     def __repr__(self) -> str:
         return f"<Run of {self.firings} firing{'s' * (self.firings != 1)}>"

@@ -266,7 +266,7 @@ class Session:
 
     def perform(self, actions: str | Sequence[Action]) -> Run:
         """Carry out what would follow `do`, tasks included: all of it, or nothing. No reaction fires."""
-        from askwhy.engine.plans import plan_tree
+        from askwhy.engine.methods import plan_tree
 
         is_read = isinstance(actions, list | tuple)
         steps: Any = actions if is_read else language.read_actions(as_text(actions), self.kb.program, modules.available)
@@ -275,7 +275,7 @@ class Session:
         printed: list[str] = []
         plan = self.reasoner.perform(steps, printed)
         run = self._reported(0, printed)
-        run.succeeded, run.root = plan.bindings is not None, plan_tree(plan)
+        run.succeeded, run.grow = plan.bindings is not None, lambda: plan_tree(self.reasoner, plan, told=True)
         run.bindings = {name: to_python(value) for name, value in (plan.bindings or {}).items() if name.isidentifier()}
         return run
 

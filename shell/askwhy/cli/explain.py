@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from askwhy.api.tasks import why_not_done
 from askwhy.cli.options import fire_reactions, json_option, with_session
 from askwhy.cli.output import print_json
 from askwhy.errors import InputError
@@ -83,15 +84,16 @@ def _tree(session: Session, statement: str | None, rule: str | None) -> GoalTree
 @with_session
 @click.argument("task")
 @click.option("--how", is_flag=True, help="Show the tree of methods as well.")
+@click.option("--why", metavar="PART", help='Say what a part of the task, such as "move b", was for.')
 @json_option
-def do(session: Session, task: str, how: bool, as_json: bool) -> None:
+def do(session: Session, task: str, how: bool, why: str | None, as_json: bool) -> None:
     """Carry out a task by its methods.
 
     TASK is anything that may follow `do`. What its methods print is the plan. If it cannot be done, you see why.
 
     \b
     Example:
-      askwhy do blocks.kb "put_on(a, b)"
+      askwhy do blocks "put_on(a, d)" --why "move b"
     """
     fire_reactions(session)
     with Progress("Working", session=session):
@@ -99,9 +101,12 @@ def do(session: Session, task: str, how: bool, as_json: bool) -> None:
         printed = run.printed + (session.run().printed if run.succeeded and session.kb.program.reactions else [])
     if as_json:
         result = {"succeeded": run.succeeded, "printed": printed, "bindings": run.bindings}
+        result |= {"why": run.why(why)} if why else {}
         print_json(result | {"explanation": run.explain().to_dict()} if how else result)
         return
     say_lines([line] for line in printed)
     say_lines([f"?{name} = {written(value)}"] for name, value in run.bindings.items())
     if how or not run.succeeded:
-        say_lines(explanation_lines(run.explain().how() if how else run.explain().summary()))
+        say_lines(explanation_lines(run.explain().how() if how else why_not_done(run.explain())))
+    if why:
+        say_lines(explanation_lines(run.why(why)))

@@ -226,20 +226,23 @@ class Firings:
     def _observed(self, match: Match) -> Match:
         firing = self.store.firing(match)
         observed = Observed(match)
-        readings: dict[Node, Value] = {}
-        observed.readings, observed.outcomes = readings, []
+        observed.outcomes = []
         self.store.ledger.acting.append(observed)
-        for node in level_nodes(firing.reaction.condition):
-            if isinstance(node, Lookup | Aggregate | ModuleCall) and level_variables(*_inputs(node)) <= set(
-                firing.bindings
-            ):
+        observed.readings = self.readings(firing.reaction.condition, firing.bindings)
+        self.store.ledger.acting.clear()
+        return observed
+
+    def readings(self, condition: Node, bindings: Mapping[str, Value]) -> dict[Node, Value]:
+        """The values, answers, aggregates and module calls in a condition, as they stand."""
+        readings: dict[Node, Value] = {}
+        for node in level_nodes(condition):
+            if isinstance(node, Lookup | Aggregate | ModuleCall) and level_variables(*_inputs(node)) <= set(bindings):
                 try:
-                    readings[node] = self.reasoner.maintainer.evaluate(node, firing.bindings)
+                    readings[node] = self.reasoner.maintainer.evaluate(node, bindings)
                 except Error:
                     # It lies on a side of an `or` that was not needed.
                     self.reasoner.maintainer.settle_all()
-        self.store.ledger.acting.clear()
-        return observed
+        return readings
 
 
 class _Pace:

@@ -1,96 +1,40 @@
 """Carrying out tasks by their methods: depth first, undoing a failed step and trying the next way.
 
-What is left to do is a linked list of frames, so a plan of any depth needs none of Python's stack.
+Each attempt links to the call that it serves, so a plan of any depth needs none of Python's stack.
 """
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from askwhy.compiler.actions import step_routine
+from askwhy.compiler.deductions import solutions_routine
 from askwhy.compiler.runtime import known
 from askwhy.contract import Outcome
+from askwhy.engine.method_matching import BLANK, Guard, argument_name, guard_of, head_variables
 from askwhy.engine.pacing import pulse
+from askwhy.engine.plans import Attempt, Bindings, Call, Event, Plan
 from askwhy.errors import LimitError, RuleError
 from askwhy.goals.node import Node
 from askwhy.language.clauses import LENIENT
-from askwhy.language.scopes import pattern_variables, variables
+from askwhy.language.scopes import NO_NAMES, pattern_leaves, pattern_variables, variables
+from askwhy.model.collector import collector_paused
 from askwhy.model.program import Method
-from askwhy.model.spelling import literal
-from askwhy.model.syntax import (
-    Action,
-    Assign,
-    Compare,
-    Condition,
-    Expression,
-    Require,
-    Task,
-    Variable,
-    Wildcard,
-    conjuncts,
-    walk,
-)
+from askwhy.model.syntax import Action, Assign, Condition, Constant, Expression, Require, Task, Variable, Wildcard
 from askwhy.model.unknown import Unknown
 from askwhy.model.values import Row, Value
 
 if TYPE_CHECKING:
     from askwhy.engine.reasoner import Reasoner
 
-Bindings = dict[str, Value]
+State: TypeAlias = tuple[Attempt, int, Bindings, Event | None]
+"""An attempt, the place of its next step, its variables, and all that has been done."""
 
 _PULSE_EVERY = 512
-
-
-class Call(NamedTuple):
-    """A task under way. `args` has None where the caller left one open."""
-
-    task: Task
-    args: Row
-    caller: Frame
-    depth: int
-    changes: int
-    """How long the journal was when it began."""
-
-
-class Frame(NamedTuple):
-    """The steps of a method, from `place` on. The outermost frame has no method and no call."""
-
-    steps: Sequence[Action]
-    place: int
-    bindings: Bindings
-    method: Method | None = None
-    call: Call | None = None
-
-
-class Event(NamedTuple):
-    """A step that was taken, or with a `method` the way chosen for a task. `earlier` links back to the first."""
-
-    step: Action
-    bindings: Bindings
-    depth: int
-    earlier: Event | None
-    number: int
-    method: Method | None = None
-    args: Row = ()
-    printed: Sequence[str] = ()
-
-
-class Plan(NamedTuple):
-    """If it failed, `events` are those of the attempt that got furthest, and `stuck` is the step that stopped it."""
-
-    bindings: Bindings | None
-    events: Event | None
-    stuck: Event | None
-
-
-State = tuple[Frame, Event | None]
-
-
-def task_text(name: str, args: Row) -> str:
-    return f"{name}({', '.join('_' if arg is None else literal(arg) for arg in args)})" if args else name
+_NO_READINGS: Mapping[Any, Value] = {}
 
 
 class Performer:
@@ -101,188 +45,275 @@ class Performer:
         self.store = reasoner.store
         self.firings = reasoner.firings
         self.journal = self.store.journal
+        self._methods_of = self.store.library.once("methods by task", self._by_task)
+        self._first_change = len(self.journal)
         self._hashes = [0]
-        """For each length of the journal, a hash of the net change so far."""
-        self._calls: dict[tuple[str, Row, int], list[Call]] = {}
-        self._steps: dict[tuple[Action, tuple[str, ...]], Any] = {}
+        """For each length of the journal since the first change, a hash of the net change so far."""
+        self._under_way: dict[Any, Call | None] = {}
+        self._trail: list[tuple[Any, Call | None]] = []
+        """What each change to `_under_way` replaced."""
+        self._bound: dict[tuple[Any, ...], Any] = {}
+
+    def _by_task(self) -> dict[str, list[Method]]:
+        methods: dict[str, list[Method]] = {}
+        for method in self.store.program.methods:
+            methods.setdefault(method.name, []).append(method)
+        return methods
 
     def perform(self, steps: Sequence[Action], bindings: Bindings) -> Plan:
-        printing, stopping = self.firings.printing, self.firings.stopping
-        start: Iterator[State] = iter([(Frame(steps, 0, bindings), None)])
-        choices = [(start, len(self.journal), len(printing), len(stopping))]
-        stuck: Event | None = None
-        taken = 0
-        while choices:
-            ways, changes, printed, stopped = choices[-1]
-            self.firings.undo(changes)
-            del printing[printed:], stopping[stopped:], self._hashes[changes + 1 :]
-            state = next(ways, None)
-            if state is None:
-                choices.pop()
-                continue
-            frame, events = state
-            taken += 1
-            self._check_limits(taken, frame)
-            if frame.place < len(frame.steps):
-                attempt = self._event(frame, events, frame.bindings)
-                stuck = attempt if stuck is None or attempt.number > stuck.number else stuck
-                choices.append((self._ways(frame, events), len(self.journal), len(printing), len(stopping)))
-            elif frame.call:
-                choices.append((self._returns(frame, events), len(self.journal), len(printing), len(stopping)))
-            else:
-                self.reasoner.reorder()
-                return Plan(frame.bindings, events, None)
-            if frame.place < len(frame.steps) and not isinstance(frame.steps[frame.place], Task | Require):
-                # Such a step can be done in one way only, and its changes must outlast the next undo.
-                done = list(choices.pop()[0])
-                choices.append((iter(done), len(self.journal), len(printing), len(stopping)))
+        top, noting = Attempt(steps), self.store.noting
+        try:
+            plan = self._search(top, bindings)
+            if plan is None:
+                from askwhy.engine.explain.tasks import failure_tree
+
+                plan = Plan(top, None, None, failure_tree(self.reasoner, top))
+        finally:
+            self.store.noting = noting
         self.reasoner.reorder()
-        return Plan(None, stuck and stuck.earlier, stuck)
+        return plan
 
-    def _check_limits(self, taken: int, frame: Frame) -> None:
-        limits, name = self.store.limits, frame.method.name if frame.method else "the task"
-        if not taken % _PULSE_EVERY:
+    def _search(self, top: Attempt, bindings: Bindings) -> Plan | None:
+        journal, trail, printing, stopping = self.journal, self._trail, self.firings.printing, self.firings.stopping
+        start: Iterator[State] = iter([(top, 0, bindings, None)])
+        choices = [(start, len(journal), len(printing), len(stopping), 0)]
+        state: State | None = None
+        taken, check_at = 0, 1
+        while choices:
+            if state is None:
+                ways, changes, printed, stopped, calls = choices[-1]
+                self.firings.undo(changes)
+                del printing[printed:], stopping[stopped:], self._hashes[changes - self._first_change + 1 :]
+                while len(trail) > calls:
+                    self._set_under_way(*trail.pop())
+                if (state := next(ways, None)) is None:
+                    choices.pop()
+                    continue
+            attempt, place, bindings, events = state
+            if (taken := taken + 1) > check_at:
+                check_at = self._check_limits(taken, attempt.method)
+            if is_furthest := place > attempt.furthest:
+                attempt.furthest, attempt.bindings, attempt.events, attempt.awaited = place, bindings, events, None
+            if place == len(attempt.steps):
+                if attempt.call is None:
+                    return Plan(top, bindings, events)
+                state = self._returned(attempt, bindings, events)
+            elif isinstance(step := attempt.steps[place], Task):
+                call = self._call(step, state)
+                attempt.awaited = call if is_furthest else attempt.awaited
+                if not call.recurs:
+                    choices.append(
+                        (self._methods(call, events), len(journal), len(printing), len(stopping), len(trail))
+                    )
+                state = None
+            elif isinstance(step, Require):
+                choices.append((self._required(step, state), len(journal), len(printing), len(stopping), len(trail)))
+                state = None
+            else:
+                state = self._acted(step, state)
+        return None
+
+    def _check_limits(self, taken: int, method: Method | None) -> int:
+        """Gives the count after which to check again."""
+        most = self.store.limits.firings
+        if taken > most and method:
+            message = f"the search for a plan passed its limit of {most:,} steps, in {method.name}"
+            raise LimitError("limit-firings", message, method.span, "Add a condition that ends it, or raise the limit.")
+        if taken > _PULSE_EVERY:
             pulse(self.store, f"{taken:,} steps")
-        if taken > limits.firings:
-            message = f"the search for a plan passed its limit of {limits.firings:,} steps, in {name}"
-            raise LimitError("limit-firings", message, frame.method.span if frame.method else None)
+        return min(taken + _PULSE_EVERY, most)
 
-    def _event(self, frame: Frame, events: Event | None, bindings: Bindings, **details: Any) -> Event:
-        depth = frame.call.depth if frame.call else 0
-        return Event(frame.steps[frame.place], bindings, depth, events, events.number + 1 if events else 0, **details)
+    # Steps
 
-    def _ways(self, frame: Frame, events: Event | None) -> Iterator[State]:
-        step, bindings = frame.steps[frame.place], frame.bindings
-        if isinstance(step, Task):
-            yield from self._methods(step, frame, events)
-            return
-        printing = self.firings.printing
-        printed = len(printing)
-        if isinstance(step, Require):
-            results = self._matches(frame.method, self._shared(step, (step.condition,)), bindings)
-        else:
-            results = self._act(step, frame)
-        for found in results:
-            after = {**bindings, **found}
-            yield (
-                frame._replace(place=frame.place + 1, bindings=after),
-                self._event(frame, events, after, printed=printing[printed:]),
-            )
-
-    def _act(self, step: Action, frame: Frame) -> list[Bindings]:
+    def _acted(self, step: Action, state: State) -> State | None:
+        attempt, place, bindings, events = state
         result = step.name if isinstance(step, Assign) else None
-        given = {name: value for name, value in frame.bindings.items() if name != result}
-        self._check_given(frame.method, variables(step) & _head_variables(frame.method) - {result, *given})
+        given = {name: value for name, value in bindings.items() if name != result} if result in bindings else bindings
         key = step, tuple(given)
-        if key not in self._steps:
-            routine = self.store.library.probe(step_routine, *key, frame.method, forward=True, repeats=True)
-            self._steps[key] = routine.bind(self.firings)
-        made: Bindings = self._steps[key](*given.values())
-        return [made] if result not in frame.bindings or frame.bindings[result] == made[result] else []
+        if (act := self._bound.get(key)) is None:
+            method = attempt.method
+            _check_given(method, variables(step) & head_variables(method) - {result, *given})
+            routine = self.store.library.probe(step_routine, *key, method, forward=True, repeats=True)
+            act = self._bound[key] = routine.bind(self.firings)
+        changes, printed = len(self.journal), len(self.firings.printing)
+        outcomes = self.store.noting = []
+        if made := act(*given.values()):
+            if result is not None and bindings.get(result, made[result]) != made[result]:
+                return None
+            bindings = bindings | made
+        done = self.journal[changes:], self.firings.printing[printed:]
+        return attempt, place + 1, bindings, Event(events, attempt, step, bindings, _NO_READINGS, outcomes, *done)
 
-    def _methods(self, task: Task, frame: Frame, events: Event | None) -> Iterator[State]:
-        args = tuple(self._argument(arg, frame) for arg in task.args)
-        call = Call(task, args, frame, frame.call.depth + 1 if frame.call else 1, len(self.journal))
-        if self._recurs(call):
-            return
-        given = {f"{LENIENT}arg{place}": arg for place, arg in enumerate(args) if arg is not None}
-        for method in self.store.program.methods:
-            if method.name == task.name:
-                heads = [Compare("=", Variable(name), method.args[int(name[4:])]) for name in given]
-                conditions = self._shared((method, *given), (*heads, *conjuncts(method.condition)))
-                for found in self._matches(method, conditions, given):
-                    bindings = {name: value for name, value in found.items() if name not in given}
-                    event = self._event(frame, events, bindings, method=method, args=args)
-                    yield Frame(method.actions, 0, bindings, method, call), event
+    def _required(self, step: Require, state: State) -> Iterator[State]:
+        attempt, place, bindings, events = state
+        guard = self._guard(step, step.condition)
+        given = {name: value for name, value in bindings.items() if not name.startswith(BLANK)}
+        for found in self._matches(attempt.method, guard, given):
+            after = given | found
+            event = Event(events, attempt, step, after, *self._observed(guard, step.condition, after))
+            yield attempt, place + 1, after, event
 
-    def _returns(self, frame: Frame, events: Event | None) -> Iterator[State]:
-        assert frame.call and frame.method
-        caller = frame.call.caller
-        bindings = dict(caller.bindings)
-        for arg, given, result in zip(frame.call.task.args, frame.call.args, frame.method.args, strict=True):
+    def _call(self, task: Task, state: State) -> Call:
+        attempt, place, bindings, _ = state
+        args = tuple([self._argument(arg, attempt.method, bindings) for arg in task.args])
+        call = Call(task, args, attempt, place, bindings)
+        call.changes = len(self.journal)
+        hashes = self._hashes
+        for table, row, *_ in self.journal[self._first_change + len(hashes) - 1 :]:
+            hashes.append(hashes[-1] ^ hash((table.name, row)))
+        call.key = task.name, args, hashes[-1]
+        if outer := self._under_way.get(call.key):
+            toggles = Counter((table.name, row) for table, row, *_ in self.journal[outer.changes :])
+            call.recurs = not any(count % 2 for count in toggles.values())
+        if not call.recurs:
+            self._trail.append((call.key, outer))
+            self._under_way[call.key] = call
+        return call
+
+    def _set_under_way(self, key: Any, call: Call | None) -> None:
+        if call:
+            self._under_way[key] = call
+        else:
+            self._under_way.pop(key, None)
+
+    def _methods(self, call: Call, events: Event | None) -> Iterator[State]:
+        places = tuple([place for place, arg in enumerate(call.args) if arg is not None])
+        given = {argument_name(place): call.args[place] for place in places}
+        for method in self._methods_of.get(call.task.name, ()):
+            guard = self._guard(method, method.condition, method, places)
+            for found in self._matches(method, guard, given):
+                bindings = {name: value for name, value in found.items() if name not in given}
+                attempt = call.attempt(method)
+                event = Event(events, attempt, None, bindings, *self._observed(guard, method.condition, bindings))
+                yield attempt, 0, bindings, event
+
+    def _returned(self, attempt: Attempt, own: Bindings, events: Event | None) -> State | None:
+        call, method = attempt.call, attempt.method
+        assert call and method
+        bindings = call.bindings
+        for arg, given, result in zip(call.task.args, call.args, method.args, strict=True):
             if given is None and isinstance(arg, Variable):
-                value = self._known(result, frame)
-                if bindings.setdefault(arg.name, value) != value:
-                    return
-        yield caller._replace(place=caller.place + 1, bindings=bindings), events
+                value = self._known(result, method, own)
+                if bindings.get(arg.name, value) != value:
+                    return None
+                bindings = bindings | {arg.name: value}
+        self._trail.append((call.key, self._under_way.pop(call.key, None)))
+        if None in call.args:
+            events = Event(events, call.caller, call.task, bindings, _NO_READINGS, ())
+        return call.caller, call.place + 1, bindings, events
 
-    def _shared(self, key: object, conditions: tuple[Condition, ...]) -> tuple[Condition, ...]:
-        """The first tuple made for a key, since code is compiled once for each."""
-        return self.store.library.once(("method conditions", key), lambda: conditions)
+    # Conditions and arguments
 
-    def _matches(self, method: Method | None, conditions: tuple[Condition, ...], given: Bindings) -> list[Bindings]:
-        analysis, names = self.store.analysis, frozenset(given)
-        if self.store.library.once(("unsolvable", conditions, names), lambda: analysis.query_error(conditions, names)):
-            self._check_given(method, _head_variables(method) - names)
-        matches = self.reasoner.forward().solutions(conditions, given)
-        for _, verdict in matches:
-            self._check_known(verdict, method)
-        return list({tuple(found.items()): found for found, _ in matches}.values())
+    def _guard(self, owner: object, *details: Any) -> Guard:
+        """The same for each session, since code is compiled once for each tuple of conditions."""
+        key = "guard", owner, *details[2:]
+        if key not in self._bound:
+            self._bound[key] = self.store.library.once(key, partial(guard_of, self.store.analysis, *details))
+        guard: Guard = self._bound[key]
+        return guard
 
-    def _argument(self, arg: Expression, frame: Frame) -> Value:
-        is_open = isinstance(arg, Wildcard) or (isinstance(arg, Variable) and arg.name not in frame.bindings)
-        return None if is_open else self._known(arg, frame)
+    def _matches(self, method: Method | None, guard: Guard, given: Bindings) -> Iterator[Bindings]:
+        """The first match mostly serves, so the others are looked for only on backing up to this same state."""
+        key = guard.conditions, tuple(given)
+        space, library = self.reasoner.forward(), self.store.library
+        if (solve := self._bound.get(key)) is None:
+            if library.once(("unsolvable", key), lambda: self.store.analysis.query_error(key[0], frozenset(given))):
+                head = zip(method.args, range(len(method.args)), strict=True) if method else ()
+                supplied = [arg for arg, place in head if argument_name(place) in given]
+                _check_given(method, head_variables(method) - pattern_variables(*supplied) - set(given))
+            solve = self._bound[key] = library.probe(solutions_routine, *key, NO_NAMES, forward=True).bind(space)
+        self.store.noting = []
+        seen = set()
+        if not guard.is_uncertain:
+            if (first := next(solve(*given.values()), None)) is None:
+                return
+            yield first[0]
+            seen.add(_identity(first[0]))
+            self.reasoner.forward()
+            self.store.noting = []
+        matches = list(solve(*given.values()))
+        if doubts := [verdict for _, verdict in matches if verdict is not True]:
+            # A match that holds settles the doubt about another way to the same bindings.
+            sure = {_identity(found) for found, verdict in matches if verdict is True}
+            if any(Unknown in map(type, found.values()) or _identity(found) not in sure for found, _ in matches):
+                _check_known(doubts[0], method)
+        for found, _ in matches:
+            if (identity := _identity(found)) not in seen:
+                seen.add(identity)
+                yield found
 
-    def _known(self, expression: Expression, frame: Frame) -> Value:
-        if isinstance(expression, Variable) and expression.name in frame.bindings:
-            return frame.bindings[expression.name]
-        unbound = variables(expression) & _head_variables(frame.method) - set(frame.bindings)
-        blank = any(isinstance(node, Wildcard) for node in walk(expression)) and pattern_variables(expression)
-        self._check_given(frame.method, unbound or ({"_"} if blank or isinstance(expression, Wildcard) else set()))
-        value = self.reasoner.forward().evaluate(expression, frame.bindings)
+    def _observed(self, guard: Guard, condition: Condition, bindings: Bindings) -> tuple[Any, Any]:
+        if not guard.reads_values:
+            return _NO_READINGS, ()
+        self.reasoner.forward()
+        outcomes = self.store.noting = []
+        return self.firings.readings(condition, bindings), outcomes
+
+    def _argument(self, arg: Expression, method: Method | None, bindings: Bindings) -> Value:
+        if isinstance(arg, Variable):
+            return bindings.get(arg.name)
+        return None if isinstance(arg, Wildcard) else self._known(arg, method, bindings)
+
+    def _known(self, expression: Expression, method: Method | None, bindings: Bindings) -> Value:
+        if isinstance(expression, Constant):
+            return expression.value
+        if isinstance(expression, Variable) and expression.name in bindings:
+            return bindings[expression.name]
+        if (key := ("checked", expression, tuple(bindings))) not in self._bound:
+            _check_given(method, variables(expression) & head_variables(method) - set(bindings))
+            if isinstance(expression, Wildcard) or _has_blank(expression):
+                message = "a task's argument, or its result, must be a whole value, but this one has a _ in it"
+                raise RuleError("open-argument", message, expression.span)
+            self._bound[key] = True
+        self.store.noting = []
+        value = self.reasoner.forward().evaluate(expression, bindings)
         if value is None:
             raise RuleError("no-value", "this has no value", expression.span)
-        self._check_known(value, frame.method)
+        _check_known(value, method)
         return value
 
-    def _check_given(self, method: Method | None, missing: set[str] | frozenset[str]) -> None:
-        if missing and method:
-            message = f"method {method.name} needs a value for ?{min(missing)}, which its caller left open"
-            raise RuleError("open-argument", message, method.span)
 
-    def _check_known(self, value: Value, method: Method | None) -> None:
-        if type(value) is Unknown:
-            try:
-                known(value)
-            except RuleError as error:
-                error.span, error.rule = (method.span, method.name) if method else (None, None)
-                raise
-
-    def _recurs(self, call: Call) -> bool:
-        """Whether the same task is already under way, and nothing has changed since it began."""
-        for table, row, *_ in self.journal[len(self._hashes) - 1 :]:
-            self._hashes.append(self._hashes[-1] ^ hash((table.name, row)))
-        same = self._calls.setdefault((call.task.name, call.args, self._hashes[-1]), [])
-        lowest = min((each.depth for each in same), default=call.depth)
-        outer = call.caller.call
-        while outer and outer.depth >= lowest:
-            if outer.task.name == call.task.name and outer.args == call.args:
-                toggles = Counter((table.name, row) for table, row, *_ in self.journal[outer.changes :])
-                if not any(count % 2 for count in toggles.values()):
-                    return True
-            outer = outer.caller.call
-        same[:] = [min([*same, call], key=lambda each: each.depth)]
-        return False
+def _has_blank(pattern: Expression) -> bool:
+    return any(isinstance(leaf, Wildcard) for leaf in pattern_leaves(pattern))
 
 
-def _head_variables(method: Method | None) -> frozenset[str]:
-    return pattern_variables(*method.args) if method else frozenset()
+def _identity(found: Bindings) -> Row:
+    return tuple([value for name, value in found.items() if not name.startswith(BLANK)])
+
+
+def _check_given(method: Method | None, missing: frozenset[str]) -> None:
+    if missing and method:
+        message = f"method {method.name} needs a value for ?{min(missing)}, which its caller left open"
+        raise RuleError("open-argument", message, method.span)
+
+
+def _check_known(value: Value, method: Method | None) -> None:
+    if type(value) is Unknown:
+        try:
+            known(value)
+        except RuleError as error:
+            error.span, error.rule = (method.span, method.name) if method else (None, None)
+            raise
 
 
 def perform_in_reaction(reasoner: Reasoner, name: str, args: Row) -> Row:
     """Gives the arguments with the open ones filled in."""
     names = [f"{LENIENT}{place}" for place in range(len(args))]
     task = reasoner.library.once(("task", name), lambda: Task(name, tuple(map(Variable, names))))
-    plan = Performer(reasoner).perform(
-        [task], {name: arg for name, arg in zip(names, args, strict=True) if arg is not None}
-    )
+    given = {each: arg for each, arg in zip(names, args, strict=True) if arg is not None}
+    plan = Performer(reasoner).perform([task], given)
     if plan.bindings is None:
-        raise RuleError("task-failed", f"no method could carry out {task_text(name, args)}")
-    reasoner.store.note_outcome(task, Outcome(None, partial(_tree, plan)))
-    return tuple(plan.bindings[name] for name in names)
+        from askwhy.goals.text import reason
+
+        assert plan.failure
+        raise RuleError("task-failed", plan.failure.text, None, reason(plan.failure))
+    reasoner.store.note_outcome(task, Outcome(None, partial(plan_tree, reasoner, plan)))
+    return tuple(plan.bindings[each] for each in names)
 
 
-def _tree(plan: Plan) -> Node:
-    from askwhy.engine.plans import plan_tree
+def plan_tree(reasoner: Reasoner, plan: Plan, *, told: bool = False) -> Node:
+    """If it was `told` to, the top of the tree says so."""
+    from askwhy.engine.explain.tasks import success_tree
 
-    return plan_tree(plan)
+    with collector_paused():
+        return plan.failure or success_tree(reasoner, plan, told=told)

@@ -1,51 +1,86 @@
-"""A plan as a goal tree: a task is an OR node, the method chosen for it an AND node over its steps."""
+"""What carrying out a task leaves behind: the steps that were taken, and how far each failed way got."""
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
-from askwhy.engine.methods import Bindings, Event, Plan, task_text
+from askwhy.contract import Outcome
 from askwhy.goals.node import Node
-from askwhy.language.printer import show
 from askwhy.model import syntax
-from askwhy.model.syntax import Constant, Print, Variable, conjuncts, rebuilt
+from askwhy.model.program import Method
+from askwhy.model.values import Row, Value
+
+Bindings = dict[str, Value]
+
+_MOST_ATTEMPTS = 3
+"""Of one method's matches, so many are remembered: those that got furthest."""
 
 
-def plan_tree(plan: Plan) -> Node:
-    events: list[Event] = []
-    event = plan.events
-    while event:
-        events.append(event)
-        event = event.earlier
-    root = Node("request", "true", "it was asked for")
-    path = [root]
-    for event in reversed(events):
-        del path[2 * event.depth + 1 :]
-        if event.method is None:
-            path[-1].children.append(Node("step", "true", _step_text(event)))
-            continue
-        tests = [Node("test", "true", _filled(part, event.bindings)) for part in conjuncts(event.method.condition)]
-        line = f" (line {event.method.span.line})" if event.method.span else ""
-        method = Node("rule", "true", f"method {event.method.name}{line}", tests, rule=event.method.name)
-        path[-1].children.append(Node("goal", "true", task_text(event.method.name, event.args), [method]))
-        path += (path[-1].children[-1], method)
-    if plan.stuck:
-        del path[2 * plan.stuck.depth + 1 :]
-        path[-1].children.append(Node("step", "false", f"{_step_text(plan.stuck)} cannot be done"))
-        for node in path:
-            node.status = "false"
-            node.text += " cannot be done" if node.kind == "goal" else ""
-    return root.children[0] if len(root.children) == 1 else root
+class Event(NamedTuple):
+    """A step that was taken, or the way chosen for a task. `earlier` links back to the first."""
+
+    earlier: Event | None
+    attempt: Attempt
+    step: syntax.Action | None
+    """None if it is the start of the attempt."""
+    bindings: Bindings
+    readings: Mapping[syntax.Node, Value]
+    """The values and aggregates that a condition read, as they stood."""
+    outcomes: Sequence[tuple[syntax.Node, Outcome]]
+    changes: Sequence[tuple[Any, ...]] = ()
+    """Its entries in the journal."""
+    printed: Sequence[str] = ()
 
 
-def _step_text(event: Event) -> str:
-    return event.printed[0] if isinstance(event.step, Print) and event.printed else _filled(event.step, event.bindings)
+class Attempt:
+    """A method with one match of its condition. The outermost has only the steps that were asked for."""
+
+    __slots__ = ("awaited", "bindings", "call", "events", "furthest", "method", "steps")
+
+    def __init__(self, steps: Sequence[syntax.Action], method: Method | None = None, call: Call | None = None) -> None:
+        self.steps = steps
+        self.method = method
+        self.call = call
+        self.furthest = -1
+        """The place of the furthest step that it came to. The next three are as they were when it first did."""
+        self.bindings: Bindings = {}
+        self.events: Event | None = None
+        self.awaited: Call | None = None
 
 
-def _filled(node: syntax.Node, bindings: Bindings) -> str:
-    def substituted(part: Any) -> Any:
-        if isinstance(part, Variable) and part.name in bindings:
-            return Constant(bindings[part.name])
-        return rebuilt(part, substituted)
+class Call:
+    """A task under way. `args` has None where the caller left one open."""
 
-    return show(substituted(node))
+    __slots__ = ("args", "attempts", "bindings", "caller", "changes", "key", "matches", "place", "recurs", "task")
+
+    def __init__(self, task: syntax.Task, args: Row, caller: Attempt, place: int, bindings: Bindings) -> None:
+        self.task = task
+        self.args = args
+        self.caller = caller
+        self.place = place
+        self.bindings = bindings
+        """The caller's."""
+        self.changes = 0
+        """How long the journal was when it began."""
+        self.key: tuple[str, Row, int] | None = None
+        self.recurs = False
+        self.attempts: dict[Method, list[Attempt]] = {}
+        self.matches: dict[Method, int] = {}
+
+    def attempt(self, method: Method) -> Attempt:
+        self.matches[method] = self.matches.get(method, 0) + 1
+        kept = self.attempts.setdefault(method, [])
+        if len(kept) == _MOST_ATTEMPTS:
+            kept.remove(min(reversed(kept), key=lambda each: each.furthest))
+        kept.append(attempt := Attempt(method.actions, method, self))
+        return attempt
+
+
+class Plan(NamedTuple):
+    """`bindings` is None if it failed, and then `failure` says why."""
+
+    top: Attempt
+    bindings: Bindings | None
+    events: Event | None = None
+    failure: Node | None = None

@@ -65,6 +65,7 @@ class Store:
         self.limits = limits
         self.deadline: float | None = None
         self.on_progress: Callable[[str], None] | None = None
+        self.noting: list[tuple[Node, Outcome]] | None = None
         self.ledger = ledger = Ledger(start or ground.latest + 1)
         self.clock, self.journal, self.origins = ledger.clock, ledger.journal, ledger.origins
         self.tables: dict[str, Table] = {}
@@ -133,7 +134,10 @@ class Store:
         return disordered
 
     def note_outcome(self, call: Node, outcome: Outcome) -> None:
-        """Keep it with the match that is firing, if one is."""
+        """Keep it with the step of a method that is being taken, or else with the match that is firing."""
+        if self.noting is not None:
+            self.noting.append((call, outcome))
+            return
         for match in self.ledger.acting:
             getattr(match, "outcomes", []).append((call, outcome))
 

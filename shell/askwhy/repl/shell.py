@@ -22,7 +22,7 @@ from askwhy.repl.workspace import Workspace
 from askwhy.tools.teaching import rules_of
 
 if TYPE_CHECKING:
-    from askwhy import Consultation, GoalTree, KnowledgeBase, Session
+    from askwhy import Consultation, GoalTree, KnowledgeBase, Run, Session
     from askwhy.model.program import Reaction, Rule
 
 _PAGE_LINES = 40
@@ -40,6 +40,7 @@ class Shell:
         self.tree: GoalTree | None = None
         """The explanation whose step numbers were shown last."""
         self._tree_as_of: object = None
+        self.last_task: Run | None = None
         self.step = 1
         self.climb: Iterator[str] | None = None
         self.unshown: Iterator[Line] | None = None

@@ -17,6 +17,7 @@ MODULES: dict[str, list[str]] = {
     ],
     "Run and debug": [
         "running",
+        "tasks",
     ],
     "Check and teach": [
         "teaching",

@@ -59,6 +59,7 @@ def solve_as_blocks(
     held = [atom[1] for atom in start if atom[0] == "held"]
     if (
         len(wanted) < len(problem.wanted)
+        or (held and insist)
         or not _is_sound(start, below, held, blocks, has_hand="stack" in cast)
         or not all(name in blocks for atom in wanted for name in atom[1:])
         or any(atom[0] == "held" or atom[1:2] == atom[2:] != () for atom in wanted)
@@ -69,17 +70,22 @@ def solve_as_blocks(
             raise Unsolvable(f"the goal has {block} in two places")
     bare = {atom[1] for atom in wanted if atom[0] == "clear"}
     moves, is_fewest = restack(context, below | dict.fromkeys(held), goal, bare, insist=insist)
-    steps = [step for move in moves for step in _steps(move, has_hand="stack" in cast)]
+    steps: list[Atom] = []
     if held:
-        steps, is_fewest = [("put down", *held), *steps], False
-        if insist:
-            return None
+        # It was planned for as if on the table. It need not go there if its place is ready.
+        ready = {atom[1] for atom in start if atom[0] == "clear"} - {block for block, _, _ in moves}
+        if (to := goal.get(held[0])) is not None and to in ready:
+            moves.remove((held[0], None, to))
+            steps.append(("stack", held[0], to))
+        else:
+            steps.append(("put down", held[0]))
+    steps += [step for move in moves for step in _steps(move, has_hand="stack" in cast)]
     operators, changing = [], domain.changing
     for name, *given in steps:
         schema, places = cast[name]
         action = schema.action[0], *(given[places[word]] for word in schema.action[1:])
         operators += instances(domain, schema, [action], changing)
-    return operators, is_fewest
+    return operators, is_fewest and not held
 
 
 def _name(fact: Any) -> str:

@@ -10,7 +10,6 @@ from typing import Any
 import lark
 
 from askwhy.errors import InputError, Source, Span
-
 from askwhy.model.limits import MAX_NESTING
 from askwhy.model.parser_cache import cache_file
 

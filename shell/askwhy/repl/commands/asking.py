@@ -121,7 +121,8 @@ def why(shell: Shell, text: str) -> None:
         return
     shell.climb = shell.climb or shell.explanation(current=False).why(shell.step)
     if (paragraph := next(shell.climb, None)) is None:
-        note("That is the top: it is what you asked about.")
+        told = shell.explanation(current=False).root.details.get("told")
+        note(f"That is the top: {'you told me to' if told else 'it is what you asked about'}.")
         shell.step, shell.climb = 1, None
     else:
         shell.page(explanation_lines(paragraph))

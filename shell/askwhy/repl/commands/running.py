@@ -1,4 +1,4 @@
-"""Running reactions and tasks, and debugging them."""
+"""Running reactions, and debugging them."""
 
 from __future__ import annotations
 
@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from askwhy.model.program import Reaction
 from askwhy.repl.command import command, mistake
 from askwhy.repl.debugger import Ending, firing_line
-from askwhy.repl.results import change_lines, explanation_lines, written
-from askwhy.repl.screen import counted, note, say, say_lines, styled
+from askwhy.repl.results import change_lines, written
+from askwhy.repl.screen import counted, note, say, styled
 from askwhy.tools.teaching import rule_named
 
 if TYPE_CHECKING:
@@ -148,25 +148,3 @@ def trace(shell: Shell, text: str) -> None:
         raise mistake(f"trace is on or off, not {text}")
     shell.debugger.is_tracing = text == "on" if text else not shell.debugger.is_tracing
     say(f"Trace is {'on' if shell.debugger.is_tracing else 'off'}.")
-
-
-@command("do", "TASK", examples=["do put_on(a, b)", "do add parent(ann, sue)"])
-def do(shell: Shell, text: str) -> None:
-    """Carry out a task by its methods, or any actions that may follow `do`.
-
-    Afterwards `how` opens the tree of tasks, and `why N` tells what a step was for. No reaction fires until you run.
-    """
-    session, debugger = shell.session, shell.debugger
-    shell.workspace.about_to_run()
-    with shell.working("Working"), debugger.watching(session), debugger.recording(session):
-        done = session.perform(text)
-        debugger.unreported(session).note_conclusions(done)
-    say_lines([f"?{name} = {written(value)}"] for name, value in done.bindings.items())
-    tree = done.explain()
-    shell.turn_to(lambda: tree)
-    if done.succeeded:
-        say("Done.")
-        shell.hint("Type how to see the tree of tasks, and then why N to ask what a step was for.")
-    else:
-        shell.page(explanation_lines(tree.summary()))
-        say(styled("Not done: nothing has changed.", "false"))
