@@ -231,7 +231,7 @@ def multiplied_out(e: Expr) -> Iterator[Expr]:
 
 
 def root(e: Expr, index: int | Expr = 2) -> Expr:
-    """Some root of a constant, the simplest: that of a^2 is a."""
+    """Some root, the simplest: that of a^2 is a."""
     exponent = ONE / index
     if not e.free_symbols:
         return Pow(sympy.expand(e), exponent)
@@ -239,7 +239,7 @@ def root(e: Expr, index: int | Expr = 2) -> Expr:
     sums = [at for at, factor in enumerate(factors) if factor.is_Add]
     if factors[0].is_negative and sums:
         factors[0], factors[sums[0]] = -factors[0], -factors[sums[0]]
-    powers = [base_and_exponent(factor) for factor in factors]
+    powers = [factor.as_base_exp() if factor.func is exp else base_and_exponent(factor) for factor in factors]
     # Higher roots of a and of b can both be complex where that of a/b is real.
     apart, together = sift(powers, lambda power: index == 2 or (power[1] * exponent).is_Integer)
     return Mul(*(Pow(base, n * exponent) for base, n in apart), Pow(Mul(*starmap(Pow, together)), exponent))
