@@ -101,9 +101,10 @@ def test_depth_needs_no_stack_in_success_or_failure():
     assert "down(0, no) cannot be done" in performed(base, "down(3000, no)")[1].explain().how()
 
 
-def test_an_endless_task_stops_at_the_limit_and_is_undone():
-    session = askwhy.parse("method up(?n): do add seen(?n), up(?n + 1)").session(limits=askwhy.Limits(firings=500))
-    with pytest.raises(askwhy.LimitError, match="500 steps, in up"):
+@pytest.mark.parametrize(("limit", "message"), [("firings", "500 steps, in up"), ("depth", "100 tasks deep")])
+def test_an_endless_task_stops_at_the_limit_and_is_undone(limit, message):
+    session = askwhy.parse("method up(?n): do add seen(?n), up(?n + 1)").session(limits=askwhy.Limits(**{limit: 500}))
+    with pytest.raises(askwhy.LimitError, match=message):
         session.perform("up(1)")
     assert session.facts("seen") == []
 

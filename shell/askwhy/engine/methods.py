@@ -34,6 +34,9 @@ State: TypeAlias = tuple[Attempt, int, Bindings, Event | None]
 """An attempt, the place of its next step, its variables, and all that has been done."""
 
 _PULSE_EVERY = 512
+_LEVELS_FOR_A_TASK = 5
+"""A task under way holds several times the memory of a step of recursion, so it counts as more against the limit."""
+_END_IT = "Add a condition that ends it, or raise the limit."
 _NO_READINGS: Mapping[Any, Value] = {}
 
 
@@ -63,7 +66,8 @@ class Performer:
     def perform(self, steps: Sequence[Action], bindings: Bindings) -> Plan:
         top, noting = Attempt(steps), self.store.noting
         try:
-            plan = self._search(top, bindings)
+            with collector_paused():
+                plan = self._search(top, bindings)
             if plan is None:
                 from askwhy.engine.explain.tasks import failure_tree
 
@@ -118,7 +122,7 @@ class Performer:
         most = self.store.limits.firings
         if taken > most and method:
             message = f"the search for a plan passed its limit of {most:,} steps, in {method.name}"
-            raise LimitError("limit-firings", message, method.span, "Add a condition that ends it, or raise the limit.")
+            raise LimitError("limit-firings", message, method.span, _END_IT)
         if taken > _PULSE_EVERY:
             pulse(self.store, f"{taken:,} steps")
         return min(taken + _PULSE_EVERY, most)
@@ -157,6 +161,9 @@ class Performer:
         attempt, place, bindings, _ = state
         args = tuple([self._argument(arg, attempt.method, bindings) for arg in task.args])
         call = Call(task, args, attempt, place, bindings)
+        if call.depth > (most := self.store.limits.depth // _LEVELS_FOR_A_TASK):
+            message = f"{task.name} keeps starting further tasks, and has passed the limit of {most:,} tasks deep"
+            raise LimitError("limit-depth", message, task.span, _END_IT)
         call.changes = len(self.journal)
         hashes = self._hashes
         for table, row, *_ in self.journal[self._first_change + len(hashes) - 1 :]:

@@ -52,12 +52,25 @@ class Attempt:
 class Call:
     """A task under way. `args` has None where the caller left one open."""
 
-    __slots__ = ("args", "attempts", "bindings", "caller", "changes", "key", "matches", "place", "recurs", "task")
+    __slots__ = (
+        "args",
+        "attempts",
+        "bindings",
+        "caller",
+        "changes",
+        "depth",
+        "key",
+        "matches",
+        "place",
+        "recurs",
+        "task",
+    )
 
     def __init__(self, task: syntax.Task, args: Row, caller: Attempt, place: int, bindings: Bindings) -> None:
         self.task = task
         self.args = args
         self.caller = caller
+        self.depth: int = caller.call.depth + 1 if caller.call else 1
         self.place = place
         self.bindings = bindings
         """The caller's."""

@@ -20,7 +20,7 @@ from askwhy.model.syntax import Action
 from askwhy.model.values import Row, Value
 
 if TYPE_CHECKING:
-    from askwhy.engine.methods import Plan
+    from askwhy.engine.plans import Plan
 
 _SMALL_BATCH = 1000
 _MOST_RESULTS = 1_000_000

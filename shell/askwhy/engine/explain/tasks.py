@@ -250,7 +250,7 @@ class _Inquest:
         key = "guard", method, tuple(places)
         heads = library.once(key, lambda: guard_of(space.store.analysis, method.condition, method, places)).heads
         if not space.can_solve(heads, given):
-            node.children.append(Node("test", "false", f"its arguments do not fit, or not {show(method.condition)}"))
+            node.children.append(Node("test", "false", f"no way to fit its arguments has {show(method.condition)}"))
         elif fitting := space.solutions(heads, given):
             bindings = {name: value for name, value in fitting[0][0].items() if name not in given}
             node.children += self._why_not(method.condition, bindings)

@@ -67,7 +67,8 @@ def _facts(items: Sequence[Value], where: str) -> Row:
 
 
 def _operator(row: Row) -> Operator:
-    action, needs, adds, deletes, cost = (*row, 1)[:5]
+    action, needs, adds, deletes = row[:4]
+    cost = row[4] if len(row) > 4 else 1
     name = literal(action)
     for field, items in zip(_FIELDS[1:], (needs, adds, deletes), strict=True):
         if type(items) is not tuple:

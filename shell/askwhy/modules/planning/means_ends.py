@@ -14,6 +14,7 @@ from askwhy.modules.planning.exclusion import goal_order
 from askwhy.modules.planning.model import GaveUp
 from askwhy.modules.planning.relaxation import layers
 from askwhy.modules.planning.searching import MOST_PATHS
+from askwhy.modules.planning.shortening import shortened
 from askwhy.modules.planning.task import Task, members
 
 Situation = tuple[int, tuple[tuple[int, int], ...]]
@@ -59,4 +60,4 @@ def means_ends(context: Context, task: Task) -> list[int]:
     result = search(context, policy, start, successors, lambda each: task.is_goal(each[0]), estimate, limit=MOST_PATHS)
     if result.found is None:
         raise GaveUp("means-ends analysis found no way, but the greedy search may")
-    return [part[LABEL] for part in parts_of(result.found) if part[LABEL] is not None]
+    return shortened(context, task, [part[LABEL] for part in parts_of(result.found) if part[LABEL] is not None])

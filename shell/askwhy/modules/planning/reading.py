@@ -117,7 +117,7 @@ class _File(Page):
                 waiting.append(item)
                 continue
             written = item[1:] or next(items, None)
-            types = written[1:] if type(written) is Form and written.head == "either" else [written]
+            types: list[Any] = written[1:] if type(written) is Form and written.head == "either" else [written]
             if not types or any(type(each) is not str for each in types):
                 raise self.bad(form, "a type must follow each -")
             for each in types if checked else ():

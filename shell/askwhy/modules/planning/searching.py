@@ -9,17 +9,20 @@ from functools import cache
 from itertools import count
 from typing import Any, NamedTuple
 
-from askwhy.contract import Context
+from askwhy.contract import Context, OutOfBudget
 from askwhy.modules.algorithms.search import COST, ESTIMATE, LABEL, Meeting, Policy, Search, parts_of, search
 from askwhy.modules.planning.exclusion import goal_order
 from askwhy.modules.planning.model import Cost, Unsolvable
 from askwhy.modules.planning.relaxation import LandmarkCut, layers, relaxed_plan
+from askwhy.modules.planning.shortening import shortened
 from askwhy.modules.planning.task import Task, members
 from askwhy.modules.wording import counted
 
 MOST_PATHS = 3_000_000
 _QUICKLY_STUDIED = 30_000
 """With more operators than this, a first search is tried before the goals are put in order."""
+_SECOND_OPINION = 40_000
+"""The work that it may take, in states times the size of the task."""
 
 
 class _Style(NamedTuple):
@@ -29,6 +32,8 @@ class _Style(NamedTuple):
     mends: bool = False
     explores: bool = True
     """Rank first by whether a state has a fact, or a pair of facts, that is new among states of its estimate."""
+    most: int | None = None
+    """How many states it may extend in all."""
 
 
 class _Stalled(Exception):
@@ -50,15 +55,23 @@ def optimal(context: Context, task: Task) -> list[int]:
 
     policy = Policy(Meeting.KEEP_CHEAPEST, lambda path: (path[COST] + path[ESTIMATE], path[ESTIMATE]), True)
     estimate = cache(LandmarkCut(context, task))
-    return _labels(search(context, policy, task.start, successors, task.is_goal, estimate, limit=MOST_PATHS))
+    result = search(context, policy, task.start, successors, task.is_goal, estimate, limit=MOST_PATHS)
+    # Even the cheapest plan may have needless steps that cost nothing.
+    return shortened(context, task, _labels(result))
 
 
 def greedy(context: Context, task: Task) -> list[int]:
     """No one style suits every domain, so each is tried in turn, with ever more patience."""
     for order, style in _attempts(context, task):
         with suppress(_Stalled):
-            return _Greedy(context, task, order, style).run()
-    raise AssertionError("the attempts never end")
+            plans = [_Greedy(context, task, order, style).run()]
+            break
+    # Running ahead is quick but careless. Where it costs little, going step by step gives a second opinion.
+    states = _SECOND_OPINION // (len(task.facts) + len(task.operators) // 20)
+    if style.runs_ahead and states > len(plans[0]):
+        with suppress(_Stalled, OutOfBudget):
+            plans.append(_Greedy(context, task, order, _Style(states, explores=False, most=states)).run())
+    return min((shortened(context, task, plan) for plan in plans), key=task.cost)
 
 
 def _attempts(context: Context, task: Task) -> Iterator[tuple[dict[int, int], _Style]]:
@@ -93,7 +106,7 @@ class _Greedy:
         self._task = task
         self._order = [(1 << goal, earlier) for goal, earlier in order.items()]
         self._style = style
-        self._idle = 0
+        self._idle = self._extended = 0
         self._nearest = (len(task.goals) + 1, 0)
         self._seen: dict[tuple[int, int], int] = defaultdict(int)
         self._pairs: dict[tuple[int, int], dict[int, int]] = defaultdict(lambda: defaultdict(int))
@@ -123,7 +136,8 @@ class _Greedy:
         distance = left if self._order else 0, len(plan)
         self._idle = 0 if distance < self._nearest else self._idle + 1
         self._nearest = min(distance, self._nearest)
-        if self._idle > style.patience:
+        self._extended += 1
+        if self._idle > style.patience or self._extended == style.most:
             raise _Stalled
         staleness = self._staleness(state, (left, len(plan))) if style.explores else 0
         if style.runs_ahead:

@@ -7,7 +7,6 @@ from functools import cache, partial
 from itertools import accumulate
 
 from askwhy.contract import Context, OutOfBudget
-from askwhy.modules.planning.model import Cost
 from askwhy.modules.planning.task import Task, members
 
 _MOST_STAND_INS = 3
@@ -58,14 +57,11 @@ class _Shortener:
         while place < len(self.plan):
             context.check("removing needless steps")
             shorter = self._without(place, stand_ins)
-            if shorter is not None and self._cost(shorter) <= self._cost(self.plan):
+            if shorter is not None and self._task.cost(shorter) <= self._task.cost(self.plan):
                 self._adopt(shorter)
             else:
                 place += 1
         return len(self.plan) < length
-
-    def _cost(self, plan: list[int]) -> Cost:
-        return sum(map(self._task.costs.__getitem__, plan))
 
     def _without(self, first: int, stand_ins: int) -> list[int] | None:
         task, plan, state = self._task, self.plan, self._states[first]

@@ -12,7 +12,6 @@ from askwhy.modules.planning.grounding import ground
 from askwhy.modules.planning.means_ends import means_ends
 from askwhy.modules.planning.model import Domain, GaveUp, Operator, Problem, Spelling, Unsolvable, bracketed
 from askwhy.modules.planning.result import Plan
-from askwhy.modules.planning.shortening import shortened
 from askwhy.modules.planning.task import Task
 from askwhy.modules.relations import check_choice
 
@@ -42,7 +41,7 @@ def solve(
         doing = name
         task = Task(context, ground(context, ways, problem.start) if isinstance(ways, Domain) else ways, problem, spell)
         searching.check_reachable(task)
-        numbers = [] if task.is_goal(task.start) else shortened(context, task, find(context, task))
+        numbers = [] if task.is_goal(task.start) else find(context, task)
     except Unsolvable as proof:
         return Plan("unsolvable", doing, reason=str(proof))
     except GaveUp as error:

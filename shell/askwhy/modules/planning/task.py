@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from askwhy.contract import Context
-from askwhy.modules.planning.model import Fact, Operator, Problem, Spelling
+from askwhy.modules.planning.model import Cost, Fact, Operator, Problem, Spelling
 
 _FEW_BITS = 8
 
@@ -119,6 +119,9 @@ class Task:
     def after(self, state: int, operator: int) -> int:
         _, keeps, adds = self.effects[operator]
         return state & keeps | adds
+
+    def cost(self, plan: Iterable[int]) -> Cost:
+        return sum(map(self.costs.__getitem__, plan))
 
     def is_goal(self, state: int) -> bool:
         return state & self.goal == self.goal
