@@ -35,12 +35,14 @@ def reads(item):
     return found + [read for part in inside(item) for read in reads(part)]
 
 
-def is_compound(reaction):
+def is_compound(reaction, program):
     """Whether a condition reads more than one matched or one blocking fact."""
+
+    listed = {name.name for name in program.names if name.kind == "relation" and not name.needs}
 
     def is_blocker(part):
         inner = getattr(part.condition, "parts", [part.condition])
-        return len(found := reads(part)) == 1 and isinstance(found[0], Atom) and found[0] in inner
+        return len(found := reads(part)) == 1 and found[0].name in listed and found[0] in inner
 
     guards = [part for part in reaction.condition.parts if reads(part) and not isinstance(part, Atom)]
     return not all(isinstance(part, Not) and is_blocker(part) for part in guards)
@@ -61,7 +63,7 @@ class Agenda:
         self.stamps = {}
         self.batches = set()
         self.settled_at = -1
-        self.compound = {place for place, reaction in enumerate(program.reactions) if is_compound(reaction)}
+        self.compound = {place for place, reaction in enumerate(program.reactions) if is_compound(reaction, program)}
         self.enabled = {}
         self.fired = set()
         self.oracle = Oracle(replace(program, facts=self.values, rules=()))
