@@ -267,3 +267,22 @@ def test_true_is_not_remembered_as_one(read):
     assert (
         "record 2" in refusal(read, '[{"name": "a", "wage": 1}, {"name": "b", "wage": true}]', WAGES, "a.json").message
     )
+
+
+@pytest.mark.parametrize(("layout", "code"), [("00000", "00123"), ("00\\-000", "00-123"), ("0", "123"), ("00", "123")])
+def test_a_code_in_a_workbook_keeps_the_zeros_that_it_shows(read, tmp_path, layout, code):
+    workbook(tmp_path / "a.xlsx", Data=[["name", "wage"], [123, 7]])
+    book = openpyxl.load_workbook(tmp_path / "a.xlsx")
+    book.active["A2"].number_format, book.active["B2"].number_format = layout, "000"
+    book.save(tmp_path / "a.xlsx")
+    assert read(None, WAGES, "a.xlsx") == [(code, 7)]
+
+
+def test_a_merged_cell_is_in_each_of_its_rows(read, tmp_path):
+    rows = [["Pay"], ["name", "wage"], [], ["ann", 1], [None, 2], [None, 3], ["bob"], [None, 4]]
+    workbook(tmp_path / "a.xlsx", Data=rows)
+    book = openpyxl.load_workbook(tmp_path / "a.xlsx")
+    for cells in "A1:B1", "A2:A3", "B2:B3", "A4:A6", "B6:B7":
+        book.active.merge_cells(cells)
+    book.save(tmp_path / "a.xlsx")
+    assert read(None, WAGES, "a.xlsx") == [("ann", 1), ("ann", 2), ("ann", 3), ("bob", 3), ("", 4)]

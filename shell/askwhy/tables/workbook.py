@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -10,14 +11,19 @@ from decimal import Decimal
 from typing import Any
 
 import openpyxl
+from openpyxl.utils.cell import coordinate_to_tuple
 
 from askwhy.errors import Error
 from askwhy.tables.cells import Cell
-from askwhy.tables.sheet import MAX_WHOLE_BYTES, Line, Origin, Sheet, sheet_of
+from askwhy.tables.sheet import MAX_WHOLE_BYTES, Line, Origin, Sheet, is_blank, sheet_of
 
 MAX_ROWS = 1_048_576
 MAX_PACKING = 200
 """Worksheets pack about twentyfold. Far more than that is a file built to exhaust its reader."""
+
+_MERGED = re.compile(rb"""[<:]mergeCell\s+ref=["']([A-Z]+[0-9]+):([A-Z]+[0-9]+)""")
+_CODE_FORMAT = re.compile("00([-0 ]*0)?")
+_CHUNK = 1 << 20
 
 
 def sheets(path: str, stack: ExitStack) -> list[Sheet]:
@@ -56,18 +62,54 @@ def _reported(origin: Origin) -> Iterator[None]:
 
 def _lines(worksheet: Any, origin: Origin) -> Iterator[Line]:
     worksheet.reset_dimensions()  # some programs state a size that would cut rows off
-    rows = enumerate(worksheet.iter_rows(values_only=True), 1)
+    with _reported(origin):
+        merged = _merged_downwards(worksheet)
+    spanning: dict[int, tuple[int, Cell]] = {}
+    rows = enumerate(worksheet.iter_rows(), 1)
     while True:
         with _reported(origin):
             number, row = next((line for line in rows if line[1] or line[0] > MAX_ROWS), (0, ()))
+            cells = list(map(_cell, row))
         if number > MAX_ROWS:
             raise origin.error("limit-size", f"a worksheet may have at most {MAX_ROWS:,} rows")
         if not number:
             return
-        yield number, [_cell(value) for value in row]
+        if spanning and not is_blank(cells):
+            spanning = {column: span for column, span in spanning.items() if span[0] >= number}
+            for column, (_, cell) in spanning.items():
+                cells += [""] * (column + 1 - len(cells))
+                cells[column] = cell
+        spanning |= {column: (last, cells[column]) for column, last in merged.get(number, ()) if column < len(cells)}
+        yield number, cells
 
 
-def _cell(value: object) -> Cell:
+def _merged_downwards(worksheet: Any) -> dict[int, list[tuple[int, int]]]:
+    """By first row, the column and last row of each. openpyxl tells these only if it holds the whole sheet."""
+    found: dict[int, list[tuple[int, int]]] = {}
+    with worksheet._get_source() as xml:
+        text = b""
+        while chunk := xml.read(_CHUNK):
+            text += chunk
+            whole, _end, text = text.rpartition(b">")
+            for corners in _MERGED.findall(whole) if b"mergeCell" in whole else ():
+                (top, left), (bottom, _) = (coordinate_to_tuple(corner.decode()) for corner in corners)
+                if bottom > top:
+                    found.setdefault(top, []).append((left - 1, bottom))
+            text = text[-100:]
+    return found
+
+
+def _cell(cell: Any) -> Cell:
+    value = cell.value
     if isinstance(value, float):
         return Decimal(f"{value:.15g}")  # all that a spreadsheet shows or compares; the rest is binary noise
+    if type(value) is int and value >= 0 and _CODE_FORMAT.fullmatch(layout := cell.number_format.replace("\\", "")):
+        return _as_code(value, layout)
     return "" if value is None else value
+
+
+def _as_code(number: int, layout: str) -> str:
+    """A postcode is stored as 123, and only its format 00000 says that it is 00123."""
+    digits = str(number).zfill(places := layout.count("0"))
+    extra = len(digits) - places
+    return digits[:extra] + layout.replace("0", "{}").format(*digits[extra:])
