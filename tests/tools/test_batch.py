@@ -269,3 +269,27 @@ def test_cases_can_be_piped_in(folder):
 def test_the_shell_writes_the_results_to_a_file(folder):
     assert "2 cases, 1 with an error." in shell('batch a.csv "my results.csv"', base="a.kb")
     assert column(list(csv.DictReader(Path("my results.csv").read_text().splitlines())), "approved") == ["yes", ""]
+
+
+def test_a_name_spelt_differently_from_its_column_does_not_get_a_default(tmp_path):
+    kb = askwhy.parse("""
+        ask members: list of text "Who?"  ask barred(person) "Barred?" default false  goal approved
+        rule approval: if all(not barred(?p) for ?p in members) then approved
+    """)
+    (tmp_path / "cases.csv").write_text("members,barred(ann)\nAnn,yes\nann,yes\nbob,\n,no\n")
+    askwhy.batch(kb, tmp_path / "cases.csv", output := io.StringIO(), workers=1)
+    rows = list(csv.DictReader(io.StringIO(output.getvalue())))
+    assert [row["approved"] for row in rows] == ["", "no", "yes", "unknown"]
+    assert "Ann is spelt differently in the column barred(ann)" in rows[0]["error"]
+
+
+@pytest.mark.parametrize("name", ["banned.csv", "limits.csv"])
+def test_results_never_replace_a_file_that_the_base_reads(tmp_path, name):
+    files = {"banned.csv": "name\nann\n", "limits.csv": "n,then limit\n-,5\n", "cases.csv": "n\n1\n"}
+    for each, text in files.items():
+        (tmp_path / each).write_text(text)
+    rules = 'ask n: integer "?"  relation banned(name)  load banned from "banned.csv"  table t from "limits.csv"'
+    (tmp_path / "a.kb").write_text(f"{rules}  goal limit")
+    with pytest.raises(askwhy.Error, match="which the base reads"):
+        askwhy.batch(askwhy.load(tmp_path / "a.kb"), tmp_path / "cases.csv", tmp_path / name, workers=1)
+    assert (tmp_path / name).read_text() == files[name]

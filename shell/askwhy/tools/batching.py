@@ -68,7 +68,7 @@ def batch(
         results = stack.enter_context(closing(in_order(job, file.blocks(), workers, cluster)))
         # An earlier file of results survives if the work cannot even start.
         first = list(islice(results, 1))
-        out = stack.enter_context(writing_to(output, cases))
+        out = stack.enter_context(writing_to(output, cases, kb))
         added = [*map(goal_text, chosen), "missing", "reason", "error"]
         out.write("[" if json else csv_line([*set_apart(file.table.header, added), *added]))
         for text, part in chain(first, results):
@@ -93,7 +93,7 @@ def set_apart(header: Sequence[str], added: Sequence[str]) -> list[str]:
 
 
 @contextmanager
-def writing_to(output: str | os.PathLike[str] | Writer, cases: CaseSource) -> Iterator[Writer]:
+def writing_to(output: str | os.PathLike[str] | Writer, cases: CaseSource, *bases: KnowledgeBase) -> Iterator[Writer]:
     if not isinstance(output, str | os.PathLike):
         yield output
         return
@@ -103,6 +103,11 @@ def writing_to(output: str | os.PathLike[str] | Writer, cases: CaseSource) -> It
                 raise InputError(
                     "same-file", f"the results would overwrite the cases in {path}", None, "Name another file."
                 )
+    for program in (kb.program for kb in bases if os.path.exists(output)):
+        for path in (*(load.path for load in program.loads), *(source.name for source in program.sources)):
+            if any(os.path.exists(each) and os.path.samefile(each, output) for each in (path, path.rpartition("#")[0])):
+                message = f"the results would overwrite {output}, which the base reads"
+                raise InputError("same-file", message, None, "Name another file.")
     if os.path.splitext(output)[1].lower() in (".xlsx", ".kb", ".db", ".sqlite", ".sqlite3"):
         raise InputError(
             "bad-file", f"the results are text, and cannot be written as {output}", None, "Name a .csv file."

@@ -185,6 +185,7 @@ class CaseReader:
             for index, fault in faults.items():
                 errors.setdefault(index, self.error(columns, index, heading.position, fault))
         self._refuse_totals(columns, values, errors)
+        self._refuse_respelt(columns, values, errors)
         return Cases(values, errors, len(columns.lines))
 
     def name(self, columns: Columns, index: int) -> str:
@@ -209,6 +210,21 @@ class CaseReader:
             ):
                 fault = InputError("bad-row", "this is a row of totals, not a case", None, "Remove it.")
                 errors[index] = self.error(columns, index, None, fault)
+
+    def _refuse_respelt(self, columns: Columns, values: list[Sequence[Value]], errors: dict[int, Error]) -> None:
+        """With `Ann` in a list, the column `age(ann)` would go unread, and her age be unknown or assumed."""
+        named = {arg: each.position for each in self.headings for arg in each.args if type(arg) is str}
+        by_key = {name_key(arg): position for arg, position in named.items()}
+        for heading, column in zip(self.headings, values, strict=True) if named else ():
+            if heading.type.kind != "list" or heading.is_whole:
+                continue
+            others = {item for items in set(column) for item in items or () if type(item) is str and item not in named}
+            for item in sorted(item for item in others if name_key(item) in by_key):
+                message = f"{item} is spelt differently in the column {self.header[by_key[name_key(item)]]}"
+                fault = InputError("respelt-name", message, None, "Spell it the same in both.")
+                for index, items in enumerate(column):
+                    if items and item in items:
+                        errors.setdefault(index, self.error(columns, index, heading.position, fault))
 
     def case(self, cases: Cases, index: int) -> Case:
         case = Case({}, {})

@@ -43,7 +43,7 @@ def diff(
     names = list(map(goal_text, shared))
     found = Diff(names, ignored, limit)
     with open_cases(cases, [old, new], keep) as file, ExitStack() as stack:
-        out = None if output is None else stack.enter_context(writing_to(output, cases))
+        out = None if output is None else stack.enter_context(writing_to(output, cases, old, new))
         if out:
             added = [*(f"{part}_{name}" for name in names for part in ("old", "new", "change")), "through", "error"]
             out.write(csv_line([*set_apart(file.table.header, added), *added]))
