@@ -194,3 +194,15 @@ def test_an_outside_package_adds_a_module(outside_package):
 def test_a_broken_outside_module_is_named(outside_package):
     with pytest.raises(askwhy.Error, match="the module broken failed to load: ModuleNotFoundError"):
         askwhy.parse("use broken\nrule r: then x = broken.f(1)")
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        ("search.astar(road, a, b)", "found the path"),
+        ("search.astar(road, a, b).cost", "found the path"),
+        ("search.astar(road, b, a)", "there is no path"),
+    ],
+)
+def test_a_call_can_be_explained_by_itself(call, words):
+    assert words in str(askwhy.parse("use search  fact road(a, b, 1)").session().explain(call))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from askwhy.errors import LoadError
 from askwhy.model.program import Goal
+from askwhy.model.syntax import Holds, ModuleCall, Node, walk
 
 if TYPE_CHECKING:
     from askwhy.api.base import KnowledgeBase
@@ -20,10 +21,16 @@ def to_be_explained(kb: KnowledgeBase, text: str) -> Goal | str:
         if not declaration.fields or (declaration.kind != "question" and kb.analysis.is_listable(name)):
             return Goal(name)
     elif not name.isidentifier():
-        try:
-            kb.condition(text)
-        except LoadError:
-            with suppress(LoadError):
-                kb.condition(has_value := f"({text}\n) = _")
-                return has_value
+        with suppress(LoadError):
+            condition = kb.condition(text)
+            if not isinstance(condition, Holds) or not _is_module_result(condition.expression):
+                return text
+        with suppress(LoadError):
+            kb.condition(has_value := f"({text}\n) = _")
+            return has_value
     return text
+
+
+def _is_module_result(expression: Node) -> bool:
+    """Its type is not known ahead, so it passes for a condition."""
+    return any(isinstance(node, ModuleCall) for node in walk(expression))

@@ -51,7 +51,8 @@ def as_query(session: Session, text: str) -> Query:
         not isinstance(condition.expression, Lookup)
         or str(kb.program.declarations[condition.expression.name].type) != "boolean"
     )
-    return as_value if is_value else Query(text, text)
+    # Without the brackets, an error shows the line as it was typed.
+    return as_value._replace(condition=f"{text}\n= ?{variable}") if is_value else Query(text, text)
 
 
 def written(value: Any) -> str:
