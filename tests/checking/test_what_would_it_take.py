@@ -197,3 +197,12 @@ def test_the_command_and_the_shell():
     printed = shell(*typed, base="snap")
     assert "1. assets of at most 2,250 instead of 3,500" in printed
     assert "IL" not in printed
+
+
+def test_free_text_that_only_has_to_differ_is_not_given_an_unrelated_word():
+    kb = askwhy.parse("""
+        ask postcode: text "?"  fact zone(north), banned("00123")  goal ok
+        rule r: if zone(north) and not banned(postcode) then ok
+    """)
+    (way,) = kb.decide({"postcode": "00123"}).what_would_it_take()
+    assert str(way) == "postcode: something other than 00123"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
+from askwhy.api.candidates import options_of
 from askwhy.api.change_search import Brief, Found, Search, distance
 from askwhy.api.results import Question, question
 from askwhy.api.trial import Key, as_facts, verdict_of, written_given
@@ -35,6 +36,8 @@ class Change(NamedTuple):
     def __str__(self) -> str:
         asked, kind = self.question, self.question.type.kind
         old, new, low, high = (_said(asked, each) for each in (self.old, self.new, self.low, self.high))
+        if kind == "text" and self.low is None:
+            return f"{asked}: something other than {old}"
         if self.low is None:
             phrase = f" on or before {new}" if kind == "date" else f" of at most {new}"
         elif self.high is None:
@@ -198,8 +201,21 @@ def _fixed(session: Session, fixed: Any) -> tuple[set[str], set[Key]]:
     return names, keys
 
 
+def _with_neutral_words(brief: Brief, found: Found) -> Found:
+    """Where a text only has to stop being what it is, some word from elsewhere in the rules would mislead."""
+    for key in [key for key in found.changes if brief.type_of(key).kind == "text"]:
+        words, _ = options_of(brief.type_of(key), brief.mentions.words(key[0]))
+        changes = {**found.changes, key: (words or [])[-1]}
+        if brief.trial.verdict(brief.wanted, changes | found.further) is True:
+            bounds = {other: ends for other, ends in found.bounds.items() if other != key}
+            if changes == found.changes or not any(low != high for low, high in bounds.values()):
+                found = Found(changes, found.further, {**bounds, key: (None, None)})
+    return found
+
+
 def _worded(program: Program, brief: Brief, found: Found) -> Suggestion:
     changes = []
+    found = _with_neutral_words(brief, found)
     order = list(program.declarations)
     for key, new in sorted(found.changes.items(), key=lambda change: order.index(change[0][0])):
         bounds = found.bounds.get(key, (new, new))
