@@ -144,3 +144,10 @@ def test_back_and_forget_in_the_shell():
         "helped: yes",
         "helped: unknown",
     ]
+
+
+def test_what_if_at_a_question_changes_nothing():
+    rules = base('ask n: integer "How many?"  goal big\nrule r: if n > 5 then big')
+    output = shell("consult", "what if n = 9", "2", base=rules)
+    assert "big: unknown -> yes" in output
+    assert "big: no" in output

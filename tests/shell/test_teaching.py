@@ -178,3 +178,8 @@ def test_a_bundled_base_is_written_as_a_copy_with_the_new_choice():
 def test_a_base_built_at_the_prompt_is_written_with_its_facts_as_they_stand():
     shell("fact p(a), p(b)", "facts", "rule r: if p(?x) then q(?x)", "remove p(a)", 'add p("q"), p(c)', "write new.kb")
     assert saved("new.kb") == 'fact p(b)\n\nrule r: if p(?x) then q(?x)\n\nfact p("q")\nfact p(c)\n'
+
+
+def test_a_corrected_value_is_told_as_it_now_is():
+    rules = base('ask n: integer "?"  value fee: number default 0  goal fee\nrule r: if n > 1 then fee = 5')
+    assert "Now: fee is 0\n" in shell("add n = 9", "wrong", "unless n > 5", base=rules)

@@ -39,6 +39,7 @@ _WORDS = {
     "back": "go back one question",
     "answers": "list the answers so far",
     "change": "change one of them: `change 2`",
+    "what-if": "try other answers, and change nothing: `what if income = 900`",
     "how": "how things stand; or `how NAME`, `why not STATEMENT`",
     "save": "keep the consultation for later: `save case.json`",
     "help": "show this",
@@ -110,11 +111,12 @@ class _Turn:
         text = line.strip()
         if text.casefold() in map(str.casefold, choices_of(self.asked.type)):
             return ""
-        word, _, rest = re.sub(r"^why +not +", "how ", text.removeprefix(":")).partition(" ")
+        command = re.sub(r"^what +if\b", "what-if", re.sub(r"^why +not +", "how ", text.removeprefix(":")))
+        word, _, rest = command.partition(" ")
         word = word.casefold().removesuffix("?")
         word = _SYNONYMS.get(word, word)
         takes_free_text = self.asked.type.kind in ("text", "list", "any") and not text.startswith(":")
-        fits = not rest or (word in ("how", "change", "save") and not takes_free_text)
+        fits = not rest or (word in ("how", "change", "save", "what-if") and not takes_free_text)
         return f"{word} {rest}" if word in _WORDS and fits else ""
 
     def _handle(self, line: str, word: str, rest: str) -> bool:
@@ -141,6 +143,9 @@ class _Turn:
             case "how":
                 tree = consultation.session.explain(rest.strip()) if rest.strip() else standing(consultation)
                 say_lines(explanation_lines(tree.summary(), margin=INDENT, numbered=False))
+            case "what-if":
+                compared = str(consultation.what_if(rest.strip().removesuffix("?")))
+                say_lines(explanation_lines(compared, margin=INDENT, numbered=False))
             case "answers":
                 _indented(answer_lines(consultation.session))
             case "change":

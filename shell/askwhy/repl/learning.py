@@ -20,8 +20,9 @@ from askwhy.repl.tokens import comma_separated
 from askwhy.tools.teaching import Draft, rules_of
 
 if TYPE_CHECKING:
-    from askwhy import Question, Session
+    from askwhy import GoalTree, Question, Session
     from askwhy.repl.shell import Shell
+    from askwhy.repl.workspace import Complaint
 
 _MOST_NAMED = 6
 _MOST_FAILURES = 3
@@ -134,6 +135,12 @@ def switch(shell: Shell, draft: Draft) -> None:
     shell.turn_to(shell.topic)
 
 
+def _as_it_now_is(tree: GoalTree, complaint: Complaint) -> str:
+    """Once a wrong value is gone, nobody wants to hear what it "would have to be"."""
+    root = tree.root
+    return root.text.rsplit(", but would have to be ", 1)[0] if complaint.status == "true" else root.text
+
+
 def review(shell: Shell) -> None:
     """How the wrong conclusion stands now, and what has become of the base's tests."""
     workspace = shell.workspace
@@ -146,7 +153,7 @@ def review(shell: Shell) -> None:
             if tree.status == complaint.status:
                 say(styled("Still wrong: ", "false"), tree.root.text)
             else:
-                say(styled("Now: ", "unknown" if tree.status == "unknown" else "true"), tree.root.text)
+                say(styled("Now: ", "unknown" if tree.status == "unknown" else "true"), _as_it_now_is(tree, complaint))
                 if tree.missing:
                     note(f"It depends on {', '.join(tree.missing[:_MOST_NAMED])}. Type consult to be asked.")
     if shell.kb.program.tests:
