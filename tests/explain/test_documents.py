@@ -104,3 +104,9 @@ def test_the_shell_commands(tmp_path):
     assert "question gives_milk" in said
     assert "Answers used\n  Does it have hair?  yes" in said
     assert "lays_eggs" in (tmp_path / "bird.dot").read_text(encoding="utf-8")
+
+
+def test_a_report_is_not_saved_as_text_under_the_name_of_a_pdf(tmp_path):
+    with pytest.raises(askwhy.Error, match="cannot be written as"):
+        KB.decide(CASE).report().save(tmp_path / "r.pdf")
+    assert not list(tmp_path.iterdir())

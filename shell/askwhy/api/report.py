@@ -166,6 +166,9 @@ class Report:
     def save(self, path: str | PathLike[str]) -> None:
         """Write it whole or not at all: as HTML or JSON if the name ends so, else as text."""
         ending = PurePath(path).suffix.lower().lstrip(".")
+        if ending in ("pdf", "doc", "docx", "xlsx", "svg", "png"):
+            hint = "End it with .html, .json or .txt. A browser prints the HTML page as a PDF."
+            raise InputError("unknown-format", f"a report cannot be written as .{ending}", None, hint)
         replace_file(path, f"{self.render('html' if ending == 'htm' else ending if ending in FORMATS else 'text')}\n")
 
     def __str__(self) -> str:
