@@ -15,7 +15,7 @@ from askwhy.modules.planning.exclusion import goal_order
 from askwhy.modules.planning.model import Cost, Unsolvable
 from askwhy.modules.planning.relaxation import LandmarkCut, layers, relaxed_plan
 from askwhy.modules.planning.shortening import shortened
-from askwhy.modules.planning.task import Task, members
+from askwhy.modules.planning.task import Task, bits_of, members
 from askwhy.modules.wording import counted
 
 MOST_PATHS = 3_000_000
@@ -144,12 +144,12 @@ class _Greedy:
             steps, end = self._run_ahead(state, plan)
             if len(steps) > 1:
                 yield ((staleness, *distance, -1), steps), end, 0
-        planned = set(plan)
-        for operator in members(helpful):
-            yield ((staleness, *distance, operator not in planned), (operator,)), task.after(state, operator), 0
-        rank = staleness + style.explores, *distance, 2
-        for operator in members(graph.operators[0] & ~helpful):
-            yield (rank, (operator,)), task.after(state, operator), 0
+        # The relaxed plan's own steps come first, then those that give the same, then the rest.
+        planned = bits_of(plan) & graph.operators[0]
+        for kind, operators in enumerate([planned, helpful & ~planned, graph.operators[0] & ~(helpful | planned)]):
+            rank = staleness + (style.explores and kind > 0), *distance, kind
+            for operator in members(operators):
+                yield (rank, (operator,)), task.after(state, operator), 0
 
     def _staleness(self, state: int, key: tuple[int, int]) -> int:
         if state & ~self._seen[key]:
