@@ -67,6 +67,8 @@ def test_replies_are_read_as_people_type_them(kb):
     for reply in ("Yes", "Don't know", "1,200.50"):
         with pytest.raises(InputError):
             consultation.reply(" ")
+        with pytest.raises(InputError):
+            consultation.reply(None)
         consultation.reply(reply)
     assert [answer for _, answer in consultation.history] == [True, UNKNOWN, Decimal("1200.5")]
 

@@ -42,6 +42,7 @@ def test_facts_and_answers_can_be_taken_away(session):
         "spare",
         "approved",
     ]
+    assert session.decision().what_if(remove="income").goals == [("approved", (), False, UNKNOWN)]
     assert session.what_if({"income": None}).goals == [("approved", (), False, UNKNOWN)]
 
 

@@ -133,6 +133,8 @@ class Consultation:
 
     def reply(self, text: str) -> None:
         """Answer with what a person typed, such as `yes`, `1,200.50`, `ann, bob` or `unknown`."""
+        if not isinstance(text, str):
+            raise InputError("bad-value", "a reply must be text", None, "Give other values to answer().")
         self.answer(typed_answer(self.session, self._pending().question, text))
 
     def why(self) -> GoalTree:

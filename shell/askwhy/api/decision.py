@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, KeysView, Sequence
+from collections.abc import Mapping, Iterator, KeysView, Sequence
 from typing import TYPE_CHECKING, Any
 
 from askwhy.api.results import Question, missing_from, outcome
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from askwhy.api.report import Report
     from askwhy.api.session import Session
     from askwhy.api.suggestions import Suggestions
+    from askwhy.api.what_if import WhatIf
     from askwhy.goals.tree import GoalTree
 
 Key = str | tuple[Any, ...]
@@ -101,6 +102,10 @@ class Decision:
         from askwhy.api.suggestions import what_would_it_take
 
         return what_would_it_take(self._session(), wanted, fixed, limit=limit, seconds=seconds)
+
+    def what_if(self, given: str | Mapping[str, Any] = "", *, remove: str = "") -> WhatIf:
+        """What would change with these facts and answers."""
+        return self._session().what_if(given, remove=remove)
 
     def report(self) -> Report:
         """The answers used, the outcome, the reasons and their sources, to be filed."""

@@ -73,7 +73,7 @@ class WhatIf:
         self._goals = list(program.goals if goals is None else goals)
         self._before, self.session = session.fork(), session.fork()
         stated = _facts(session, given)
-        removed = language.read_facts(remove, program) if remove else []
+        removed = _removals(session, remove)
         for fact in removed:
             _check_is_there(session, fact)
         self.session.retract(removed)
@@ -216,6 +216,14 @@ def _facts(session: Session, given: str | Mapping[str, Any]) -> list[Fact]:
         is_value = declarations[name].kind == "value"
         facts += [Fact(name, row[:-1], row[-1]) if is_value else Fact(name, row) for row in rows]
     return facts
+
+
+def _removals(session: Session, text: str) -> list[Fact]:
+    """One answer may be named without its value."""
+    for (name, args), answer in session.store.answers.items():
+        if goal_text(Goal(name, args)) == text:
+            return [Fact(name, args, answer)]
+    return list(language.read_facts(text, session.kb.program)) if text else []
 
 
 def _check_is_there(session: Session, fact: Fact) -> None:
