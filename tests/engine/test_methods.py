@@ -134,7 +134,9 @@ ERRAND = WALK + "relation errand(place) rule run: when errand(?p) do add began(?
 def test_a_reaction_carries_out_a_task_and_is_explained_by_it():
     session = askwhy.parse(ERRAND + " fact errand(c)").session()
     assert session.run().printed == ["b", "c"]
-    assert "change at(b) to at(c)" in session.explain("reached(c)").how()
+    explained = session.explain("reached(c)").how()
+    assert "it carried out go(c)" in explained
+    assert "change at(b) to at(c)" in explained
 
 
 def test_a_task_that_fails_in_a_reaction_is_an_error_and_undoes_the_firing():

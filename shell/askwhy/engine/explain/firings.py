@@ -104,8 +104,8 @@ def _carried_out(phrases: Phrases, call: Any, outcome: Outcome, bindings: Bindin
     """A module call or a task of the firing, with the tree that it left."""
     if isinstance(call, ModuleCall):
         return Node("module", "true", f"it called {phrases.formula(call, bindings)}", [outcome.explain()])
-    task = wording.written(call.name, phrases.row(call.args, bindings))
-    return Node("module", "true", f"it carried out {task}", [outcome.explain()])
+    task = outcome.explain()
+    return Node("module", "true", f"it carried out {task.details['call']}", [task])
 
 
 def _held_then(phrases: Phrases, condition: Condition, bindings: Bindings) -> Node:
