@@ -140,3 +140,14 @@ def test_computed_arguments_follow_changes():
 def test_an_or_that_only_tests_counts_once_wherever_it_stands(over):
     kb = askwhy.parse(f"fact wage(a, 5), old(a), ill(a) rule r: then total = sum(?n for {over}) goal total")
     assert kb.decide({})["total"] == 5
+
+
+def test_independent_conditions_are_not_multiplied_out():
+    calls = []
+    pairs = " and ".join(f"p(?x{n}) and seen(?x{n}) > 0" for n in range(8))
+    kb = askwhy.parse(
+        f"function seen(x): integer relation q(x) fact p(1), p(2), p(3) rule r: if {pairs} and q(_) then ok",
+        {"seen": lambda x: calls.append(x) or x},
+    )
+    assert kb.session().query("ok").status == "false"
+    assert len(calls) <= 8

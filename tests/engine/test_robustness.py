@@ -265,3 +265,38 @@ def test_a_wrong_type_or_a_conflict_behind_an_unknown_guard_is_unknown(rules):
     assert [question.name for question in kb.decide({}).missing] == ["waived"]
     with pytest.raises(askwhy.RuleError):
         kb.decide({"waived": False})
+
+
+@pytest.mark.parametrize(
+    ("rules", "query", "missing"),
+    [
+        ('ask k: integer "k" fact n(1) rule b: if n(?i) and ?i < k then n(?i + 1)', "n(3)", "k"),
+        ('ask k: integer "k" fact n(1) rule b: if n(?i) and ?j = ?i + 1 and ?j < k then n(?j)', "n(5)", "k"),
+        (
+            'ask more(i) "m" rule a: if not more(?i) then g(?i) = ?i rule b: if more(?i) then g(?i) = g(?i + 1)',
+            "g(1) = 3",
+            "more(1)",
+        ),
+        (
+            'ask more(i) "m" rule a priority 1: if not more(?i) then g(?i) = ?i rule b: then g(?i) = g(?i + 1)',
+            "g(1) = 3",
+            "more(1)",
+        ),
+        ('ask last(i) "l" rule a: if last(?i) or ends(?i + 1) then ends(?i)', "ends(1)", "last(1)"),
+    ],
+)
+def test_a_recursion_that_an_unanswered_question_would_end_is_unknown(rules, query, missing):
+    session = askwhy.parse(rules).session(Limits(depth=100))
+    session.run()
+    result = session.query(query)
+    assert (result.status, [str(question) for question in result.missing]) == ("unknown", [missing])
+    assert session.explain(query).status == "unknown"
+
+
+def test_a_guard_dates_a_match_from_the_facts_of_the_base():
+    kb = askwhy.parse("""
+        fact a(1), a(2), b(1), b(2)
+        rule r: when a(?x) and (b(?x) or b(9)) do print "r{?x}"
+        rule s: when b(?x) do print "s{?x}"
+    """)
+    assert kb.session().run().printed == ["r2", "s2", "r1", "s1"]

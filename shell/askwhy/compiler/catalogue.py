@@ -53,13 +53,18 @@ class Predicate:
     wild: Columns = frozenset()
     group: tuple[str, ...] = ()
     """The relations that it recurs with, itself included."""
-    cyclic: bool = False
+    cycle: frozenset[str] = frozenset()
+    """All the names that it recurs with, values too."""
     kept: bool = False
     """Whether forward chaining keeps all its rows in a table."""
     level: int = 0
     """Greater than the level of all that it reads outside its own cycle."""
     direct: bool = False
     """A value that only computes on its arguments, so that nothing needs to keep track of its results."""
+
+    @property
+    def cyclic(self) -> bool:
+        return bool(self.cycle)
 
 
 def columns_of(arity: int) -> tuple[Variable, ...]:
@@ -83,6 +88,7 @@ class Catalogue(dict[str, Predicate]):
     def _enter(self, component: Sequence[str], level: int) -> None:
         analysis = self.analysis
         cyclic = analysis.dependencies.is_cyclic(component)
+        cycle = frozenset(component if cyclic else ())
         only_relations = all(self.declarations[name].kind == "relation" for name in component)
         group = tuple(component) if cyclic and only_relations else ()
         kept = only_relations and all(map(analysis.is_listable, component))
@@ -106,7 +112,7 @@ class Catalogue(dict[str, Predicate]):
                     and not any(calls_out(*each.body, each.value) for each in clauses)
                 )
                 self[name] = Predicate(
-                    name, kind, len(types), clauses, types, uncertain, frozenset(), group, cyclic, kept, level, direct
+                    name, kind, len(types), clauses, types, uncertain, frozenset(), group, cycle, kept, level, direct
                 )
         self.find_wild_columns([name for name in component if name in self and self[name].kind == "relation"])
 

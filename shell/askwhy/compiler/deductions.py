@@ -49,6 +49,7 @@ def head_row(branch: Emitter, predicate: Predicate, clause: Clause) -> str:
 
 def relation_routine(code: Code, predicate: Predicate, columns: tuple[int, ...]) -> Routine:
     """Given every column it returns a verdict; otherwise a dict of rows, filled as `conclude` does if uncertain."""
+    code.cycle = predicate.cycle
     clauses = code.catalogue.forward_clauses(predicate.name) if code.forward else predicate.clauses
     given = {column: code.name("a") for column in columns}
     function = Emitter(code, *given.values())
@@ -97,6 +98,7 @@ def support_routine(code: Code, predicate: Predicate) -> Routine:
 
 
 def value_routine(code: Code, predicate: Predicate) -> Routine:
+    code.cycle = predicate.cycle
     keys = [code.name("a") for _ in range(predicate.arity - 1)]
     function = Emitter(code, *keys)
     found, _ = write_value(function, predicate, predicate.clauses, keys)
@@ -164,11 +166,12 @@ def _clause_value(branch: Emitter, predicate: Predicate, clause: Clause) -> str:
     assert clause.value is not None
     branch.solve(clause.body, clause.outer, each_once=True)
     branch.span = clause.value.span or branch.span
+    endless = branch.feeds_recursion(clause.value)
     if isinstance(clause.value, Aggregate | ModuleCall) and branch.may_lack_value(clause.value):
-        value = branch.attempt(branch.optional(clause.value))
+        value = branch.attempt(branch.optional(clause.value), endless=endless)
         branch.require(f"{value} is not None")
     else:
-        value = branch.attempt(branch.value(clause.value))
+        value = branch.attempt(branch.value(clause.value), endless=endless)
     if clause.rule:
         branch.conform(value, branch.type_of(clause.value), predicate.types[-1], predicate.name)
     return value

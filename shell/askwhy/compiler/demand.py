@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from askwhy.compiler.catalogue import WANTED, Catalogue, Predicate, columns_of
 from askwhy.compiler.planner import Planner
-from askwhy.compiler.recursion import focused
+from askwhy.compiler.recursion import builds_data, focused
 from askwhy.language.clauses import Clause
 from askwhy.language.modes import bound_columns
 from askwhy.language.scopes import Names, pattern_variables, scope_of, variables
@@ -32,6 +32,8 @@ class _Rewriter:
         self.tag = f"{tag} {entry}"
         self.group = catalogue[entry[0]].group
         self.calls = [entry]
+        # Behind an unknown demand new data would be left uncomputed, and stay so for a later call that is sure.
+        self.directed = bool(entry[1]) and not (catalogue[entry[0]].uncertain and builds_data(catalogue, self.group))
         self.clauses: dict[str, list[Clause]] = {}
 
     def answers(self, call: Call) -> str:
@@ -98,7 +100,7 @@ class _Rewriter:
     def _demanded_columns(self, atom: Atom, bound: Names) -> tuple[int, ...]:
         known = bound_columns(atom, bound)
         if self.catalogue.is_listable(atom.name):
-            known = known - self.catalogue[atom.name].wild if self.entry[1] else frozenset()
+            known = known - self.catalogue[atom.name].wild if self.directed else frozenset()
         return tuple(sorted(known))
 
     def factored(self) -> Rewriting | None:

@@ -75,6 +75,11 @@ class Emitter(ExpressionWriter):
             if each_once and not self.shaky and wanted <= self.bound < scope:
                 self.test(And(tuple(planner.pending)))
                 return
+            if (each_once or not wanted) and not (self.shaky or self.counting or self.as_written):
+                apart = planner.take_apart(self.bound, wanted)
+                if apart:
+                    self.test(And(apart))
+                    continue
             self._invert(planner.pending)
             condition, binds = planner.take(self.bound, self.shaky)
             self.span = condition.span or self.span
@@ -131,7 +136,8 @@ class Emitter(ExpressionWriter):
         if isinstance(source, Variable | Constant):
             return self.value(source), self.may_be_unknown(source), self.type_of(source)
         shaky = self.in_doubt or self.may_be_unknown(source)
-        local = self.attempt(self.value(source) if strict else self.optional(source))
+        code = self.value(source) if strict else self.optional(source)
+        local = self.attempt(code, endless=self.feeds_recursion(source, binding=True))
         if not strict and self.may_lack_value(source):
             self.require(f"{local} is not None")
         return local, shaky, self.type_of(source)
@@ -295,7 +301,7 @@ class Emitter(ExpressionWriter):
     def test(self, condition: Condition) -> None:
         code = self.verdict_of(condition)
         if self.may_be_unknown(condition) or (self.in_doubt and can_fail(self.catalogue, condition, self.bound)):
-            self.hold(self.attempt(code))
+            self.hold(self.attempt(code, endless=self.feeds_recursion(condition)))
         else:
             self.require(code)
 

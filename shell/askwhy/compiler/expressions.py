@@ -29,6 +29,7 @@ from askwhy.model.syntax import (
     Reference,
     Truth,
     Variable,
+    walk,
 )
 from askwhy.model.types import ANY, NUMBER, Type
 from askwhy.model.values import Term, Value
@@ -56,6 +57,15 @@ class ExpressionWriter(Cursor):
         inlined, catalogue = self.code.inlined, self.catalogue
         names = (name for node in nodes for name in read_names(node))
         return any(inlined[name][1] if name in inlined else catalogue[name].uncertain for name in names)
+
+    def feeds_recursion(self, node: Node, *, binding: bool = False) -> bool:
+        """Whether it makes new data for a recursion: a recursive call's argument, or a `binding` that may be one."""
+        if not self.code.cycle or not self.in_doubt:
+            return False
+        calls = [each for each in walk(node) if isinstance(each, Lookup) and each.name in self.code.cycle]
+        made = [node] if binding else []
+        made += [arg for call in calls for arg in call.args]
+        return any(isinstance(each, Operation | Call | HostCall | ListOf | Construct) for each in made)
 
     def type_of(self, expression: Expression) -> Type:
         """A type that the expression is sure to have, unless it is unknown."""

@@ -74,6 +74,18 @@ class Planner:
         assert best is not None, "the analysis lets no such rule through"
         return self.pending.pop(best[1]), best[2]
 
+    def take_apart(self, bound: Names, wanted: Names) -> tuple[Condition, ...]:
+        """The first conditions, if nothing else needs what they bind. One match of them is as good as all."""
+        own: Names = frozenset()
+        for count, condition in enumerate(self.pending[:-1], 1):
+            own |= (variables(condition) & self.scope) - bound
+            if not own or own & wanted:
+                break
+            if own.isdisjoint(variables(*self.pending[count:])):
+                apart, self.pending[:count] = tuple(self.pending[:count]), []
+                return apart
+        return ()
+
     def _options(self, bound: Names, shaky: Names) -> Iterator[tuple[Cost, int, Names]]:
         after = self.catalogue.analysis.binder.after
         behind_ready = False

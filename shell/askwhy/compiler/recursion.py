@@ -5,13 +5,26 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 
-from askwhy.compiler.catalogue import WANTED, Predicate
+from askwhy.compiler.catalogue import WANTED, Catalogue, Predicate
 from askwhy.compiler.deductions import entered, head_row
 from askwhy.compiler.dense import join_by_sets
 from askwhy.compiler.emitter import Emitter
 from askwhy.compiler.source import Code, Routine, tuple_of
 from askwhy.language.clauses import Clause
-from askwhy.model.syntax import Atom, Condition, Or, conjuncts
+from askwhy.model.syntax import (
+    Atom,
+    Call,
+    Condition,
+    Construct,
+    HostCall,
+    ListOf,
+    Lookup,
+    ModuleCall,
+    Operation,
+    Or,
+    conjuncts,
+    walk,
+)
 
 
 def focused(body: Sequence[Condition], names: Collection[str]) -> Iterator[tuple[Atom, tuple[Condition, ...]]]:
@@ -26,12 +39,22 @@ def focused(body: Sequence[Condition], names: Collection[str]) -> Iterator[tuple
                     yield atom, before + rest + after
 
 
+def builds_data(catalogue: Catalogue, group: Sequence[str]) -> bool:
+    """Whether a recursion could go on for ever. One that only passes values around always ends."""
+    nodes = walk(*(part for name in group for clause in catalogue[name].clauses for part in clause.body))
+    return any(
+        isinstance(node, Operation | Call | HostCall | ModuleCall | ListOf | Construct | Lookup)
+        or (isinstance(node, Atom) and (catalogue[node.name].kind == "value" or not catalogue.is_listable(node.name)))
+        for node in nodes
+    )
+
+
 def rounds_routine(code: Code, group: Sequence[str]) -> Routine:
     """Gives a function for the first round, and then for each relation one that joins its new rows.
 
     Each adds what it finds to `found[name]`, and leaves the tables as they are.
     """
-    code.tables = members = frozenset(group)
+    code.tables = code.cycle = members = frozenset(group)
     first = Emitter(code, "found", "rank")
     steps = {name: Emitter(code, "fresh", "found", "rank") for name in group}
     for name in group:

@@ -178,7 +178,7 @@ def conclude(rows: dict[Row, Any], row: Row, verdict: Verdict) -> None:
 def once_each(matches: Iterable[Row]) -> list[Row]:
     """Matches that end with their verdicts, less the unknown ones whose values another has shown to be true."""
     found = list(matches)
-    true = {match[:-1] for match in found if match[-1] is True}
+    true = {match[:-1] for match in found if Unknown not in map(type, match)}
     return [match for match in found if match[-1] is True or Unknown in map(type, match[:-1]) or match[:-1] not in true]
 
 

@@ -57,6 +57,8 @@ class Code:
         self.forward = forward
         self.repeats = repeats
         """Whether the code can feed on its own results, so that numbers must be kept from growing without end."""
+        self.cycle: Collection[str] = ()
+        """The names that recur with what is being worked out."""
         self.tallies = forward
         """Whether aggregates may be kept up. That is for code which stays bound, not for a passing query."""
         self.tables: Collection[str] = ()
@@ -184,12 +186,21 @@ class Cursor:
     def in_doubt(self) -> bool:
         return self.verdict != "True" or self.ways is not None
 
-    def attempt(self, expression: str, otherwise: str = "{}") -> str:
-        """Like `keep`, but behind an unknown guard an error gives an `Unknown`, set into `otherwise`."""
+    def attempt(self, expression: str, otherwise: str = "{}", *, endless: bool = False) -> str:
+        """Like `keep`, but behind an unknown guard an error gives an `Unknown`, set into `otherwise`.
+
+        What is `endless` unless a guard stops it is not even tried behind an unknown one.
+        """
         if not self.in_doubt or expression.isidentifier():
             return self.keep(expression)
         local = self.code.name("t")
         excuse = f"excuse({self.verdict}, {self.ways})" if self.ways else f"excuse({self.verdict})"
+        if endless:
+            is_sure = " and ".join(
+                filter(None, [f"type({self.verdict}) is not Unknown", self.ways and f"not {self.ways}"])
+            )
+            self.write(f"{local} = {expression} if {is_sure} else {otherwise.format(excuse)}")
+            return local
         self.write(f"try: {local} = {expression}")
         self.write(f"except Exception: {local} = {otherwise.format(excuse)}")
         return local

@@ -17,6 +17,7 @@ from askwhy.compiler.catalogue import SEEN
 from askwhy.compiler.patterns import Pattern
 from askwhy.engine.store import Match
 from askwhy.engine.table import Table
+from askwhy.language.dependencies import read_names
 from askwhy.model.values import Row, sort_key
 
 if TYPE_CHECKING:
@@ -206,6 +207,8 @@ class Agenda:
             (table.add if came else table.remove)(row)
             self.store.journal.clear()
         maintainer.settle_all()
+        if changes.rebuilt:
+            self._date_guards()
         now = next(self.store.clock)
         for (name, row), came in self._unseen(self._known):
             if came:
@@ -226,6 +229,19 @@ class Agenda:
                 times.clear()
         changes.rebuilt = False
         self._seen_at = now
+
+    def _date_guards(self) -> None:
+        """A build from scratch runs no triggers, which are what tell when a guard's facts enabled a match."""
+        maintainer = self.reasoner.maintainer
+        guards = [part for each in self._listings.values() for part in each.body if part not in each.facts]
+        for name in dict.fromkeys(name for part in guards for name in read_names(part)):
+            if self.library.catalogue[name].kind == "base":
+                table = self.store.table(name)
+                trigger = maintainer.trigger(name, tuple(range(table.arity)), change=1)
+                for row, stamp in table.rows.items():
+                    if stamp > self._seen_at:
+                        trigger(row, stamp)
+        maintainer.settle_all()
 
     def _unseen(self, seen: dict[str, Any]) -> list[tuple[tuple[str, Row], bool]]:
         maintainer, changes = self.reasoner.maintainer, self.reasoner.changes

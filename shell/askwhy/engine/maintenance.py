@@ -14,10 +14,10 @@ from typing import Any
 
 from askwhy.compiler import deductions
 from askwhy.compiler.catalogue import Predicate
+from askwhy.compiler.recursion import builds_data
 from askwhy.compiler.triggers import trigger_routine
 from askwhy.engine.changes import Changes
 from askwhy.engine.pacing import Growth, pulse
-from askwhy.engine.recursion import builds_data
 from askwhy.engine.space import Space
 from askwhy.engine.store import Store
 from askwhy.engine.table import Columns, Hook, Table, UncertainTable

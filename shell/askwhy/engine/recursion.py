@@ -3,30 +3,18 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
-from askwhy.compiler.catalogue import Catalogue
-from askwhy.compiler.recursion import rounds_routine
+from askwhy.compiler.recursion import builds_data, rounds_routine
 from askwhy.engine.pacing import Growth, pulse
 from askwhy.model.collector import collector_paused
-from askwhy.model.syntax import Atom, Call, Construct, HostCall, ListOf, Lookup, ModuleCall, Operation, walk
 from askwhy.model.values import Row
 
 if TYPE_CHECKING:
     from askwhy.engine.space import Space
 
 _PULSE_EVERY = 2048
-
-
-def builds_data(catalogue: Catalogue, group: Sequence[str]) -> bool:
-    """Whether a recursion could go on for ever. One that only passes values around always ends."""
-    nodes = walk(*(part for name in group for clause in catalogue[name].clauses for part in clause.body))
-    return any(
-        isinstance(node, Operation | Call | HostCall | ModuleCall | ListOf | Construct | Lookup)
-        or (isinstance(node, Atom) and (catalogue[node.name].kind == "value" or not catalogue.is_listable(node.name)))
-        for node in nodes
-    )
 
 
 class Recursion:
@@ -43,11 +31,14 @@ class Recursion:
         self._steps = dict(zip(group, steps, strict=True))
         self._builds = store.library.once(("builds", group), lambda: builds_data(store.library.catalogue, group))
         self._fresh: dict[str, Collection[Any]] = {}
+        self._uncertain = store.library.catalogue[group[0]].uncertain
+        self._doubtful: dict[str, dict[Row, Any]] = defaultdict(dict)
+        """Unknown rows wait here until no more true ones follow, so that none is joined and then found true."""
 
     def run_all(self) -> None:
         found: dict[str, dict[Row, Any]] = defaultdict(dict)
         self._first(found, next(self.store.clock))
-        self._fresh = {name: self.tables[name].absorb(rows) for name, rows in found.items() if rows}
+        self._take_in(found)
         self._run()
 
     def run_from(self, name: str, row: Row) -> None:
@@ -62,7 +53,7 @@ class Recursion:
                 raise
 
     def _run(self) -> None:
-        steps, tables, clock = self._steps, self.tables, self.store.clock
+        steps, clock = self._steps, self.store.clock
         growth = Growth(self.store, self.name) if self._builds else None
         fresh, depth, joined, pulsed = self._fresh, 0, 0, 0
         self._forget_given()
@@ -73,17 +64,27 @@ class Recursion:
                 for name, rows in fresh.items():
                     steps[name](rows, found, rank)
                     joined += len(rows)
-                fresh = self._fresh = {}
+                found, fresh = self._take_in(found), self._fresh
                 depth += 1
-                for name, new in found.items():
-                    if new and (absorbed := tables[name].absorb(new)):
-                        fresh[name] = absorbed
-                        if growth:
-                            growth.check(depth, new)
+                if growth:
+                    for name in fresh:
+                        growth.check(depth, found[name])
                 if joined > pulsed + _PULSE_EVERY:
                     pulsed = joined
                     pulse(self.store, f"{joined:,} facts of {self.name}")
         self._forget_given()
+
+    def _take_in(self, found: dict[str, dict[Row, Any]]) -> dict[str, dict[Row, Any]]:
+        """Make what a round found fresh, and give it."""
+        if self._uncertain:
+            for name, rows in found.items():
+                for row in [row for row, ways in rows.items() if ways is not True or row in self.tables[name].rows]:
+                    if (ways := rows.pop(row)) is not True:
+                        self._doubtful[name].setdefault(row, []).extend(ways)
+            if not any(found.values()):
+                found, self._doubtful = self._doubtful, defaultdict(dict)
+        self._fresh = {name: new for name, rows in found.items() if rows and (new := self.tables[name].absorb(rows))}
+        return found
 
     def _forget_given(self) -> None:
         for merger in self._mergers:
@@ -91,5 +92,6 @@ class Recursion:
 
     def reset(self) -> None:
         self._fresh = {}
+        self._doubtful.clear()
         for table in self.tables.values():
             table.clear()
