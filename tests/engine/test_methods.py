@@ -121,9 +121,10 @@ def test_an_unknown_is_an_error_and_never_a_failure(method):
     assert session.perform("t").succeeded
 
 
-def test_an_error_is_not_a_reason_to_try_the_next_method():
-    session = askwhy.parse("method t(?n): do add seen(?n), print 1 / ?n  method t(_): do nothing").session()
-    with pytest.raises(askwhy.RuleError, match="zero"):
+@pytest.mark.parametrize("body", ["do add seen(?n), print 1 / ?n", "if 1 / ?n > 1 do add seen(?n)"])
+def test_an_error_names_its_method_and_is_no_reason_to_try_the_next(body):
+    session = askwhy.parse(f"method t(?n): {body}  method t(_): do nothing").session()
+    with pytest.raises(askwhy.RuleError, match=r"zero \(in method t, with \?n = 0"):
         session.perform("t(0)")
     assert session.facts("seen") == []
 

@@ -12,7 +12,7 @@ from askwhy.compiler.emitter import Emitter
 from askwhy.compiler.source import Code, Routine, tuple_of
 from askwhy.language.clauses import STRICT, Clause
 from askwhy.language.scopes import Names
-from askwhy.model.program import Declaration, Rule
+from askwhy.model.program import Declaration, Method, Rule
 from askwhy.model.syntax import (
     Aggregate,
     And,
@@ -209,11 +209,13 @@ def _probe(code: Code, given: Sequence[str], shaky: Names, write: Callable[[Emit
     return code.finish(function.function)
 
 
-def solutions_routine(code: Code, conditions: Sequence[Condition], given: Sequence[str], shaky: Names) -> Routine:
+def solutions_routine(
+    code: Code, conditions: Sequence[Condition], given: Sequence[str], shaky: Names, owner: Method | None = None
+) -> Routine:
     """Takes the given variables' values, and yields the bindings and the verdict of each match."""
 
     def write(function: Emitter) -> None:
-        analysis = code.catalogue.analysis
+        analysis, function.rule = code.catalogue.analysis, owner
         wanted = analysis.answer_variables(conditions, function.bound)
         function.solve(analysis.normaliser.conditions(conditions, function.bound, wanted), wanted)
         bindings = ", ".join(f"{code.constant(name)}: {function.locals[name]}" for name in sorted(wanted))

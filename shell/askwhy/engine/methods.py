@@ -228,7 +228,9 @@ class Performer:
                 head = zip(method.args, range(len(method.args)), strict=True) if method else ()
                 supplied = [arg for arg, place in head if argument_name(place) in given]
                 _check_given(method, head_variables(method) - pattern_variables(*supplied) - set(given))
-            solve = self._bound[key] = library.probe(solutions_routine, *key, NO_NAMES, forward=True).bind(space)
+            solve = self._bound[key] = library.probe(solutions_routine, *key, NO_NAMES, method, forward=True).bind(
+                space
+            )
         self.store.noting = []
         seen = set()
         if not guard.is_uncertain:
