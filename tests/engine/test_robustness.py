@@ -300,3 +300,23 @@ def test_a_guard_dates_a_match_from_the_facts_of_the_base():
         rule s: when b(?x) do print "s{?x}"
     """)
     assert kb.session().run().printed == ["r2", "s2", "r1", "s1"]
+
+
+def test_a_self_join_fires_by_its_first_fact_wherever_the_new_one_stands():
+    session = askwhy.parse("""
+        fact e(a, a), e(b, a), e(b, c), e(c, c)
+        rule t: when e(b, ?x) and e(?y, _) and e(c, ?y) do print "{?x} {?y}"
+    """).session()
+    session.run()
+    session.add("e", "c", "a")
+    assert session.run().printed == ["c c", "c a", "a c", "a a"]
+
+
+def test_a_guard_shields_a_value_beneath_a_reaction():
+    kb = askwhy.parse("""
+        ask n: number "n?" goal ok
+        rule ratio: then ratio = 10 / n
+        rule ok: if n != 0 and ratio > 1 then ok
+        rule tell: when ok do print "fine"
+    """)
+    assert kb.decide({"n": 0})["ok"] is False

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain
 from operator import itemgetter
 from typing import Any
@@ -198,11 +198,17 @@ class Inputs:
 
         return check
 
+    @cached_property
+    def _stated(self) -> set[str]:
+        """The names that the base has facts for. A case that says it does not know overrides such an answer."""
+        return {fact.name for fact in self.library.program.facts}
+
     def _refuse_conclusion(self, declaration: Declaration) -> None:
         """A record that still has an earlier result in it must not decide itself."""
         program, name = self.library.program, declaration.name
         has_rows = declaration.kind == "relation" and declaration.fields
-        if name in program.concluding and (not has_rows or any(goal.name == name for goal in program.goals)):
+        is_goal = any(goal.name == name for goal in program.goals)
+        if (name in program.concluding and (is_goal or not has_rows)) or (is_goal and name in self.library.added_to):
             raise InputError("not-an-input", f"{name} is for the rules to conclude, so a case cannot give it")
 
     def case(self, case: Mapping[str, Any]) -> tuple[Answers, dict[str, list[Row]]]:
@@ -220,6 +226,8 @@ class Inputs:
                 for items, item in _keyed(declaration, given):
                     args = self.args(declaration, items)
                     answers[name, args] = self.answer(declaration, args, item)
+            elif not declaration.fields and name in self._stated:
+                answers[name, ()] = UNKNOWN
         return answers, facts
 
 

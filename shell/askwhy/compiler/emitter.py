@@ -287,10 +287,10 @@ class Emitter(ExpressionWriter):
         self.loop(f"{tuple_of(targets)}, {verdict}", matches)
         self.doubt(verdict)
         known = bound_columns(atom, self.bound) if filtered else frozenset()
-        listable = self.catalogue.is_listable(atom.name)
+        listable, unsure = self.catalogue.is_listable(atom.name), self.shaky
         for column, (arg, target) in enumerate(zip(atom.args, targets, strict=True)):
             shaky = column in predicate.wild or not listable
-            if column not in known or (isinstance(arg, Variable) and arg.name in self.shaky):
+            if column not in known or (isinstance(arg, Variable) and arg.name in unsure):
                 self.match(arg, target, shaky)
         if atom.handle:
             rows = self.code.link("stamped", atom.name)

@@ -21,7 +21,7 @@ from askwhy.model.syntax import Action, Add, Change, Condition, Remove
 
 _Made = TypeVar("_Made")
 
-_MOST_PROBES = 10_000
+_MOST_PROBES = 4096
 
 
 def changed_by(actions: Sequence[Action]) -> Sequence[str]:
@@ -129,6 +129,10 @@ class Library:
         parts = [part for reaction in self.program.reactions for part in dependencies.reaction_parts(reaction)]
         needed = set(dependencies.beneath(name for part in parts for name in read_names(part)))
         needed |= {pattern.listing for pattern in self.patterns if pattern.listing}
+        # A value without arguments is only ever looked up, behind its guards.
+        needed -= {
+            name for name in self._named if self.catalogue[name].kind == "value" and self.catalogue[name].arity == 1
+        }
         # An auxiliary relation's name starts with that of what it serves.
         return frozenset(each.name for each in self.kept if {each.name, each.name.split()[0].rstrip(LISTED)} & needed)
 

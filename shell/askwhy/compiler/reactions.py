@@ -168,6 +168,7 @@ def search_routine(code: Code, seeds: Sequence[Seed], shrinking: Collection[str]
     if seeds[0].atom in seeds[0].pattern.facts:
         function.write(f"if {code.link('stamped', seeds[0].atom.name)}.get(row) != now: return")
     function.write(f"{tuple_of(columns)} = row")
+    function.write("listed = ()")
     for _, same_guard in groupby(seeds, _guard_key):
         sharing = list(same_guard)
         guarded = function.branch()
@@ -175,14 +176,25 @@ def search_routine(code: Code, seeds: Sequence[Seed], shrinking: Collection[str]
             guarded.older = [guard]
             guarded.each_row(guard, tuple(range(len(guard.args))))
         guarded.lookups, start = {}, len(guarded.lines)
-        for pattern, same_pattern in groupby(sharing, lambda seed: seed.pattern):
-            group = list(same_pattern)
-            for together in [[seed] for seed in group] if group[0].atom in pattern.facts else [group]:
+        for _, same_pattern in groupby(sharing, lambda seed: seed.pattern):
+            for together in _in_turn(list(same_pattern)):
                 _search(guarded, guard, together, columns)
         guarded.lines[start:start] = [
             (f"{' ' * guarded.indent}{b} = {lookup}", None) for lookup, b in guarded.lookups.items()
         ]
     return code.finish(function.function)
+
+
+def _in_turn(seeds: list[Seed]) -> list[list[Seed]]:
+    """One rule's seeds, in groups such that all the matches of one group fire before those of the next.
+
+    The changed fact is the newest, so an earlier place wins, unless a fact before both places can differ.
+    """
+    facts = seeds[0].pattern.facts
+    for count, seed in enumerate(seeds):
+        if seed.atom not in facts or not all(map(_is_ground, facts[: facts.index(seed.atom)])):
+            return [*([each] for each in seeds[:count]), seeds[count:]]
+    return [[each] for each in seeds]
 
 
 def _search(cursor: _Matcher, shared: Atom | None, seeds: Sequence[Seed], columns: Sequence[str]) -> None:
@@ -200,15 +212,14 @@ def _search(cursor: _Matcher, shared: Atom | None, seeds: Sequence[Seed], column
         return
     # These loops do not meet the matches in the order that they fire, so they are listed and sorted.
     del cursor.lines[length:]
-    matches = cursor.keep("[]")
     for seed in seeds:
-        write(seed, lambda branch, match: branch.write(f"{matches}.append({match})"))
+        write(seed, lambda branch, match: branch.write(f"listed = listed or []; listed.append({match})"))
     by_stamps = f"key={cursor.code.constant(_stamps)}"
     if cursor.resumable:
-        ordered = f"sorted({matches}, {by_stamps}, reverse=True)"
-        cursor.write(f"yield from (match for match in {ordered} if {cursor.code.link('validator')}(match, now))")
+        cursor.write(f"ordered, listed = sorted(listed, {by_stamps}, reverse=True), ()")
+        cursor.write(f"yield from (match for match in ordered if {cursor.code.link('validator')}(match, now))")
     else:
-        cursor.write(f"if {matches}: return max({matches}, {by_stamps})")
+        cursor.write(f"if listed: return max(listed, {by_stamps})")
 
 
 def _stamps(match: Sequence[Any]) -> Any:

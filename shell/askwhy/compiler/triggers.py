@@ -180,4 +180,11 @@ def _connected(catalogue: Catalogue, around: Sequence[Condition], given: Names) 
             if part not in chosen and variables(part) & bound and (reached := after(part, bound, scope)) is not None:
                 chosen.add(part)
                 bound, growing = reached, True
+        if not growing:
+            # A test may be all that ties another relation to the row.
+            tied = variables(*(part for part in around if part not in chosen and variables(part) & bound)) - bound
+            atom = next((part for part in around if isinstance(part, Atom) and variables(part) & tied), None)
+            if atom:
+                chosen.add(atom)
+                bound, growing = bound | variables(atom), True
     return [part for part in around if part in chosen]

@@ -35,7 +35,7 @@ Answers = tuple[Collection[Row], list[tuple[Row, Unknown]]]
 
 _FEW_CALLS = 4
 _RECENT_RESULTS = 1024
-_MOST_PROBES = 50_000
+_MOST_PROBES = 4096
 
 
 class _Stated:
