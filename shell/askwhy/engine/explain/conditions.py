@@ -14,6 +14,7 @@ from askwhy.engine.explain.rulebook import HIDDEN, PLAIN, Bindings, Conjunction,
 from askwhy.engine.explain.work import Stance, Work
 from askwhy.goals.node import Node, Status
 from askwhy.model.syntax import And, Atom, Compare, Condition, Lookup, Not, Or, Quantified, Variable
+from askwhy.model.unknown import Unknown
 
 Premises = Mapping[int, Claim]
 
@@ -43,11 +44,13 @@ class Conditions:
         """A node for each condition of an attempt that is worth showing, by its position."""
         status, parts = attempt.status, attempt.conjunction.parts
         nodes = {}
+        undecided = [at for at, each in attempt.findings.items() if type(each.verdict) is Unknown]
         for index in sorted(attempt.findings):
             part, finding = parts[index], attempt.findings[index]
             own = status_of(finding.verdict)
             if own == status:
-                node = self.condition(part, finding, stance, premises.get(index))
+                guarded = any(at < index or stance.cycle.isdisjoint(parts[at].reads) for at in undecided)
+                node = self.condition(part, finding, stance.behind(guarded), premises.get(index))
             elif stance.terse or self._work.brief:
                 continue
             elif own == "unknown":
@@ -201,6 +204,7 @@ class Conditions:
                 children.append(self.nested(branch, conjunction, given, matches, stance))
                 if status == "true":
                     break
+                stance = stance.behind(status == "unknown")
             elif own == "false" and not (work.brief and status == "true"):
                 children.append(self.nested(branch, conjunction, given, matches, beside))
         held = [child for child in children if child.status == "true"]

@@ -175,11 +175,14 @@ class Opener:
                         standing = [self._held(option, matches, stance.beside())]
                         standing[0].text += ", unless an undecided rule gives another value"
         fallback = self.work.default(declaration, task.args) if is_value and floor is None else None
+        strongest = undecided[0][0][0] if undecided else None
         if is_value:
             undecided = _telling(undecided, standing[0].details["value"] if standing else fallback, declaration.first)
-        nodes = [node for option, matches in undecided for node in self.rules.not_held(option, matches, stance)]
+        nodes = []
+        for option, matches in undecided:
+            nodes += self.rules.not_held(option, matches, stance.behind(_waits(option[0], strongest, declaration)))
         if type(fallback) is Unknown:
-            nodes.append(self._default(declaration, task, stance))
+            nodes.append(self._default(declaration, task, stance.behind(strongest is not None)))
         if not nodes:
             nodes = self.work.questions(task.value if is_value else self.work.verdict(task.name, task.args), stance)
         return [*nodes, *standing, *self.rules.failed(failed[:_MOST_OTHER_RULES], stance.beside(terse=True))]
@@ -259,6 +262,13 @@ class Opener:
 
 def _holds(matches: Sequence[Match]) -> bool:
     return any(verdict is True for _, verdict in matches)
+
+
+def _waits(candidate: Candidate, strongest: Candidate | None, declaration: Declaration) -> bool:
+    """Whether a rule is only needed if the first of the undecided ones fails."""
+    if strongest is None or candidate is strongest:
+        return False
+    return declaration.kind != "value" or declaration.first or candidate.rule.priority < strongest.rule.priority
 
 
 def _telling(

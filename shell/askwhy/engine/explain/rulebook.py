@@ -191,6 +191,7 @@ class Rulebook:
         self.declarations = analysis.program.declarations
         self.concluding = analysis.program.concluding
         cycles = [frozenset(component) for component in dependencies.components if dependencies.is_cyclic(component)]
+        self._making: dict[Names, bool] = {}
         self.cycles = {name: cycle for cycle in cycles for name in cycle}
         relations = {name for name, declared in self.declarations.items() if declared.kind == "relation"}
         self.recursive = {name for cycle in cycles if cycle <= relations for name in cycle}
@@ -238,6 +239,14 @@ class Rulebook:
         if name not in self._lookups:
             self._lookups[name] = Lookup(name, tuple(map(Variable, names)))
         return self._lookups[name], dict(zip(names, args, strict=True))
+
+    def makes_arguments(self, cycle: Names) -> bool:
+        """Whether a recursion calls itself with data that it works out, so that its goals need never repeat."""
+        if cycle not in self._making:
+            rules = [(*rule.body, head) for name in cycle for rule, head in self.concluding.get(name, ())]
+            defaults = [(default,) for name in cycle if (default := self.declarations[name].default)]
+            self._making[cycle] = any(_makes_arguments(parts, cycle) for parts in (*rules, *defaults))
+        return self._making[cycle]
 
     def is_costly(self, node: Node, analysis: Analysis) -> bool:
         """Whether it may recurse, or call a host or a module: then it is never tried behind a false guard."""
@@ -331,6 +340,18 @@ def _named(node: Any) -> Any:
     if isinstance(node, (Or, *ENCLOSING)) or not any(type(inner) is Wildcard for inner in level_nodes(node)):
         return node
     return rebuilt(node, _named)
+
+
+def _makes_arguments(parts: tuple[Node, ...], cycle: Names) -> bool:
+    nodes = list(walk(*parts))
+    args = [arg for node in nodes if isinstance(node, Atom | Lookup) and node.name in cycle for arg in node.args]
+    passed = {arg.name for arg in args if type(arg) is Variable}
+    return any(not isinstance(arg, PLAIN) for arg in args) or any(
+        type(named) is Variable and named.name in passed and not isinstance(source, PLAIN)
+        for node in nodes
+        if type(node) is Compare and node.operator == "="
+        for named, source in ((node.left, node.right), (node.right, node.left))
+    )
 
 
 def _calls_out(*roots: Node) -> bool:

@@ -33,9 +33,14 @@ class Stance(NamedTuple):
     terse: bool = False
     """Only failed conditions are listed, and `cycle` is not entered, lest a proof lead back into itself."""
     cycle: Names = NO_NAMES
+    in_doubt: bool = False
+    """Behind an undecided condition or rule, which might be all that ends a recursion."""
+
+    def behind(self, is_undecided: bool) -> Stance:
+        return self._replace(in_doubt=True) if is_undecided and self.cycle else self
 
     def beside(self, *, terse: bool = False) -> Stance:
-        return Stance(self.aside or 1, self.wanted, self.terse or terse, self.cycle)
+        return Stance(self.aside or 1, self.wanted, self.terse or terse, self.cycle, self.in_doubt)
 
 
 class Task(NamedTuple):
@@ -78,6 +83,9 @@ class Work(Prober):
             self.put_off(task._replace(aside=stance.aside))
         return node
 
+    def _might_not_end(self, name: str, stance: Stance) -> bool:
+        return stance.in_doubt and name in stance.cycle and self.book.makes_arguments(stance.cycle)
+
     def relation(self, name: str, pattern: Row, status: Status, stance: Stance) -> Node:
         """A goal that is not true may have None for free arguments."""
         declaration = self.book.declarations[name]
@@ -89,7 +97,7 @@ class Work(Prober):
             self._nodes[name, pattern] = node
             return node
         text = wording.denial(declaration, pattern) if status == "false" else wording.claim(declaration, pattern)
-        if barred:
+        if barred or (status == "unknown" and self._might_not_end(name, stance)):
             text = wording.stated_as(status, text) if status == "unknown" else text
             return Node("goal", status, text, name=name, args=pattern, elided=True)
         if status == "false" and name not in self.book.concluding and name not in self.book.adding:
@@ -122,7 +130,7 @@ class Work(Prober):
             node = Node("goal", "true", text, name=name, args=args, value=value)
         if node.status == "true" and self.store.stated(name, (*args, value)):
             node.kind, node.text = "fact", f"{node.text} (a stated fact)"
-        elif barred:
+        elif barred or (node.status == "unknown" and self._might_not_end(name, stance)):
             node.details["elided"] = True
             return node
         else:
