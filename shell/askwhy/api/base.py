@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from askwhy import language, modules
 from askwhy.api.decision import Decision, goal_text
-from askwhy.api.grounding import ground_of, grounded, own_facts
+from askwhy.api.grounding import Loaded, ground_of, grounded, loaded_rows, own_facts
 from askwhy.api.inputs import Inputs, as_text
 from askwhy.api.session import Session
 from askwhy.compiler.admission import case_routine
@@ -66,9 +66,12 @@ def parse(text: str, functions: Functions | None = None, folder: Paths | None = 
 
 
 def build(
-    texts: Sequence[language.Text], functions: Functions | None = None, edited: Mapping[Path, str] | None = None
+    texts: Sequence[language.Text],
+    functions: Functions | None = None,
+    edited: Mapping[Path, str] | None = None,
+    loaded: Loaded | None = None,
 ) -> KnowledgeBase:
-    """`edited` has text to read instead of what is in these files."""
+    """`edited` has text to read instead of what is in these files, and `loaded` has rows."""
     analysis = language.read(texts, modules.available, edited=edited or {})
     declared = [name for name, each in analysis.program.declarations.items() if each.kind == "function"]
     if not isinstance(functions, Mapping | None):
@@ -78,13 +81,24 @@ def build(
             hint = did_you_mean(name, declared) or f"Declare it in the base: function {name}(…): type"
             problem = "is not callable" if name in declared else "is not declared in the base"
             raise LoadError([Error("unknown-function", f"the function {name} {problem}", None, hint)])
-    return KnowledgeBase(grounded(analysis, dict(functions or {}), own_facts(analysis)), tuple(texts))
+    loaded = loaded_rows(analysis, loaded or {})
+    ground = grounded(analysis, dict(functions or {}), own_facts(analysis.program, loaded))
+    return KnowledgeBase(ground, tuple(texts), (), loaded)
+
+
+def check_is_base(*given: object) -> None:
+    for each in given:
+        if not isinstance(each, KnowledgeBase):
+            message = f"a knowledge base is needed here, not a Python {type(each).__name__}"
+            raise InputError("bad-value", message, None, "Load it first, with askwhy.load().")
 
 
 class KnowledgeBase:
     """Immutable, shared freely between threads, and picklable."""
 
-    def __init__(self, ground: Ground, texts: tuple[language.Text, ...], added: tuple[tuple[str, list[Row]], ...] = ()):
+    def __init__(
+        self, ground: Ground, texts: tuple[language.Text, ...], added: tuple[tuple[str, list[Row]], ...], loaded: Loaded
+    ) -> None:
         self.ground = ground
         self.analysis: Analysis = ground.library.analysis
         self.program: Program = self.analysis.program
@@ -92,6 +106,7 @@ class KnowledgeBase:
         self.inputs = Inputs(ground.library)
         self.goal_places = {goal_text(goal): place for place, goal in enumerate(self.program.goals)}
         self._added = added
+        self._loaded = loaded
         self._deciders: dict[tuple[tuple[Goal, ...], bool, bool], Decider] = {}
         self.condition: Callable[[str], Condition] = lru_cache(_MOST_QUERIES)(
             partial(language.read_query, program=self.program, modules=modules.available)
@@ -108,6 +123,7 @@ class KnowledgeBase:
             ground.latest,
             self.texts,
             self._added,
+            self._loaded,
         )
 
     def __repr__(self) -> str:
@@ -115,11 +131,14 @@ class KnowledgeBase:
 
     @cached_property
     def fingerprint(self) -> str:
-        """A hash of the base's text, with its imports and tables."""
+        """A hash of the base's text, with its imports and tables, and of the rows that it loaded or was given."""
         from hashlib import sha256
 
-        texts = "\0".join(source.text for source in self.program.sources)
-        return sha256(texts.encode("utf-8", "surrogatepass")).hexdigest()
+        parts = [source.text for source in self.program.sources]
+        batches = [*((name, rows) for (name, _), rows in self._loaded.items()), *self._added]
+        # Sorted, since rows may have been given as a set.
+        parts += sorted({f"{name}{row!r}" for name, rows in batches for row in rows})
+        return sha256("\0".join(parts).encode("utf-8", "surrogatepass")).hexdigest()
 
     def with_facts(self, **rows: Any) -> KnowledgeBase:
         """A new base with these facts too. They are indexed once and shared by every case."""
@@ -127,12 +146,14 @@ class KnowledgeBase:
 
     def _with_rows(self, added: tuple[tuple[str, list[Row]], ...]) -> KnowledgeBase:
         ground = grounded(self.analysis, self.ground.functions, iter(added), self.ground)
-        return KnowledgeBase(ground, self.texts, self._added + added)
+        return KnowledgeBase(ground, self.texts, self._added + added, self._loaded)
 
     def extended(self, text: str, folder: Paths | None = ".", name: str = "<typed>") -> KnowledgeBase:
         """A new base with more statements, whose files are found from `folder`."""
-        more = language.Text(Source(name, text), None if folder is None else Path(folder))
-        base = build([*self.texts, more], self.ground.functions)
+        more = language.Text(Source(name, as_text(text)), None if folder is None else Path(folder))
+        given = {text.source.name for text in self.texts}
+        imported = {Path(each.name): each.text for each in self.program.sources if each.name not in given}
+        base = build([*self.texts, more], self.ground.functions, imported, self._loaded)
         return base._with_rows(self._added) if self._added else base
 
     def session(self, limits: Limits | None = None) -> Session:
@@ -230,6 +251,7 @@ def _unpickled(
     latest: int,
     texts: tuple[language.Text, ...],
     added: tuple[tuple[str, list[Row]], ...],
+    loaded: Loaded,
 ) -> KnowledgeBase:
     shared = {name: Table(name, *parts) for name, parts in tables.items()}
-    return KnowledgeBase(ground_of(Analysis(program), functions, shared, answers, latest), texts, added)
+    return KnowledgeBase(ground_of(Analysis(program), functions, shared, answers, latest), texts, added, loaded)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import count, groupby
 from operator import attrgetter
@@ -15,7 +16,7 @@ from askwhy.errors import InputError
 from askwhy.language.analysis import Analysis
 from askwhy.language.dependencies import reads_in
 from askwhy.model.collector import collector_paused
-from askwhy.model.program import Fact, Program
+from askwhy.model.program import Fact, Load, Program
 from askwhy.model.spelling import statement
 from askwhy.model.syntax import Aggregate, walk
 from askwhy.model.values import Row
@@ -23,36 +24,58 @@ from askwhy.model.values import Row
 Batch = tuple[str, Sequence[Row]]
 """Rows of one name. Those of a value or a question end with the value."""
 
+Loaded = Mapping[tuple[str, str], Sequence[Row]]
+"""The rows of data files as they were read, by name and path."""
+
 
 def row_of(fact: Fact) -> Row:
     return fact.args if fact.value is None else (*fact.args, fact.value)
 
 
-def own_facts(analysis: Analysis) -> Iterator[Batch]:
-    """In the order written."""
-    program, start = analysis.program, 0
+def loaded_rows(analysis: Analysis, earlier: Loaded) -> Loaded:
+    """What each `load` gives. A file that is among the `earlier` ones is not read again."""
+    program = analysis.program
     counted = _counted(analysis) if program.loads else set()
+    loaded = dict(earlier)
+    for load in program.loads:
+        declaration, refuse = program.declarations[load.name], load.name in counted
+        try:
+            if (load.name, load.path) not in loaded:
+                from askwhy.tables import rows_from_file
+
+                loaded[load.name, load.path] = rows_from_file(
+                    load.path, declaration, refuse_repeats=refuse, declarations=program.declarations
+                )
+            elif refuse and declaration.kind == "relation":
+                _refuse_repeats(load, loaded[load.name, load.path])
+        except InputError as error:
+            error.span = error.span or load.span
+            raise
+    return loaded
+
+
+def _refuse_repeats(load: Load, rows: Sequence[Row]) -> None:
+    for row, times in Counter(rows).most_common(1):
+        if times > 1:
+            repeated = statement(load.name, row)[:200]
+            message = f"{load.path} has {repeated} {times:,} times, and a sum, count or average would see one"
+            raise InputError("repeated-row", message, None, f"Give {load.name} a field that tells them apart.")
+
+
+def own_facts(program: Program, loaded: Loaded) -> Iterator[Batch]:
+    """In the order written."""
+    start = 0
     for load in (*program.loads, None):
         end = load.facts_before if load else len(program.facts)
         for name, facts in groupby(program.facts[start:end], attrgetter("name")):
             yield name, list(map(row_of, facts))
         start = end
         if load:
-            from askwhy.tables import rows_from_file
-
-            declaration, refuse = program.declarations[load.name], load.name in counted
-            try:
-                yield (
-                    load.name,
-                    rows_from_file(load.path, declaration, refuse_repeats=refuse, declarations=program.declarations),
-                )
-            except InputError as error:
-                error.span = error.span or load.span
-                raise
+            yield load.name, loaded[load.name, load.path]
 
 
 def _counted(analysis: Analysis) -> set[str]:
-    """The relations that a sum, a count or an average reads, so that merging equal rows would change a result."""
+    """The relations that a sum, a count or an average rests on, so that merging equal rows could change a result."""
     program: Program = analysis.program
     parts: list[Any] = [part for rule in program.rules for part in (*rule.body, *rule.conclusions)]
     parts += [part for each in program.actors for part in (each.condition, *each.actions)]

@@ -9,6 +9,7 @@ from functools import lru_cache
 from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from askwhy.api.base import check_is_base
 from askwhy.api.decision import goal_text
 from askwhy.api.results import to_json
 from askwhy.errors import InputError
@@ -61,6 +62,7 @@ def batch(
     progress: Listener | None = None,
 ) -> BatchSummary:
     """Decide each row of a file or a data frame, and write it with its results to a path or an open text file."""
+    check_is_base(kb)
     chosen = goals_of(kb, goals)
     total = BatchSummary(0, 0, 0, None)
     with open_cases(cases, [kb], keep) as file, ExitStack() as stack:

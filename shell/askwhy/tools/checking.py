@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from askwhy.api.base import check_is_base
 from askwhy.errors import Error, printable
 from askwhy.tools.findings import Finding, in_text_order
 from askwhy.tools.lint import lint
@@ -62,6 +63,7 @@ def check(
     progress: Callable[[str], None] | None = None,
 ) -> CheckReport:
     """What is probably wrong with a base that loads. `deep` needs z3, and gives it at most `seconds` in all."""
+    check_is_base(kb)
     findings = lint(kb)
     if not deep:
         return CheckReport(findings)

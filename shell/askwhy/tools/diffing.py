@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from askwhy.api.base import check_is_base
 from askwhy.api.decision import goal_text
 from askwhy.errors import Error, InputError
 from askwhy.model.program import Goal
@@ -39,6 +40,7 @@ def diff(
     progress: Listener | None = None,
 ) -> Diff:
     """Decide each case with both bases. `output` gets every changed case as CSV; the result keeps `limit` of them."""
+    check_is_base(old, new)
     shared, ignored = _shared_goals(old, new, goals)
     names = list(map(goal_text, shared))
     found = Diff(names, ignored, limit)

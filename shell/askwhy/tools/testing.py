@@ -8,6 +8,7 @@ from functools import partial
 from textwrap import indent
 from typing import TYPE_CHECKING, NamedTuple
 
+from askwhy.api.base import check_is_base
 from askwhy.errors import Error, Span, printable
 from askwhy.goals.tree import GoalTree
 from askwhy.language.printer import show
@@ -110,6 +111,7 @@ class TestReport(NamedTuple):
 
 def rule_tests(kb: KnowledgeBase, *cases: CaseSource, keep: Sequence[str] = ()) -> list[RuleTest]:
     """The base's own tests, then one for each row of these tables."""
+    check_is_base(kb)
     tests = [RuleTest(test.name, test.span, partial(_faults, kb, test)) for test in kb.program.tests]
     for source in cases:
         from askwhy.tools.expected import case_tests
@@ -120,6 +122,7 @@ def rule_tests(kb: KnowledgeBase, *cases: CaseSource, keep: Sequence[str] = ()) 
 
 def run_tests(kb: KnowledgeBase, *cases: CaseSource, keep: Sequence[str] = (), coverage: bool = False) -> TestReport:
     """Run `rule_tests`. With `coverage`, also find which rules the expected results rest on."""
+    check_is_base(kb)
     covered = Coverage(kb.analysis) if coverage else None
     return TestReport([test.run(covered) for test in rule_tests(kb, *cases, keep=keep)], covered)
 
