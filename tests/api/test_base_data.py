@@ -56,3 +56,10 @@ def test_an_extension_that_would_count_equal_rows_once_is_refused(tmp_path):
 def test_an_argument_of_the_wrong_kind_is_refused(call):
     with pytest.raises(askwhy.InputError, match=r"text|knowledge base"):
         call()
+
+
+def test_equal_rows_are_refused_under_a_sum_that_reads_them_through_a_rule(tmp_path):
+    rules = "rule big: if paid(?p, ?n) and ?n > 0 then big(?p, ?n) "
+    assert loading(tmp_path, "ann,1\nann,1", rules).session().query("big(ann, 1)").status == "true"
+    with pytest.raises(askwhy.InputError, match="would see one"):
+        loading(tmp_path, "ann,1\nann,1", rules + "rule t: then total = sum(?n for big(_, ?n))")

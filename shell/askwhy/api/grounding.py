@@ -85,7 +85,7 @@ def _counted(analysis: Analysis) -> set[str]:
         for node in walk(*parts)
         if isinstance(node, Aggregate) and node.function in ("sum", "count", "average") and not node.distinct
     ]
-    return {read.name for read, _ in reads_in(*totals)}
+    return set(analysis.dependencies.beneath(read.name for read, _ in reads_in(*totals)))
 
 
 def grounded(
