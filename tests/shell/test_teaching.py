@@ -183,3 +183,21 @@ def test_a_base_built_at_the_prompt_is_written_with_its_facts_as_they_stand():
 def test_a_corrected_value_is_told_as_it_now_is():
     rules = base('ask n: integer "?"  value fee: number default 0  goal fee\nrule r: if n > 1 then fee = 5')
     assert "Now: fee is 0\n" in shell("add n = 9", "wrong", "unless n > 5", base=rules)
+
+
+NOTICE = 'ask late "Late?"  goal late\nrule warn: when late do add warned(ann), print "a warning is sent"'
+
+
+def test_a_typed_rule_leaves_a_finished_consultation_closed():
+    greet = 'rule greet: when late do print "a greeting is sent"'
+    output = shell("consult", "yes", greet, "run", "warned(ann)", "change late = no", "warned(ann)", base=base(NOTICE))
+    assert output.count("a warning is sent") == output.count("a greeting is sent") == 1
+    assert "0 firings" in output
+    assert [line for line in output.splitlines() if line in ("true", "false")] == ["true", "false"]
+
+
+def test_a_run_within_a_consultation_is_undone_with_the_answer_that_it_rests_on():
+    rules = base(NOTICE + '\nask ill "Ill?"  goal ill')
+    output = shell("consult", "yes", "quit", "run", "change late = no", "no", "warned(ann)", base=rules)
+    assert output.count("a warning is sent") == 1
+    assert output.endswith("\nfalse\n")

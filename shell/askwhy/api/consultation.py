@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 from os import PathLike
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -60,7 +61,7 @@ class Consultation:
         self.closing: Closing | None = None
         self._chooser = session.kb.ground.library.once(Chooser, lambda: Chooser(session.kb.program.declarations))
         self._turn: _Turn | None = None
-        self._run: Run | None = None
+        self.latest_run: Run | None = None
         self._unanswered: dict[Goal, Any] = {}
         self._as_of: object = None
         reacts = session.kb.program.reactions
@@ -90,10 +91,16 @@ class Consultation:
         return self._turn
 
     def _close(self) -> None:
+        with self.undoable():
+            self.latest_run = self.session.run(everything=False)
+
+    @contextmanager
+    def undoable(self) -> Iterator[None]:
+        """Reactions that fire within this are taken back when an answer is."""
         self.closing = closing = self.closing or Closing(self.session.fork(), set())
         already_missing = set(closing.missing_from(self.session))
         try:
-            self._run = self.session.run(everything=False)
+            yield
         finally:
             closing.removed.update(set(closing.missing_from(self.session)) - already_missing)
 
@@ -153,7 +160,7 @@ class Consultation:
     def _reopen(self) -> None:
         if self.closing:
             self.session.restore(self._open_copy())
-            self.closing = self._run = None
+            self.closing = self.latest_run = None
 
     def _open_copy(self) -> Session:
         return self.closing.undone(self.session) if self.closing else self.session.fork()
@@ -225,7 +232,7 @@ class Consultation:
     def run(self) -> Run | None:
         """What the reactions did at the end."""
         self._current()
-        return self._run
+        return self.latest_run
 
     # Records
 

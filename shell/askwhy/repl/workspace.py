@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from askwhy.errors import Error
@@ -37,6 +37,13 @@ class Workspace:
         if self.before_running is None and (self.session.kb.program.reactions or self.session.kb.program.methods):
             self.before_running = self._reopened() or self.session.fork()
 
+    def running(self) -> AbstractContextManager[None]:
+        """For reactions that the user fires. They may rest on answers that are changed later."""
+        self.about_to_run()
+        return (
+            self.consultation.undoable() if self.consultation and self.session.kb.program.reactions else nullcontext()
+        )
+
     def _reopened(self) -> Session | None:
         """The session without the reactions that ended its consultation, if those have fired."""
         closing = self.consultation and self.consultation.closing
@@ -56,6 +63,7 @@ class Workspace:
     def switch_to(self, draft: Draft) -> list[str]:
         """Go on under other rules. Gives a remark for whatever could not be kept."""
         old, consultation = self.session, self.consultation
+        ending = consultation.latest_run if consultation else None
         session = draft.kb.session(old.store.limits)
         earlier = self.before_running or self._reopened()
         added, gone = (earlier or old).changes()
@@ -84,6 +92,9 @@ class Workspace:
                 self.about_to_run()
                 self.consultation = session.consult(*((goal.name, *goal.args) for goal in own_goals))
                 self.consultation.asked = list(consultation.asked)
+                if ending and (again := self.consultation.run):
+                    remarks.append("The consultation's closing reactions have fired again, under these rules.")
+                    remarks += [line for line in again.printed if line not in ending.printed]
         return remarks
 
 

@@ -34,8 +34,7 @@ def run(shell: Shell, _text: str) -> None:
 
     It pauses ahead of a rule that has a break; `run` again goes on.
     """
-    shell.workspace.about_to_run()
-    with shell.working("Running"):
+    with shell.workspace.running(), shell.working("Running"):
         ending = shell.debugger.run(shell.session)
     came, went = shell.debugger.unreported(shell.session).take()
     if not shell.debugger.is_tracing:
@@ -59,8 +58,8 @@ def _tell_ending(shell: Shell, ending: Ending) -> None:
 def step(shell: Shell, text: str) -> None:
     """Fire the next reaction, or the next N, and show what each does."""
     steps = _count(text, 1)
-    shell.workspace.about_to_run()
-    ending = shell.debugger.run(shell.session, steps)
+    with shell.workspace.running():
+        ending = shell.debugger.run(shell.session, steps)
     _tell_ending(shell, ending)
     if ending.firings < steps and not ending.stopped:
         _nothing_to_fire(shell)
