@@ -65,7 +65,7 @@ def test_an_exception_is_told_with_what_it_is():
 
 def test_an_aggregate_shows_its_terms_and_an_assumed_answer_says_so():
     said = lines(BENEFIT.decide(COUPLE | {"income": {"ann": 1500, "bob": 1500}}).explain("eligible"))
-    assert "the sum of ?p's income (where ?p is in members) is 3,000 (1,500 + 1,500)" in said
+    assert "the sum of P's income (where P is in members) is 3,000 (1,500 + 1,500)" in said
     assert "1,500 for p = bob" in said
     assert '"Is bob disabled?" has not been answered, so no is assumed' in said
 
@@ -187,7 +187,7 @@ SCORES = """
 
 def test_all_names_the_case_against_it_and_any_each_case_that_fails():
     said = lines(explained(SCORES, "all_pass"))
-    assert said[-2:] == ["met: score(bob, 3) is a fact", "not met: ?n (3) would have to be at least 5"]
+    assert said[-2:] == ["met: score(bob, 3) is a fact", "not met: N (3) would have to be at least 5"]
     assert sum("would have to be at least 9" in line for line in lines(explained(SCORES, "some_top"))) == 2
 
 
@@ -233,3 +233,16 @@ def test_users_text_cannot_drive_a_terminal():
     tree = explained('ask name: text "n?" rule r: if name = "x" then ok', "ok", name="\x1b[2J\nok")
     assert "name is \\x1b[2J\\x0aok, but would have to be x" in tree.reason()
     assert "\x1b" not in str(tree)
+
+
+def test_the_tree_tells_a_negation_once():
+    session = askwhy.parse("fact p(a), p(b), ban(b, 1) rule r: if p(?x) and not ban(?x, _) then ok(?x)").session()
+    held, failed = (session.explain(f"ok({who})").outline(depth=9) for who in "ab")
+    assert held.count("ban(") == failed.count("ban(") == 1
+    assert "✓ nothing matches ban(a, _)" in held
+    assert "✗ ruled out: ban(b, 1) is a fact" in failed
+
+
+def test_a_field_is_told_of_the_thing_and_not_of_its_variable():
+    rules = "use search fact road(a, b, 3) rule r: if ?r = search.astar(road, a, b) and ?r.cost < 5 then near"
+    assert "the cost of the route, which is 3, is less than 5" in str(askwhy.parse(rules).session().explain("near"))

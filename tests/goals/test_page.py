@@ -85,7 +85,7 @@ def test_it_opens_on_the_summary_and_folds(seen):
 
 
 def test_each_status_has_its_own_word_and_border(seen):
-    assert seen["marks"] == {"✓ holds": "solid", "✗ fails": "dashed", "? unknown": "dotted"}
+    assert seen["marks"] == {"✓ holds": "solid", "✗ not met:": "dashed", "? unknown": "dotted"}
 
 
 def test_the_keyboard_moves_and_opens(seen):

@@ -17,7 +17,7 @@ _DEEPEST = 20
 """Past this depth a branch is continued further down from the margin, so that long proofs print in linear space."""
 
 _ROLES = {"true": "met: ", "false": "not met: ", "unknown": "open: "}
-_NEGATED = {"true": "the next step fails", "false": "the next step holds", "unknown": "the next step might hold"}
+_NEGATED = {"true": "the next step is not met", "false": "the next step holds", "unknown": "the next step is open"}
 _MOST_NAMED = 12
 _REASON_PARTS = 4
 
@@ -106,7 +106,7 @@ def summary(steps: Steps, start: Node, most: int, told: Iterable[Node] = ()) -> 
 @collector_paused()
 def outline(steps: Steps, start: Node, choose: Choice, *, numbered: bool = True) -> str:
     lines = []
-    for node, _parent, last, label in lay_out(steps, start, choose):
+    for node, _parent, last, label in lay_out(steps, start, choose, merged=True):
         trunk = "".join("   " if ended else "│  " for ended in last[:-1])
         branch = ("└─ " if last[-1] else "├─ ") if last else "\n" * (node is not start)
         mark = f"{MARKS[node.status]} " if node.status in MARKS else f"{node.kind} " * ("name" in node.details)
@@ -114,13 +114,17 @@ def outline(steps: Steps, start: Node, choose: Choice, *, numbered: bool = True)
             ending = f"  [{label}]"
         else:
             ending = " (see above)" if label.startswith("see") else f" ({label.partition(', ')[2]})" * ("," in label)
-        lines.append(f"{trunk}{branch}{mark}{gate(node)}{caption(node)}{ending}")
+        # The sentence of a `not` is negative already.
+        lead = "ruled out: " * (node.status == "false") if node.kind == "not" else gate(speaker(node))
+        lines.append(f"{trunk}{branch}{mark}{lead}{printable(node.text)}{ending}")
     return "\n".join(lines)
 
 
 def caption(node: Node) -> str:
-    """For a view that shows a `not` as well as what it negates, where one sentence for both would contradict itself."""
-    return _NEGATED[node.status] if node.kind == "not" and speaker(node) is not node else printable(node.text)
+    """For a view that shows a `not` or an `or` as well as the step whose sentence it has."""
+    if speaker(node) is node or node.kind == "premise":
+        return printable(node.text)
+    return _NEGATED[node.status] if node.kind == "not" else "by the next step"
 
 
 def gate(node: Node) -> str:

@@ -73,7 +73,7 @@ def _sentence(
         return f"the rule concludes {one} here, not {other}"
     if actual is None and operator == "in":
         return f"nothing {among}{other} fits {one}"
-    if actual is None and type(tested) is Lookup and "?" not in one:
+    if actual is None and type(tested) is Lookup and all(is_known(phrases.read(arg, bindings)) for arg in tested.args):
         return f"{one} has no value, but would have to be {other}" if wanted else f"{one} has no value"
     if not is_known(actual) or needed is None:
         return stated_as(status, f"{one} is {relation}{other}")

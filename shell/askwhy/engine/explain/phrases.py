@@ -12,7 +12,7 @@ from askwhy.engine.explain.wording import Words, spell
 from askwhy.model import syntax
 from askwhy.model.syntax import Condition, Expression
 from askwhy.model.unknown import Unknown
-from askwhy.model.values import Row, Value
+from askwhy.model.values import Row, Term, Value
 
 Reader = Callable[[Expression, Bindings], Value | Unknown | None]
 """Gives an expression's value; None if it has none, or if it has a variable that is not bound."""
@@ -75,8 +75,7 @@ class Phrases:
         if type(expression) is syntax.Variable:
             if expression.name.startswith(HIDDEN) or not (is_number(value) or type(value) is date):
                 return None
-            is_word = len(expression.name.rstrip("0123456789")) > 2
-            return f"the {wording.spaced(expression.name)}" if is_word else f"?{expression.name}"
+            return wording.variable(expression.name)
         if isinstance(expression, syntax.Constant | syntax.ListOf | syntax.Construct) and is_known(value):
             return None
         return self.formula(expression, bindings)
@@ -90,7 +89,8 @@ class Phrases:
             return text
         if not isinstance(expression, syntax.Lookup | syntax.Variable):
             return f"{subject}, which is {text}{'' if last else ','}"
-        if is_number(value) and " of " not in subject and not subject.startswith("?") and not subject[-1:].isdigit():
+        is_letter = type(expression) is syntax.Variable and subject.isupper()
+        if is_number(value) and " of " not in subject and not is_letter and not subject[-1:].isdigit():
             return f"{subject} of {text}"
         return f"{subject} {text}" if type(value) is tuple else f"{subject} ({text})"
 
@@ -133,7 +133,9 @@ class Phrases:
             case syntax.ListOf(items, tail):
                 return f"[{', '.join(map(inner, items))}{f' | {inner(tail)}' if tail else ''}]", _TIGHT
             case syntax.FieldOf(syntax.Variable(whole), name):
-                return f"the {wording.spaced(name)} of ?{whole}", _SIGNED
+                held = bindings.get(whole)
+                owner = f"the {wording.spaced(held.name)}" if type(held) is Term else wording.variable(whole)
+                return f"the {wording.spaced(name)} of {owner}", _SIGNED
             case syntax.FieldOf(term, name):
                 return f"the {wording.spaced(name)} of {inner(term, _TIGHT)}", _SIGNED
             case syntax.Lookup(name, args):
@@ -143,7 +145,7 @@ class Phrases:
             case syntax.Truth(condition):
                 return f"whether {self.claim(condition, bindings)}", _LOOSE
             case syntax.Variable(name) if not name.startswith(HIDDEN):
-                return f"?{name}", _TIGHT
+                return wording.variable(name), _TIGHT
             case syntax.Reference(name):
                 return name, _TIGHT
         return "something", _TIGHT

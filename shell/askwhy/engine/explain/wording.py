@@ -69,6 +69,11 @@ def spaced(name: str) -> str:
     return name.replace("_", " ").strip() or name
 
 
+def variable(name: str) -> str:
+    """`the rate` for ?rate, and `N` for ?n."""
+    return f"the {spaced(name)}" if len(name.rstrip("0123456789")) > 2 else name.upper()
+
+
 def written(name: str, row: Row) -> str:
     """`name(a, b)`, with `_` for what is free."""
     args = [str(v) if type(v) is int or type(v) is Words else "_" if v is None else literal(v) for v in row]
