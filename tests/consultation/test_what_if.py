@@ -82,3 +82,8 @@ def test_from_the_command_line_and_the_shell(tmp_path):
     assert [(goal["statement"], goal["after"]) for goal in json.loads(result.stdout)["goals"]] == [("approved", True)]
     assert run("what-if", path).exit_code == 2
     assert "spare: 400 -> 600" in shell("consult", "700", "what if income = 600 without debt(bank, 300)", base=path)
+
+
+def test_an_answer_that_was_never_given_cannot_be_taken_away():
+    with pytest.raises(askwhy.InputError, match="savings has not been answered"):
+        askwhy.parse('ask savings: number "?" goal savings').session().what_if(remove="savings")

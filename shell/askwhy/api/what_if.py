@@ -220,9 +220,12 @@ def _facts(session: Session, given: str | Mapping[str, Any]) -> list[Fact]:
 
 def _removals(session: Session, text: str) -> list[Fact]:
     """One answer may be named without its value."""
+    text = text.strip()
     for (name, args), answer in session.store.answers.items():
         if goal_text(Goal(name, args)) == text:
             return [Fact(name, args, answer)]
+    if (named := session.kb.program.declarations.get(text)) and named.kind == "question" and not named.fields:
+        raise InputError("not-answered", f"{text} has not been answered")
     return list(language.read_facts(text, session.kb.program)) if text else []
 
 
