@@ -243,3 +243,10 @@ def test_a_bundled_base_goes_on_from_the_middle_of_a_run(name, path):
     assert resumed.run().printed == session.run().printed
     assert list(map(set, resumed.changes())) == list(map(set, session.changes()))
     assert session.changes()[0]
+
+
+def test_an_unknown_value_is_expected_by_its_name():
+    kb = askwhy.parse('ask n: number "?" rule r: if n > 1 then support = 3 goal support')
+    test = kb.session().consult().as_test("open")
+    assert test.endswith("expect unknown support")
+    assert run_tests(kb.extended(test)).passed

@@ -74,8 +74,8 @@ def _expected(declaration: Declaration, goal: Goal, result: Value) -> list[str]:
         facts = [Fact(name, row) if is_statement else Fact(name, row[:-1], row[-1]) for row in result]
         return [*(_written(declaration, fact) for fact in facts), f"count(1 for {anything}) = {literal(len(result))}"]
     if type(result) is Unknown or result is None:
-        subject = show(Fact(name, goal.args), bare_words=False) + " = _" * (not is_statement)
-        return [f"not {subject}" if result is None else f"unknown {subject}"]
+        subject = show(Fact(name, goal.args), bare_words=False)
+        return [f"not {subject}{' = _' * (not is_statement)}" if result is None else f"unknown {subject}"]
     return [_written(declaration, Fact(name, goal.args, (TRUE if result else FALSE) if is_statement else result))]
 
 
