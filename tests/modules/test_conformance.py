@@ -85,3 +85,8 @@ def test_how_descends_into_it(name):
     assert all(node["text"] and node["status"] in ("true", "false", "unknown") for node in graph.nodes.values())
     assert nx.dag_longest_path_length(graph) >= 2
     assert json.loads(tree.render("json"))
+
+
+def test_help_tells_a_required_heuristic_from_an_optional_one():
+    assert "heuristic: required" in help_on("search.beam")
+    assert "heuristic: optional" in help_on("search.astar")

@@ -6,7 +6,7 @@ import inspect
 import textwrap
 from collections.abc import Mapping
 
-from askwhy.contract import ModuleFunction
+from askwhy.contract import ModuleFunction, Relation
 from askwhy.errors import Error, did_you_mean
 from askwhy.model.spelling import literal
 from askwhy.model.values import from_python
@@ -49,14 +49,15 @@ def help_on(topic: str) -> str:
 
 
 def usage(module: str, found: ModuleFunction) -> str:
-    """The call with the arguments that go by position, and a line for each optional one."""
+    """The call with the arguments that go by position, and a line for each that can be named or left out."""
     defaults = inspect.signature(found.call).parameters
     leading = [name for name, each in defaults.items() if each.kind is not each.KEYWORD_ONLY][1:]
     lines = [f"{module}.{found.name}({', '.join(leading)})"]
     for each in found.parameters:
         if not each.required:
             default = defaults[each.name].default
-            kind = "optional, a relation or a value" if each.takes_relation else "optional"
+            kind = "required" if each.annotation is Relation else "optional"
+            kind += ", a relation or a value" * each.takes_relation
             lines.append(f"  {each.name}: {kind if default is None else literal(from_python(default))}")
     return "\n".join(lines)
 

@@ -8,6 +8,9 @@ from typing import Any, TypeVar
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
+NEEDED: Any = None
+"""The default of a relation that must be given, although it follows an optional parameter."""
+
 
 def options_of(reader: Callable[..., Any]) -> Callable[[_Function], _Function]:
     """Declare that a function's `**options` are the keyword-only parameters of `reader`, to which it passes them."""

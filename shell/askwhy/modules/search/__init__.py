@@ -13,7 +13,7 @@ from typing import Any
 from askwhy.contract import Context, Outcome, Relation, function
 from askwhy.model.values import Term, Value, from_python
 from askwhy.modules.algorithms.search import DEFAULT_LIMIT
-from askwhy.modules.options import options_of
+from askwhy.modules.options import NEEDED, options_of
 from askwhy.modules.relations import check_fields
 from askwhy.modules.search.finding import check_heuristic, find_path
 from askwhy.modules.search.heuristics import HeuristicCheck
@@ -79,7 +79,7 @@ def hill_climbing(
     edges: Relation,
     start: Value,
     goal: Value = None,
-    heuristic: Relation | None = None,
+    heuristic: Relation = NEEDED,
     *,
     extended_set: bool = True,
     **options: Any,
@@ -96,7 +96,7 @@ def beam(
     edges: Relation,
     start: Value,
     goal: Value = None,
-    heuristic: Relation | None = None,
+    heuristic: Relation = NEEDED,
     *,
     width: int = 2,
     extended_set: bool = True,
@@ -117,7 +117,7 @@ def best_first(
     edges: Relation,
     start: Value,
     goal: Value = None,
-    heuristic: Relation | None = None,
+    heuristic: Relation = NEEDED,
     *,
     extended_set: bool = True,
     **options: Any,
