@@ -201,3 +201,10 @@ def test_a_run_within_a_consultation_is_undone_with_the_answer_that_it_rests_on(
     output = shell("consult", "yes", "quit", "run", "change late = no", "no", "warned(ann)", base=rules)
     assert output.count("a warning is sent") == 1
     assert output.endswith("\nfalse\n")
+
+
+def test_no_exception_is_offered_for_a_row_of_a_table():
+    rules = base('ask n: integer "?"  goal fee\ntable fees:\n  | n | then fee |\n  | 1 | 5 |\n')
+    output = shell("add n = 1", "wrong", base=rules)
+    assert "change table fees in its file" in output
+    assert "unless" not in output

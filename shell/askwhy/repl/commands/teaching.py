@@ -42,6 +42,7 @@ def wrong(shell: Shell, text: str) -> None:
         raise mistake(f"{statement} is not settled, so no rule is at fault yet", "Type consult to be asked.")
     at_fault = [(name, status) for name, status in responsible(tree) if name in shell.rules]
     giver = at_fault[0][0] if at_fault and at_fault[0][1] == "true" else None
+    table = giver and getattr(shell.rules[giver], "table", None)
     shell.workspace.complaint = Complaint(statement, tree.status, giver)
     say_lines(explanation_lines(tree.summary()))
     say()
@@ -53,7 +54,9 @@ def wrong(shell: Shell, text: str) -> None:
     else:
         say(styled("No rule is responsible.", "bold"))
     options = {"rule NAME: if … then …": "add a rule", "edit NAME": "change a rule or a declaration"}
-    if giver:
+    if table:
+        note(f"A row takes no exception. To correct it, change table {table} in its file.")
+    elif giver:
         exceptions = {"unless CONDITION": f"make an exception to {giver}"}
         options = exceptions | {"except RULE: CONDITION": "make one to another rule"} | options
     say()
