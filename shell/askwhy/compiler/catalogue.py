@@ -27,6 +27,8 @@ from askwhy.model.syntax import (
 )
 from askwhy.model.types import Type
 
+_DEEPEST_DIRECT = 3
+
 # No name in a base can end in one of these.
 STATED = "!"
 """The facts that are given for a name that rules conclude too."""
@@ -59,8 +61,8 @@ class Predicate:
     """Whether forward chaining keeps all its rows in a table."""
     level: int = 0
     """Greater than the level of all that it reads outside its own cycle."""
-    direct: bool = False
-    """A value that only computes on its arguments, so that nothing needs to keep track of its results."""
+    direct: int = 0
+    """For a value that only computes on its arguments, how deep its calls go. Nothing keeps track of its results."""
 
     @property
     def cyclic(self) -> bool:
@@ -106,15 +108,18 @@ class Catalogue(dict[str, Predicate]):
                     continue
                 clauses = [self._stated_clause(name, len(types), kind), *analysis.clauses[name]]
                 direct = (
-                    kind == "value"
-                    and len(types) > 1
-                    and not analysis.reads[name]
-                    and not any(calls_out(*each.body, each.value) for each in clauses)
+                    self._direct_depth(name, clauses) if kind == "value" and declaration.fields and not cyclic else 0
                 )
                 self[name] = Predicate(
                     name, kind, len(types), clauses, types, uncertain, frozenset(), group, cycle, kept, level, direct
                 )
         self.find_wild_columns([name for name in component if name in self and self[name].kind == "relation"])
+
+    def _direct_depth(self, name: str, clauses: Sequence[Clause]) -> int:
+        depths = [self[read].direct for read in self.analysis.reads[name]]
+        if not all(0 < depth < _DEEPEST_DIRECT for depth in depths):
+            return 0
+        return 0 if any(calls_out(*each.body, each.value) for each in clauses) else 1 + max(depths, default=0)
 
     @staticmethod
     def _stated_clause(name: str, arity: int, kind: str) -> Clause:

@@ -169,12 +169,11 @@ class ExpressionWriter(Cursor):
                 else self.code.link("stamped", name)
             )
             return f"last_of({rows})"
-        if self.catalogue[name].direct:
-            stated, exact, cached = (
-                self.code.link("stamped", name + STATED),
-                *(self.code.link("direct", name, kept) for kept in (False, True)),
-            )
-            call = f"({exact} if {stated} else {cached})"
+        if depth := self.catalogue[name].direct:
+            call = self.code.link("direct", name, False)
+            if depth == 1:
+                stated, cached = self.code.link("stamped", name + STATED), self.code.link("direct", name, True)
+                call = f"({call} if {stated} else {cached})"
             return f"lift({call}, {', '.join(args)})" if shaky else f"{call}({', '.join(args)})"
         memo = self.code.link("memo", name, columns)
         return f"look_up({memo}, {tuple_of(args)})" if shaky else f"{memo}[{tuple_of(args)}]"
@@ -218,6 +217,12 @@ class ExpressionWriter(Cursor):
         if call.name in ("min", "max") and len(args) == 2:
             (left, kept_left), (right, kept_right) = (self._named(self.value(arg)) for arg in args)
             return f"({kept_left} if {left} {'<' if call.name == 'min' else '>'} {right} else {kept_right})"
+        if call.name in ("min", "max") and len(args) > 2:
+            return self._call(self.code.constant(min if call.name == "min" else max), args)
+        if call.name == "item" and isinstance(args[1], Constant) and type(place := args[1].value) is int and place > 0:
+            (first, items), at = self._named(self.value(args[0])), self.code.constant(place)
+            otherwise = f"{self.code.constant(builtin.checked)}({items}, {at})"
+            return f"({items}[{at} - 1] if type({first}) is tuple and len({items}) >= {at} else {otherwise})"
         if call.name == "mod":
             return f"({self._number(args[0])} % {self._number(args[1])})"
         if all(parameter == NUMBER for parameter in builtin.parameters):

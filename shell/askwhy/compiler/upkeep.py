@@ -7,33 +7,11 @@ from functools import lru_cache
 from textwrap import indent
 from typing import Any
 
-# Removals leave gaps at the end of a dict, which every walk from its newest row would pass again.
-# Popping the last item and putting it back closes them.
 _SOURCE = """
-def bind(table, rows, on_add, on_remove, tick, journal, origins, acting, {indexes}):
-    def insert(row, now):
-{insert}
-
-    def delete(row):
-        del rows[row]
-{delete}
-
-    def add(row):
-        if row in rows: return
-{add}
-
-    def remove(row):
-        if row not in rows: return
-{remove}
-
-    def change(row, new):
-        if new in rows:
-            return row == new or (row in rows and not remove(row))
-        if row not in rows: return False
-{change}
-        return True
-
-    return insert, delete, add, remove, change
+def bind(table, rows, on_add, on_remove, tick, journal, origins, acting, indexes):
+    [{indexes}] = indexes.values()
+    def write({parameters}):{body}
+    return write
 """
 _FILE = """
 key = {key}
@@ -44,6 +22,8 @@ key = {key}
 bucket = {index}[key]
 del bucket[row]
 if not bucket: del {index}[key]"""
+# Removals leave gaps at the end of a dict, which every walk from its newest row would pass again.
+# Popping the last item and putting it back closes them.
 _TRIM = """
 elif not now % 61: bucket.update([bucket.popitem()])"""
 _REFILE = """
@@ -68,33 +48,41 @@ now = table.changed = tick()
 stamp = rows[row]
 journal.append((table, row, now, stamp, origins.pop(stamp, None)))
 for hook in on_remove: hook(row, now)
-if table.insert is not insert: return {afresh}
+if len(indexes) != {count}: return {afresh}
 del rows[row]"""
+_UNUSUAL_CHANGE = """
+if new in rows: return row == new or (row in rows and not table.remove(row))
+if row not in rows: return False"""
 
 
-@lru_cache(maxsize=256)
-def writers_for(indexes: tuple[tuple[int, ...], ...]) -> Callable[..., Any]:
-    """Binds the five functions for a table with indexes on these columns."""
+@lru_cache(maxsize=512)
+def writer_for(name: str, indexes: tuple[tuple[int, ...], ...]) -> Callable[..., Any]:
+    """Binds one of a table's functions, for indexes on these columns."""
 
-    def for_each_index(template: str) -> str:
+    def each_index(template: str) -> str:
         return "".join(
             template.format(index=f"index{number}", key=_key("row", columns), old_key=_key("old", columns))
             for number, columns in enumerate(indexes)
         )
 
-    parts = {
-        "insert": "rows[row] = now" + for_each_index(_FILE),
-        "delete": for_each_index(_UNFILE),
-        "add": _COMING.format(upkeep=for_each_index(_FILE)),
-        "remove": _GOING.format(afresh="table.delete(row)")
-        + "\nif not now % 61 and rows: rows.update([rows.popitem()])"
-        + for_each_index(_UNFILE + _TRIM),
-        "change": _GOING.format(afresh="table.delete(row) or table.add(new) or True")
-        + "\nold, row = row, new"
-        + _COMING.format(upkeep=for_each_index(_REFILE)),
-    }
-    bodies = {name: indent(part, " " * 8) for name, part in parts.items()}
-    source = _SOURCE.format(indexes=", ".join(f"index{number}" for number in range(len(indexes))), **bodies)
+    def going(afresh: str) -> str:
+        return _GOING.format(count=len(indexes), afresh=afresh)
+
+    match name:
+        case "insert":
+            parameters, body = "row, now", "\nrows[row] = now" + each_index(_FILE)
+        case "delete":
+            parameters, body = "row", "\ndel rows[row]" + each_index(_UNFILE)
+        case "add":
+            parameters, body = "row", "\nif row in rows: return" + _COMING.format(upkeep=each_index(_FILE))
+        case "remove":
+            parameters, body = "row", "\nif row not in rows: return" + going("table.delete(row)")
+            body += "\nif not now % 61 and rows: rows.update([rows.popitem()])" + each_index(_UNFILE + _TRIM)
+        case _:
+            parameters, body = "row, new", _UNUSUAL_CHANGE + going("table.delete(row) or table.add(new) or True")
+            body += "\nold, row = row, new" + _COMING.format(upkeep=each_index(_REFILE)) + "\nreturn True"
+    names = ", ".join(f"index{number}" for number in range(len(indexes)))
+    source = _SOURCE.format(indexes=names, parameters=parameters, body=indent(body, " " * 8))
     namespace: dict[str, Any] = {}
     exec(compile(source, "<askwhy tables>", "exec"), namespace)
     bind: Callable[..., Any] = namespace["bind"]

@@ -146,7 +146,8 @@ class Firings:
         """Fire until nothing is left, a rule says stop, `most` have fired or the watcher pauses; gives the count."""
         store, maintainer, changes = self.store, self.reasoner.maintainer, self.reasoner.changes
         journal, acting, routines = store.journal, store.ledger.acting, self._routines
-        levels, unblocking, printing, stopping = agenda.levels, agenda.unblocking, self.printing, self.stopping
+        unblocking, printing, stopping = agenda.unblocking, self.printing, self.stopping
+        levels = [(level, level.stack, level.listed) for level in agenda.levels]
         waiting, unseen = maintainer.waiting, changes.unseen
         calling = store.library.production.calling
         fired = look_at = 0
@@ -160,9 +161,9 @@ class Firings:
                     if stopping or fired == most:
                         return fired
                     look_at = pace.look(fired)
-                for level in levels:
-                    stack, match = level.stack, None
-                    listed = agenda.best_listed(level, late) if level.listed else None
+                match = None
+                for level, stack, heap in levels:
+                    listed = agenda.best_listed(level, late) if heap else None
                     while stack:
                         now, search, row, last, rest = stack[-1]
                         if listed and -listed[0] > now:

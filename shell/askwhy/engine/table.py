@@ -9,7 +9,7 @@ from operator import itemgetter
 from typing import Any, TypeAlias
 
 from askwhy.compiler.runtime import ANY, Matches
-from askwhy.compiler.upkeep import writers_for
+from askwhy.compiler.upkeep import writer_for
 from askwhy.model.unknown import Unknown
 from askwhy.model.values import Row, Value
 
@@ -71,12 +71,13 @@ class Table:
         for name in _WRITERS:
             setattr(self, name, _Unwritten(self, name))
 
-    def write_code(self) -> None:
+    def write_code(self, name: str) -> None:
         ledger = self.ledger or Ledger()
-        indexes = [self.stamped_index(columns) for columns in self._indexes]
+        for columns in self._indexes:
+            self.stamped_index(columns)
         shared = ledger.clock.__next__, ledger.journal, ledger.origins, ledger.acting
-        writers = writers_for(tuple(self._indexes))(self, self.rows, self.on_add, self.on_remove, *shared, *indexes)
-        self.insert, self.delete, self.add, self.remove, self.change = writers
+        bind = writer_for(name, tuple(self._indexes))
+        setattr(self, name, bind(self, self.rows, self.on_add, self.on_remove, *shared, self._indexes))
 
     def copy(self, ledger: Ledger | None = None) -> Table:
         twin = Table(self.name, self.arity, self.rows.copy(), ledger)
@@ -175,7 +176,7 @@ class _Unwritten:
 
     def __call__(self, *args: Any) -> Any:
         if isinstance(getattr(self.table, self.name), _Unwritten):
-            self.table.write_code()
+            self.table.write_code(self.name)
         return getattr(self.table, self.name)(*args)
 
 
