@@ -110,9 +110,7 @@ class Session:
     def remove(self, name: str, /, *args: Any, **fields: Any) -> None:
         """Remove a fact, if it is there. What is only deduced cannot be removed."""
         admit, table, _ = self._writers.get(name) or self._writer(name)
-        self._remove(table, admit(self.kb.inputs.by_field(name, args, fields) if fields else args))
-
-    def _remove(self, table: Table, row: Row) -> None:
+        row = admit(self.kb.inputs.by_field(name, args, fields) if fields else args)
         reasoner = self.reasoner
         if row not in table.rows and table.name in self.kb.program.concluding and reasoner.is_deduced(table.name, row):
             message = f"{statement(table.name, row)} is only deduced, so it cannot be removed"
@@ -172,7 +170,7 @@ class Session:
             table, row = self.reasoner.writable(fact.name), row_of(fact)
             for old in list(table.lookup(tuple(range(len(fact.args))), fact.args)) if kind == "value" else ():
                 if old != row:
-                    self._remove(table, old)
+                    self.remove(fact.name, *old)
             self.store.add_all(table, [row])
 
     def retract(self, facts: str | Iterable[Fact]) -> None:
@@ -181,7 +179,7 @@ class Session:
             if self.kb.program.declarations[fact.name].kind == "question":
                 self.reasoner.set_answer(fact.name, fact.args, None)
             else:
-                self._remove(self.reasoner.writable(fact.name), row_of(fact))
+                self.remove(fact.name, *row_of(fact))
 
     def changes(self) -> tuple[list[Fact], list[Fact]]:
         """What has been stated beyond the base's own facts and answers, oldest first, and which of those are gone."""
@@ -236,11 +234,13 @@ class Session:
         reasoner = self.reasoner
         if self._timed:
             reasoner.begin()
-        if everything and not reasoner.maintainer.everything:
+        maintainer = reasoner.maintainer
+        if everything and not maintainer.everything:
             reasoner.keep_everything()
+            maintainer = reasoner.maintainer
         if not reasoner.reacts:
-            if reasoner.maintainer.waiting or not reasoner.maintainer.built:
-                reasoner.maintainer.settle_all()
+            if maintainer.waiting or not maintainer.built:
+                maintainer.settle_all()
             return self._reported(0, [])
         printed = self._printed
         try:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 from askwhy.compiler import reactions
+from askwhy.compiler.notices import notice_routine
 from askwhy.compiler.patterns import Pattern
 from askwhy.compiler.source import Routine
 from askwhy.model.syntax import Constant
@@ -31,7 +32,7 @@ class Production:
         self.notice, self.search, self.firing = cache(self._notice), cache(self._search), cache(self._firing)
 
     def _notice(self, table: str, removed: bool) -> Routine:
-        return self._write(reactions.notice_routine, table, removed, self.seeds[table, removed])
+        return self._write(notice_routine, table, removed, self.seeds[table, removed], self._shrinking)
 
     def _search(self, level: int, table: str, removed: bool, resumable: bool) -> Routine:
         return self._write(reactions.search_routine, self.seeds[table, removed][level], self._shrinking, resumable)

@@ -15,7 +15,6 @@ from askwhy.compiler.emitter import Emitter
 from askwhy.compiler.patterns import Pattern
 from askwhy.compiler.source import Code, Routine, key_of, tuple_of
 from askwhy.language.dependencies import reads_in
-from askwhy.language.modes import bound_columns
 from askwhy.language.scopes import scope_of, variables
 from askwhy.model.syntax import Atom, Condition, Constant, Expression, Not, Variable, rebuilt
 
@@ -48,17 +47,23 @@ def _private(pattern: Pattern, atom: Atom, tests: Sequence[Condition]) -> Seed:
     return Seed(pattern, renamed(atom), [renamed(test) for test in tests])
 
 
-def _is_ground(atom: Atom) -> bool:
+def is_ground(atom: Atom) -> bool:
     return all(isinstance(arg, Constant) for arg in atom.args)
 
 
-def _guard(seed: Seed) -> Atom | None:
+def guard_of(seed: Seed) -> Atom | None:
     """A fact without variables that the reaction needs, such as the phase that it belongs to."""
-    return next((fact for fact in seed.pattern.facts if fact.name != seed.atom.name and _is_ground(fact)), None)
+    return next((fact for fact in seed.pattern.facts if fact.name != seed.atom.name and is_ground(fact)), None)
+
+
+def indexed_columns(atom: Atom, known: tuple[int, ...], shrinking: Collection[str]) -> tuple[int, ...]:
+    """Every index slows every change, so where facts come and go, constants are tested if a join narrows anyway."""
+    joined = tuple(column for column in known if isinstance(atom.args[column], Variable))
+    return joined if joined and atom.name in shrinking else known
 
 
 def _guard_key(seed: Seed) -> object:
-    guard = _guard(seed)
+    guard = guard_of(seed)
     return guard and (guard.name, [arg.value for arg in guard.args if isinstance(arg, Constant)])
 
 
@@ -95,9 +100,7 @@ class _Matcher(Emitter):
                 f"({stamp} := {code.link('stamped', atom.name)}.get({row})) is not None and not {stamp} {newer} now"
             )
         else:
-            if atom.name in self.shrinking:
-                # Every index slows every change, so constants are tested rather than indexed where a join narrows.
-                known = tuple(column for column in known if isinstance(atom.args[column], Variable)) or known
+            known = indexed_columns(atom, known, self.shrinking)
             if known and not any(isinstance(atom.args[column], Variable) for column in known):
                 # Such a look-up mostly belongs to one phase, so its index is not built or kept up before that.
                 key = key_of([self.value(atom.args[column]) for column in known])
@@ -172,7 +175,7 @@ def search_routine(code: Code, seeds: Sequence[Seed], shrinking: Collection[str]
     for _, same_guard in groupby(seeds, _guard_key):
         sharing = list(same_guard)
         guarded = function.branch()
-        if guard := _guard(sharing[0]):
+        if guard := guard_of(sharing[0]):
             guarded.older = [guard]
             guarded.each_row(guard, tuple(range(len(guard.args))))
         guarded.lookups, start = {}, len(guarded.lines)
@@ -192,14 +195,14 @@ def _in_turn(seeds: list[Seed]) -> list[list[Seed]]:
     """
     facts = seeds[0].pattern.facts
     for count, seed in enumerate(seeds):
-        if seed.atom not in facts or not all(map(_is_ground, facts[: facts.index(seed.atom)])):
+        if seed.atom not in facts or not all(map(is_ground, facts[: facts.index(seed.atom)])):
             return [*([each] for each in seeds[:count]), seeds[count:]]
     return [[each] for each in seeds]
 
 
 def _search(cursor: _Matcher, shared: Atom | None, seeds: Sequence[Seed], columns: Sequence[str]) -> None:
     def write(seed: Seed, use: Callable[[_Matcher, str], None]) -> bool:
-        branch, guard = cursor.branch(), _guard(seed)
+        branch, guard = cursor.branch(), guard_of(seed)
         if shared and guard:
             branch.rows = {}
             branch.found(guard, cursor.rows[shared], cursor.locals[str(shared.handle)])
@@ -224,25 +227,6 @@ def _search(cursor: _Matcher, shared: Atom | None, seeds: Sequence[Seed], column
 
 def _stamps(match: Sequence[Any]) -> Any:
     return match[1]
-
-
-def notice_routine(code: Code, table: str, removed: bool, levels: dict[int, list[Seed]]) -> Routine:
-    """Takes a changed row and its stamp, and stacks the change for each priority at which it may enable a match."""
-    function = Emitter(code, "row", "now")
-    for level, seeds in levels.items():
-        tests: dict[str, dict[str, None]] = {}
-        for seed in seeds:
-            guard = _guard(seed)
-            present = f"{function.row_of(guard)} in {code.link('stamped', guard.name)}" if guard else "True"
-            constants = sorted(bound_columns(seed.atom, frozenset()))
-            fits = " and ".join(f"row[{column}] == {function.value(seed.atom.args[column])}" for column in constants)
-            tests.setdefault(present, {})[fits or "True"] = None
-        wanted = " or ".join(
-            present if "True" in fits else f"({' or '.join(fits)}) and {present}" for present, fits in tests.items()
-        )
-        search = code.link("search", level, table, removed)
-        function.write(f"if {wanted}: {code.link('stacker', level)}((now, {search}, row, None, None))")
-    return code.finish(function.function)
 
 
 def firing_routine(code: Code, pattern: Pattern) -> Routine:

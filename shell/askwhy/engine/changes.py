@@ -29,7 +29,7 @@ class Changes:
         key = name, row
         if self.before is None and self.unreported.pop(key, None) is None:
             self.unreported[key] = came
-        if name in self.watched and self.unseen.pop(key, None) is None:
+        if self.watched and name in self.watched and self.unseen.pop(key, None) is None:
             self.unseen[key] = came
 
     def suspend(self, tables: Mapping[str, Collection[Row]]) -> None:

@@ -60,6 +60,7 @@ class Maintainer(Space):
         self.built = False
         self.waiting: list[tuple[int, int, Callable[[], None]]] = []
         self._serial = count()
+        self._tick = store.clock.__next__
         self._marks: dict[tuple[str, Columns, bool], Marks] = {}
         self._groups: dict[tuple[str, ...], _Group] = {}
         self._triggers: dict[tuple[str, Columns, int], Hook] = {}
@@ -227,11 +228,11 @@ class Maintainer(Space):
         if predicate.uncertain or len(marks.columns) < predicate.arity:
             return partial(self._recheck, marks)
         holds, rows = self.bound(deductions.relation_routine, predicate, marks.columns), table.rows
-        gain, lose = self.gain, self.lose
+        gain, lose, pop = self.gain, self.lose, marks.popitem
 
         def recheck_rows() -> None:
             while marks:
-                row = marks.popitem()[0]
+                row = pop()[0]
                 if holds(*row):
                     if row not in rows:
                         gain(table, row)
@@ -264,7 +265,7 @@ class Maintainer(Space):
 
     def gain(self, table: Table, row: Row, ways: Any = None) -> None:
         if ways is None:
-            table.insert(row, next(self.store.clock))
+            table.insert(row, self._tick())
             self.changes.note(table.name, row, True)
         else:
             assert isinstance(table, UncertainTable)
