@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NoReturn
 
-from askwhy.errors import Error, RuleError, did_you_mean
+from askwhy.errors import RuleError, did_you_mean
 from askwhy.model.builtins import divide, make_list, nearest, power
 from askwhy.model.program import Rule
-from askwhy.model.spelling import literal, plain, statement
+from askwhy.model.spelling import literal, statement
 from askwhy.model.types import LIST, Type
 from askwhy.model.unknown import Undecided, Unknown, Verdict, both, either, negation, open_questions
 from askwhy.model.values import FALSE, NUMBER_CEILING, NUMBER_FLOOR, TRUE, Row, Term, Value, exact, sort_key
@@ -207,36 +206,10 @@ def known(value: Value) -> Value:
     return value
 
 
-NAMES: dict[str, Any] = {
-    "__builtins__": {},
-    "EMPTY": {},
-    "ONCE": (None,),
-    "TRUE": TRUE,
-    "FALSE": FALSE,
-    **{
-        each.__name__: each
-        for each in (
-            *(
-                Error,
-                Exception,
-                Fraction,
-                Term,
-                Unknown,
-                defaultdict,
-                dict,
-                int,
-                len,
-                list,
-                max,
-                reversed,
-                sorted,
-                str,
-                tuple,
-                type,
-            ),
-            *(agree, as_boolean, as_list, blind, both, bounded, choose, conclude, conform, contains, divide, either),
-            *(equal, excuse, field_of, known, last_of, lift, look_up, make_list, members, nearest, negation, no_value),
-            *(once_each, over_nothing, plain, power, split_list, split_term, truth_of),
-        )
-    },
-}
+_REACHABLE: list[Any] = [Exception, Fraction, Unknown, dict, int, len, list, max, reversed, sorted, str, tuple, type]
+_REACHABLE += [agree, as_boolean, as_list, blind, both, bounded, choose, conclude, conform, contains, divide, either]
+_REACHABLE += [equal, excuse, field_of, known, last_of, lift, look_up, make_list, members, nearest, negation, no_value]
+_REACHABLE += [once_each, over_nothing, power, split_list, split_term, truth_of]
+
+NAMES: dict[str, Any] = {"__builtins__": {}, "EMPTY": {}, "ONCE": (None,), "TRUE": TRUE, "FALSE": FALSE}
+NAMES |= {each.__name__: each for each in _REACHABLE}
