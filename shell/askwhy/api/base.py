@@ -142,7 +142,7 @@ class KnowledgeBase:
 
     def with_facts(self, **rows: Any) -> KnowledgeBase:
         """A new base with these facts too. They are indexed once and shared by every case."""
-        return self._with_rows(tuple((name, self.inputs.rows(name, given)) for name, given in rows.items()))
+        return self._with_rows(tuple((name, self.inputs.table(name, given)) for name, given in rows.items()))
 
     def _with_rows(self, added: tuple[tuple[str, list[Row]], ...]) -> KnowledgeBase:
         ground = grounded(self.analysis, self.ground.functions, iter(added), self.ground)

@@ -35,7 +35,7 @@ def row_of(fact: Fact) -> Row:
 def loaded_rows(analysis: Analysis, earlier: Loaded) -> Loaded:
     """What each `load` gives. A file that is among the `earlier` ones is not read again."""
     program = analysis.program
-    counted = _counted(analysis) if program.loads else set()
+    counted = analysis.dependencies.beneath(summed(program)) if program.loads else []
     loaded = dict(earlier)
     for load in program.loads:
         declaration, refuse = program.declarations[load.name], load.name in counted
@@ -74,9 +74,8 @@ def own_facts(program: Program, loaded: Loaded) -> Iterator[Batch]:
             yield load.name, loaded[load.name, load.path]
 
 
-def _counted(analysis: Analysis) -> set[str]:
-    """The relations that a sum, a count or an average rests on, so that merging equal rows could change a result."""
-    program: Program = analysis.program
+def summed(program: Program) -> set[str]:
+    """The relations that a sum, a count or an average reads, so that merging equal rows could change a result."""
     parts: list[Any] = [part for rule in program.rules for part in (*rule.body, *rule.conclusions)]
     parts += [part for each in program.actors for part in (each.condition, *each.actions)]
     parts += [each.default for each in program.declarations.values() if each.default]
@@ -85,7 +84,7 @@ def _counted(analysis: Analysis) -> set[str]:
         for node in walk(*parts)
         if isinstance(node, Aggregate) and node.function in ("sum", "count", "average") and not node.distinct
     ]
-    return set(analysis.dependencies.beneath(read.name for read, _ in reads_in(*totals)))
+    return {read.name for read, _ in reads_in(*totals)}
 
 
 def grounded(

@@ -9,6 +9,7 @@ from itertools import chain
 from operator import itemgetter
 from typing import Any
 
+from askwhy.api.grounding import summed
 from askwhy.api.json_forms import from_json, is_unknown
 from askwhy.compiler.admission import row_routine
 from askwhy.compiler.library import Library
@@ -136,6 +137,21 @@ class Inputs:
                 raise InputError(error.code, f"row {number}: {error.message}", None, error.hint) from None
         return rows
 
+    @cached_property
+    def _summed(self) -> set[str]:
+        return summed(self.library.program)
+
+    def table(self, name: str, given: Any) -> list[Row]:
+        """Like `rows` for a whole table, in which two equal rows would silently count as one."""
+        rows = self.rows(name, given)
+        if name in self._summed and self.declarations[name].kind == "relation" and len(set(rows)) < len(rows):
+            numbers: dict[Row, int] = {}
+            for number, row in enumerate(rows, 1):
+                if (first := numbers.setdefault(row, number)) != number:
+                    message = f"rows {first} and {number} of {name} are equal, and a sum or a count would see only one"
+                    raise InputError("repeated-row", message, None, "Remove one, or add a field that tells them apart.")
+        return rows
+
     def _as_tuple(self, declaration: Declaration, item: Any) -> Row:
         if isinstance(item, Mapping):
             return self.by_field(declaration.name, (), item)
@@ -221,7 +237,7 @@ class Inputs:
             declaration = self.declared(name, "question", "relation", "value")
             if declaration.kind != "question":
                 self._refuse_conclusion(declaration)
-                facts[name] = self.rows(name, given)
+                facts[name] = self.table(name, given)
             elif given is not None and given is not UNKNOWN:
                 for items, item in _keyed(declaration, given):
                     args = self.args(declaration, items)
