@@ -238,10 +238,6 @@ class KnowledgeBase:
         session.fill(answers or {}, facts or {})
         return session
 
-    def settle(self, answers: Answers, *, assume: bool = True) -> Sequence[Any]:
-        """The goals' values and verdicts, for checked answers and with no reaction fired."""
-        return self.session_for(answers, None, None).settle(assume=assume)
-
 
 def _unpickled(
     program: Program,

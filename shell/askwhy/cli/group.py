@@ -14,7 +14,6 @@ from askwhy.cli.table import COMMANDS
 from askwhy.errors import Error, did_you_mean, printable
 from askwhy.repl.screen import complain, warn
 
-CHECK_FAILED = 1
 BAD_INPUT = 2
 PIPE_CLOSED = 141
 

@@ -160,10 +160,9 @@ class Agenda:
         """The first of the listed matches. Without `late`, none that depends on answers."""
         heap, passed, best = level.listed, [], None
         while heap and best is None:
-            pattern = self.patterns[heap[0][1]]
-            if self._known[str(pattern.listing)].get(heap[0][-1]) is not heap[0]:
+            if not self._is_waiting(heap[0]):
                 heappop(heap)
-            elif pattern.late and not late:
+            elif self.patterns[heap[0][1]].late and not late:
                 passed.append(heappop(heap))
             else:
                 best = heap[0]
@@ -269,7 +268,7 @@ class Agenda:
 
     def tidy(self) -> None:
         """Drop what can no longer fire, whenever it has piled up. A match that holds anew has a change of its own."""
-        if len(self._fired_matches) + sum(len(each.stack) + len(each.listed) for each in self.levels) < self._tidy_at:
+        if self._entries() < self._tidy_at:
             return
         if self._tidy_at < (facts := 2 * self.reasoner.size()):
             self._tidy_at = facts
@@ -284,9 +283,10 @@ class Agenda:
         self._fired_matches = list(kept.values())
         for key in self.fired.keys() - kept.keys():
             del self.fired[key]
-        self._tidy_at = (
-            2 * (len(kept) + sum(len(each.stack) + len(each.listed) for each in self.levels)) + _SPARE_ENTRIES
-        )
+        self._tidy_at = 2 * self._entries() + _SPARE_ENTRIES
+
+    def _entries(self) -> int:
+        return len(self._fired_matches) + sum(len(level.stack) + len(level.listed) for level in self.levels)
 
     def _is_waiting(self, listed: Listed) -> bool:
         return self._known[str(self.patterns[listed[1]].listing)].get(listed[-1]) is listed
