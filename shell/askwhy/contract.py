@@ -10,6 +10,7 @@ import inspect
 import time
 from collections.abc import Callable, Collection, Hashable, Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar, get_args
 
 from askwhy.errors import LimitError
@@ -18,6 +19,9 @@ from askwhy.model.values import Row, Value
 
 if TYPE_CHECKING:
     from random import Random
+
+    from askwhy.model.formulas import Formula
+    from askwhy.model.program import Program
 
 _Built = TypeVar("_Built")
 _Function = TypeVar("_Function", bound=Callable[..., "Outcome"])
@@ -35,6 +39,10 @@ class Relation(Protocol):
     def arity(self) -> int: ...
 
     @property
+    def fields(self) -> tuple[str, ...]:
+        """Its columns' names: "1", "2" and so on if it was never declared, and "value" for a value's last."""
+
+    @property
     def listable(self) -> bool:
         """Whether `rows` can list it. One that runs on demand only needs arguments."""
 
@@ -45,6 +53,31 @@ class Relation(Protocol):
 
     def cached(self, key: Hashable, build: Callable[[], _Built]) -> _Built:
         """What `build` makes of this relation, kept under `key` until the relation changes."""
+
+
+class Knowledge(Protocol):
+    """The base itself. A parameter of this type is filled without being written in the call.
+
+    The result follows changes to every name in the base's formulas and in the call's own, and may read no other.
+    """
+
+    @property
+    def program(self) -> Program: ...
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The relations, values and questions that it may read."""
+
+    def relation(self, name: str) -> Relation: ...
+
+    def answers(self, question: str) -> Mapping[Row, Value]:
+        """The answers given so far, by their arguments; `TRUE` or `FALSE` for a yes/no question."""
+
+
+class Quote(NamedTuple):
+    """A formula written as an argument, with the calling rule's values in place of its free variables."""
+
+    formula: Formula
 
 
 class Outcome(NamedTuple):
@@ -65,18 +98,31 @@ class Context:
     """A call's budget, its seeded randomness and its way to report progress."""
 
     def __init__(
-        self, seconds: float = DEFAULT_SECONDS, seed: int = 0, progress: Callable[[str], None] | None = None
+        self,
+        seconds: float = DEFAULT_SECONDS,
+        seed: int = 0,
+        progress: Callable[[str], None] | None = None,
+        keep: Callable[[Hashable, Callable[[], Any]], Any] | None = None,
     ) -> None:
         self.seconds = seconds
         self.seed = seed
         self.progress = progress
         self.deadline = time.monotonic() + seconds
+        self._keep = keep
 
     @cached_property
     def random(self) -> Random:
         from random import Random
 
         return Random(self.seed)
+
+    def cached(self, key: Hashable, build: Callable[[], _Built]) -> _Built:
+        """What `build` makes, shared by the module's calls on the same relations until one of those changes.
+
+        `key` must hold every other argument that `build` uses, the seed too. Threads share what is built.
+        """
+        built: _Built = self._keep(key, build) if self._keep else build()
+        return built
 
     def check(self, doing: str) -> None:
         """Report progress, and raise `OutOfBudget` once time is up. Call it every few milliseconds."""
@@ -91,9 +137,16 @@ class Parameter(NamedTuple):
     annotation: Any
     required: bool
 
+    def takes(self, kind: type) -> bool:
+        return self.annotation is kind or kind in get_args(self.annotation)
+
     @property
     def takes_relation(self) -> bool:
-        return self.annotation is Relation or Relation in get_args(self.annotation)
+        return self.takes(Relation)
+
+    @property
+    def takes_file(self) -> bool:
+        return self.takes(Path)
 
 
 class ModuleFunction(NamedTuple):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Collection, Hashable
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from types import NoneType, UnionType
 from typing import TYPE_CHECKING, Any, TypeVar, Union, get_args, get_origin
 
@@ -64,6 +64,17 @@ class Caller:
         )
         return max(times, default=0)
 
+    def built(self, owner: Hashable, names: tuple[str, ...], key: Hashable, build: Callable[[], _Built]) -> _Built:
+        """What `build` makes, kept until something beneath these names changes."""
+        store, version = self.store, self.version(*names)
+        place = "built", owner, key, self.space.assume
+        # While nothing beneath them has changed, it is the same in every session of the base.
+        kept = store.built if version or store.ground.functions else store.library.built
+        if kept.get(place, (None,))[0] != version:
+            kept[place] = version, build()
+        built: _Built = kept[place][1]
+        return built
+
     def value_of(self, call: ModuleCall, *args: Value) -> Value:
         try:
             outcome = self.outcome(call, *args)
@@ -95,7 +106,9 @@ class Caller:
         seconds = float(Type("number", 0, 10**9).check(given.pop("seconds", int(DEFAULT_SECONDS)), "seconds"))
         if self.store.deadline is not None:
             seconds = min(seconds, self.store.deadline - time.monotonic())
-        context = Context(seconds, int(INTEGER.check(given.pop("seed", 0), "seed")), self.store.on_progress)
+        seed = int(INTEGER.check(given.pop("seed", 0), "seed"))
+        handed = tuple(arg.name for arg in call.args if isinstance(arg, Reference))
+        context = Context(seconds, seed, self.store.on_progress, partial(self.built, (call.module, *handed), handed))
         for parameter in function.parameters:
             if parameter.name in given:
                 given[parameter.name] = _argument(parameter, given[parameter.name], name)
@@ -136,6 +149,7 @@ class _Handed:
         declaration = space.program.declarations[name]
         self.name = name
         self.arity = self._predicate.arity + (declaration.kind == "question" and declaration.type is not None)
+        self.fields = (*declaration.field_names, "value")[: self.arity]
         self.listable = space.catalogue.is_listable(name)
 
     def rows(self) -> Collection[Row]:
@@ -167,11 +181,4 @@ class _Handed:
         return [row for row, verdict in self._space.find(self.name, tuple(pattern)) if verdict]
 
     def cached(self, key: Hashable, build: Callable[[], _Built]) -> _Built:
-        store, version = self._space.store, self._caller.version(self.name)
-        place = "built", self.name, key, self._space.assume
-        # While nothing beneath it has changed, it is the same in every session of the base.
-        kept = store.built if version or store.ground.functions else store.library.built
-        if kept.get(place, (None,))[0] != version:
-            kept[place] = version, build()
-        built: _Built = kept[place][1]
-        return built
+        return self._caller.built(self.name, (self.name,), key, build)

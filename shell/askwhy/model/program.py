@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from askwhy.errors import Source, Span
 from askwhy.model.syntax import Action, Condition, Expression, Node, Not, conjuncts, record
 from askwhy.model.types import ANY, Type
 from askwhy.model.values import Row, Value
+
+if TYPE_CHECKING:
+    from askwhy.model.formulas import Axiom
 
 
 class Field(NamedTuple):
@@ -160,6 +163,7 @@ class Program:
     """The main text first, then each import and each table's file."""
     words: frozenset[str] = frozenset()
     """The bare words known to be text."""
+    formulas: Sequence[Axiom] = ()
 
     @property
     def actors(self) -> Sequence[Reaction | Method]:

@@ -25,13 +25,14 @@ class Rows:
 
     listable = True
 
-    def __init__(self, rows: Iterable[Iterable[Any]], name: str = "the rows") -> None:
+    def __init__(self, rows: Iterable[Iterable[Any]], name: str = "the rows", fields: Sequence[str] = ()) -> None:
         self.name = name
         given = list(map(tuple, rows))
         lengths = set(map(len, given))
         if len(lengths) > 1:
             raise bad_argument(f"{name} must all be equally long, but have {min(lengths)} to {max(lengths)} fields")
-        self.arity = max(lengths, default=0)
+        self.arity = max(lengths, default=len(fields))
+        self.fields = tuple(fields or map(str, range(1, self.arity + 1)))
         is_plain = all(set(map(type, column(given, index))) <= {str, int} for index in range(self.arity))
         self._rows: Collection[Row] = dict.fromkeys(given if is_plain else map(from_python, given))
         self._built: dict[Hashable, Any] = {}
