@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from askwhy.goals.tree import GoalTree
     from askwhy.model.limits import Limits
     from askwhy.model.values import UNKNOWN, Term
+    from askwhy.modules.plots import plot
     from askwhy.tools.batching import batch
     from askwhy.tools.checking import check
     from askwhy.tools.diffing import diff
@@ -52,6 +53,7 @@ __all__ = [
     "parse",
     "plan",
     "plan_text",
+    "plot",
     "rule_tests",
     "run_tests",
 ]
@@ -69,6 +71,7 @@ _HOMES = {
     "goals.tree": ("GoalTree",),
     "model.limits": ("Limits",),
     "model.values": ("UNKNOWN", "Term"),
+    "modules.plots": ("plot",),
     "tools.batching": ("batch",),
     "tools.checking": ("check",),
     "tools.diffing": ("diff",),

@@ -15,6 +15,7 @@ COMMANDS: dict[str, dict[str, str]] = {
         "what-if": "records:what_if",
         "what-would-it-take": "what_would_it_take:what_would_it_take",
         "report": "documents:report",
+        "plot": "plot:plot",
         "run": "run:run",
         "do": "explain:do",
     },

@@ -8,6 +8,7 @@ MODULES: dict[str, list[str]] = {
     "Ask and explain": [
         "asking",
         "documents",
+        "plot",
         "what_would_it_take",
     ],
     "Facts and rules": [
