@@ -10,7 +10,6 @@ import inspect
 import time
 from collections.abc import Callable, Collection, Hashable, Mapping
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar, get_args
 
 from askwhy.errors import LimitError
@@ -72,6 +71,10 @@ class Knowledge(Protocol):
 
     def answers(self, question: str) -> Mapping[Row, Value]:
         """The answers given so far, by their arguments; `TRUE` or `FALSE` for a yes/no question."""
+
+
+class Chances(Knowledge, Protocol):
+    """The same, but it follows the names beneath the call's formulas through the rules that have a probability."""
 
 
 class Quote(NamedTuple):
@@ -145,8 +148,8 @@ class Parameter(NamedTuple):
         return self.takes(Relation)
 
     @property
-    def takes_file(self) -> bool:
-        return self.takes(Path)
+    def takes_base(self) -> bool:
+        return self.annotation in (Knowledge, Chances)
 
 
 class ModuleFunction(NamedTuple):

@@ -177,7 +177,7 @@ class KnowledgeBase:
     def required(self) -> tuple[str, ...]:
         """The relations that the base only declares. Each case must give them."""
         filled = {*self.ground.tables, *self.program.concluding, *(load.name for load in self.program.loads)}
-        filled |= self.ground.library.added_to
+        filled |= {*self.ground.library.added_to, *self.program.chancy}
         return tuple(
             name for name, each in self.program.declarations.items() if each.kind == "relation" and name not in filled
         )

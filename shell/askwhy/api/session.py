@@ -12,6 +12,7 @@ from askwhy.api.grounding import row_of
 from askwhy.api.inputs import as_text
 from askwhy.api.results import Result, Run, python_rows
 from askwhy.api.subscriptions import Callback, Subscriptions
+from askwhy.engine.calls import HandedBase
 from askwhy.engine.deciding import Facts
 from askwhy.engine.firings import Watcher
 from askwhy.engine.reasoner import Reasoner
@@ -19,6 +20,7 @@ from askwhy.engine.space import Space
 from askwhy.engine.store import Answers, Firing, Store, check_one_value
 from askwhy.engine.table import Table
 from askwhy.errors import InputError, LoadError, RuleError, did_you_mean
+from askwhy.language.implied import names_read
 from askwhy.language.scopes import variables
 from askwhy.model.limits import Limits
 from askwhy.model.program import Fact, Goal
@@ -32,7 +34,9 @@ if TYPE_CHECKING:
     from askwhy.api.consultation import Consultation
     from askwhy.api.suggestions import Suggestions
     from askwhy.api.what_if import WhatIf
+    from askwhy.contract import Knowledge
     from askwhy.goals.tree import GoalTree
+    from askwhy.model.formulas import Formula
 
 
 class Session:
@@ -306,6 +310,10 @@ class Session:
         """Backward chaining over the facts and answers as they are now."""
         self.reasoner.begin()
         return self.reasoner.backward(assume=assume)
+
+    def knowledge(self, *formulas: Formula, by_chance: bool = False) -> Knowledge:
+        """The base as it stands, as a module function gets it when it is called with these formulas."""
+        return HandedBase(self.space().caller, names_read(self.kb.program, formulas, by_chance=by_chance))
 
     def _space_for(self, uncertain: bool) -> Space:
         """Tables that a run has filled save work, but only backward chaining knows just what is missing."""

@@ -26,7 +26,7 @@ from askwhy.model.syntax import (
     Negative,
     Node,
     Operation,
-    Reference,
+    Quoted,
     Truth,
     Variable,
     walk,
@@ -133,6 +133,8 @@ class ExpressionWriter(Cursor):
                 return f"make_list({tuple_of(map(self.value, items))}, {self.value(tail) if tail else '()'})"
             case Construct(name, args):
                 return self._call(constant(_Constructor(self.catalogue.declarations[name])), args)
+            case Quoted(_, variables):
+                return self.value(ListOf(variables))
             case Truth(condition):
                 return f"as_boolean({self.verdict_of(condition)})"
         raise AssertionError(expression)
@@ -152,9 +154,8 @@ class ExpressionWriter(Cursor):
                 return self.read(name, [self.value(arg) for arg in args], self.may_be_unknown(*args))
             case Aggregate():
                 return self.aggregate(expression)
-            case ModuleCall(args=args):
-                plain = tuple(arg for arg in args if not isinstance(arg, Reference))
-                return self._call(self.code.link("module_call", expression), plain)
+            case ModuleCall():
+                return self._call(self.code.link("module_call", expression), expression.computed_args)
         return self.value(expression)
 
     def read(self, name: str, args: list[str], shaky: bool) -> str:

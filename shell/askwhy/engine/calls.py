@@ -6,17 +6,18 @@ import time
 from collections.abc import Callable, Collection, Hashable
 from fractions import Fraction
 from functools import cache, partial
+from pathlib import Path
 from types import NoneType, UnionType
 from typing import TYPE_CHECKING, Any, TypeVar, Union, get_args, get_origin
 
-from askwhy.contract import DEFAULT_SECONDS, Context, ModuleFunction, Outcome, Parameter, Relation
+from askwhy.contract import DEFAULT_SECONDS, Context, ModuleFunction, Outcome, Parameter, Quote, Relation
 from askwhy.engine.table import Columns
 from askwhy.errors import Error, RuleError
 from askwhy.model.spelling import literal
-from askwhy.model.syntax import ModuleCall, Reference
+from askwhy.model.syntax import Base, ModuleCall, Quoted, Reference, walk
 from askwhy.model.types import ANY, BOOLEAN, INTEGER, LIST, NUMBER, TEXT, Type
 from askwhy.model.unknown import Undecided
-from askwhy.model.values import Row, Term, Value, exact, from_python, to_python
+from askwhy.model.values import UNKNOWN, Row, Term, Value, exact, from_python, to_python
 
 if TYPE_CHECKING:
     from askwhy.engine.space import Space
@@ -87,7 +88,7 @@ class Caller:
     def outcome(self, call: ModuleCall, *args: Value) -> Outcome:
         library, modules = self.store.library, self.store.ground.modules
         function = library.once(("module", call.module), lambda: modules()[call.module]())[call.name]
-        version = self.version(*(arg.name for arg in call.args if isinstance(arg, Reference)))
+        version = self.version(*library.once(("handed", call), lambda: _handed_names(call)))
         kept = self._outcomes.get((call, args))
         if kept and kept[0] == version and function.pure:
             return kept[1]
@@ -97,17 +98,23 @@ class Caller:
         self._outcomes[call, args] = version, outcome
         return outcome
 
+    def _given(self, arg: object, values: Any) -> Any:
+        if isinstance(arg, Reference):
+            return _Handed(self, arg.name)
+        if isinstance(arg, Base):
+            return HandedBase(self, tuple(each.name for each in arg.references))
+        return _filled(arg, next(values)) if isinstance(arg, Quoted) else next(values)
+
     def _call(self, function: ModuleFunction, call: ModuleCall, values: Any) -> Outcome:
         name = f"{call.module}.{call.name}"
         given: dict[str, Any] = {
-            parameter: _Handed(self, arg.name) if isinstance(arg, Reference) else next(values)
-            for parameter, arg in zip(call.parameters, call.args, strict=True)
+            parameter: self._given(arg, values) for parameter, arg in zip(call.parameters, call.args, strict=True)
         }
         seconds = float(Type("number", 0, 10**9).check(given.pop("seconds", int(DEFAULT_SECONDS)), "seconds"))
         if self.store.deadline is not None:
             seconds = min(seconds, self.store.deadline - time.monotonic())
         seed = int(INTEGER.check(given.pop("seed", 0), "seed"))
-        handed = tuple(arg.name for arg in call.args if isinstance(arg, Reference))
+        handed = _handed_names(call)
         context = Context(seconds, seed, self.store.on_progress, partial(self.built, (call.module, *handed), handed))
         for parameter in function.parameters:
             if parameter.name in given:
@@ -121,6 +128,18 @@ class Caller:
         return outcome if outcome.value is None else Outcome(from_python(outcome.value), outcome.explain)
 
 
+def _handed_names(call: ModuleCall) -> tuple[str, ...]:
+    whole = [arg for arg in call.args if isinstance(arg, Reference | Base)]
+    return tuple(node.name for node in walk(*whole) if isinstance(node, Reference))
+
+
+def _filled(quote: Quoted, values: Row) -> Quote:
+    from askwhy.model.formulas import free_variables, substituted, term_of
+
+    terms = dict(zip(free_variables(quote.formula), map(term_of, values), strict=True))
+    return Quote(substituted(quote.formula, terms))
+
+
 @cache
 def _accepted(annotation: Any) -> list[Any]:
     options = get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
@@ -129,6 +148,8 @@ def _accepted(annotation: Any) -> list[Any]:
 
 def _argument(parameter: Parameter, value: Value, function: str) -> Any:
     accepted = _accepted(parameter.annotation)
+    if Path in accepted and type(value) is str:
+        return Path(value)
     if isinstance(value, _Handed) or any(option not in _TYPES and option is not Relation for option in accepted):
         return value
     for option in accepted:
@@ -137,6 +158,22 @@ def _argument(parameter: Parameter, value: Value, function: str) -> Any:
     wanted = " or ".join("a relation" if option is Relation else str(_TYPES[option]) for option in accepted)
     message = f"the {parameter.name} of {function} must be {wanted}, but is {literal(value, bare_words=False)[:200]}"
     raise RuleError("wrong-type", message)
+
+
+class HandedBase:
+    """A `contract.Knowledge` over a space."""
+
+    def __init__(self, caller: Caller, names: tuple[str, ...]) -> None:
+        self.space = caller.space
+        self.program = caller.space.program
+        self.names = names
+
+    def relation(self, name: str) -> Relation:
+        return _Handed(self.space.caller, name)
+
+    def answers(self, question: str) -> dict[Row, Value]:
+        given = self.space.store.answers.items()
+        return {args: answer for (name, args), answer in given if name == question and answer is not UNKNOWN}
 
 
 class _Handed:

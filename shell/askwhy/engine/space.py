@@ -26,7 +26,7 @@ from askwhy.engine.store import Store
 from askwhy.engine.table import Columns, Index, Stamped, Table, UncertainTable, known_columns
 from askwhy.errors import LimitError
 from askwhy.model.program import Goal
-from askwhy.model.syntax import Condition, Expression, ModuleCall, Reference
+from askwhy.model.syntax import Condition, Expression, ModuleCall
 from askwhy.model.unknown import Unknown, Verdict, either
 from askwhy.model.values import UNKNOWN, Row, Value, sort_key
 
@@ -292,7 +292,7 @@ class Space:
         return [((*keys, value), True)] if fits else []
 
     def outcome(self, call: ModuleCall, bindings: Bindings) -> Outcome:
-        args = [self.evaluate(arg, bindings) for arg in call.args if not isinstance(arg, Reference)]
+        args = [self.evaluate(arg, bindings) for arg in call.computed_args]
         with self.guarded():
             return self.caller.outcome(call, *args)
 

@@ -7,6 +7,7 @@ from itertools import chain
 
 from askwhy.errors import Error
 from askwhy.language.analysis import Analysis
+from askwhy.language.chances import chance_errors, with_chances
 from askwhy.language.facts import conflicts
 from askwhy.language.kinds import TypeChecker, program_actions
 from askwhy.model.syntax import Add, Change, Remove
@@ -42,9 +43,20 @@ def actions_leave_deductions_alone(analysis: Analysis) -> Iterator[Error]:
                 yield Error("removes-deduction", message, step.span, "Change the facts that it follows from.")
 
 
+def chances_are_sound(analysis: Analysis) -> Iterator[Error]:
+    """The chance rules get the checks that they would have as plain ones."""
+    if analysis.program.chance_rules:
+        errors = list(chance_errors(analysis.program))
+        yield from errors
+        if not errors:
+            whole = Analysis(with_chances(analysis.program))
+            yield from (*whole.errors, *types_agree(whole))
+
+
 CHECKS: tuple[Callable[[Analysis], Iterable[Error]], ...] = (
     stated_values_agree,
     variables_are_bound_and_cycles_are_sound,
     types_agree,
     actions_leave_deductions_alone,
+    chances_are_sound,
 )

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
+from askwhy.contract import Chances, Parameter, Quote
 from askwhy.errors import Error
 from askwhy.language import constants
 from askwhy.language.forms import RUN_OF_TERMS, Form
 from askwhy.language.naming import Naming
+from askwhy.language.sources import path_named
 from askwhy.language.vocabulary import AlreadyReported, counted, is_statement, noun
 from askwhy.model.builtins import BUILTINS
 from askwhy.model.program import Declaration
@@ -16,6 +19,7 @@ from askwhy.model.syntax import (
     Aggregate,
     And,
     Atom,
+    Base,
     Call,
     Compare,
     Condition,
@@ -34,6 +38,7 @@ from askwhy.model.syntax import (
     Operation,
     Or,
     Quantified,
+    Quoted,
     Reference,
     Truth,
     Variable,
@@ -198,20 +203,48 @@ class Resolver(Naming):
         if not function.pure and not self.in_action:
             message = f"{module}.{name} has side effects, so it can only follow `do`"
             raise self.error(form, "impure-call", message)
-        names = [parameter.name for parameter in function.parameters]
+        names = [parameter.name for parameter in function.parameters if not parameter.takes_base]
         settings = [setting for setting in _CALL_SETTINGS if setting not in names]
         positional = sum(each.type != "named" for each in given)
         offered = names + settings if positional < len(given) and positional <= len(names) else names[: len(given)]
         slots = dict(zip(offered, self.placed(form, f"{module}.{name}", offered, given), strict=True))
         args: dict[str, Expression] = {}
         for parameter in function.parameters:
-            if slot := slots.get(parameter.name):
-                args[parameter.name] = self._reference(slot) if parameter.takes_relation else self.argument(slot)
+            if parameter.takes_base:
+                args[parameter.name] = Base(parameter.annotation is Chances, self.span(form))
+            elif slot := slots.get(parameter.name):
+                args[parameter.name] = self._handed(slot, parameter)
             elif parameter.required:
                 hint = f"Its parameters are: {', '.join(names)}."
                 raise self.error(form, "wrong-arity", f"{module}.{name} needs {parameter.name}", hint)
         args |= {setting: self.expression(slot) for setting in settings if (slot := slots.get(setting))}
+        quotes = [arg for arg in args.values() if isinstance(arg, Quoted)]
+        self.vocabulary.bases += [(arg, quotes) for arg in args.values() if isinstance(arg, Base)]
         return ModuleCall(module, name, tuple(args), tuple(args.values()), self.span(form))
+
+    def _handed(self, form: Form, parameter: Parameter) -> Expression:
+        if parameter.takes(Quote):
+            return self._quoted(form)
+        if parameter.takes(Path) and form.type == "STRING":
+            path = path_named(form, self.page, self.folder, has_parts=True, whole=True)
+            return Constant(str(path.absolute()), self.span(form))
+        if parameter.takes(Path) and not parameter.takes_relation:
+            hint = "A rule cannot work out which file to read."
+            raise self.error(form, "wrong-kind", "a file's name, in quotes, is needed here", hint)
+        return self._reference(form) if parameter.takes_relation else self.argument(form)
+
+    def _quoted(self, form: Form) -> Expression:
+        from askwhy.language.formulas import FormulaReader
+        from askwhy.model.formulas import free_variables
+
+        reader = FormulaReader(self, defines=False)
+        formula = reader.formula(form)
+        free = tuple(self.expression(reader.variables[name]) for name in free_variables(formula))
+        return Quoted(formula, free, self.span(form))
+
+    def _logic(self, form: Form, _pattern: bool) -> Expression:
+        hint = "In a rule, write `not A or B`, all(... for ...) or any(... for ...)."
+        raise self.error(form, "not-a-formula", "this can only be said in a formula", hint)
 
     def _reference(self, form: Form) -> Expression:
         if form.type != "NAME" or self.declaration(form).kind not in ("relation", "value", "question"):
@@ -303,6 +336,9 @@ class Resolver(Naming):
         "group": _group,
         "list": _list,
         "aggregate": _aggregate,
+        "implication": _logic,
+        "iff": _logic,
+        "quantified": _logic,
     }
 
     # Conditions

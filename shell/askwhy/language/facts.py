@@ -20,10 +20,13 @@ from askwhy.model.types import ANY, BOOLEAN
 from askwhy.model.values import FALSE, TRUE, Row, Value, exact
 
 
-def facts(resolver: Resolver, fact_list: Form) -> list[Fact]:
+def facts(resolver: Resolver, forms: Iterable[Form]) -> list[Fact]:
     found = []
-    for form in fact_list.children[::2]:
+    for form in forms:
         try:
+            if form.type == "probable_fact":
+                hint = "State it with `fact` in the base, or let a rule take its probability from a relation."
+                raise resolver.error(form, "only-probable", "a fact given here cannot have a probability", hint)
             found.append(_fact(resolver, form))
         except Error as error:
             resolver.errors.append(error)
@@ -60,7 +63,7 @@ def plainly_stated(resolver: Resolver, run: PlainFacts) -> list[Fact]:
     for name, constants, has_value, start, end in run.facts:
         values, tests = tuple(map(value_of, constants)), tests_for(name, len(constants), has_value)
         if tests is None or None in values or (tests and not all(test(values[column]) for column, test in tests)):
-            found += facts(resolver, parse_part("fact_list", resolver.page, start, end))
+            found += facts(resolver, parse_part("fact_list", resolver.page, start, end).children)
         elif has_value:
             found.append(Fact(name, values[:-1], values[-1], between(start, end)))
         else:

@@ -10,7 +10,7 @@ from askwhy.model.limits import MAX_NESTING
 
 STATEMENT_KEYWORDS = frozenset(
     ["fact", "relation", "value", "ask", "goal", "rule", "method", "table", "term", "function", "load", "import"]
-) | {"use", "test"}
+) | {"use", "test", "formula"}
 GAP = r"(?:\s+|#[^\n]*)*+"
 """What may stand between two tokens."""
 
@@ -20,7 +20,7 @@ RUN_OF_TERMS = 30
 _new_tuple = tuple.__new__
 _NESTS = frozenset(
     ["or", "and", "not", "operation", "negative", "call", "module_call", "list", "aggregate", "group", "access"]
-) | {"list_type"}
+) | {"list_type", "implication", "iff", "quantified"}
 
 
 class TooDeep(Exception):

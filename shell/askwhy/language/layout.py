@@ -20,9 +20,10 @@ WIDTH = 120
 _BLOCKS = ("rule", "reaction", "method", "table", "test")
 """Statements with an empty line on either side."""
 _OWN_LINE = ("if", "unless", "then", "when", "do", "given", "expect", "help")
-_OPTIONS = ("wording", "first", "default", "cost", "source")
-_OPERATORS = ("AND", "OR", "PLUS", "MINUS", "STAR", "SLASH", "COMPARATOR", "EQUAL", "IN", "FOR")
+_OPTIONS = ("wording", "first", "default", "cost", "source", "probability")
+_OPERATORS = ("AND", "OR", "PLUS", "MINUS", "STAR", "SLASH", "COMPARATOR", "EQUAL", "IN", "FOR", "THEN", "IFF")
 """A line may break before these."""
+_INSET = ("group", "arguments", "list", "aggregate", "fields", "quantified")
 _ONE_A_LINE = ("and", "or", "then", "action_list")
 _CLOSE_UP = ("COMMA", "COLON", "RPAR", "RSQB", "FIELD")
 
@@ -143,7 +144,7 @@ class _Writer:
             for token in _tokens(form):
                 self._token(token, indent)
         else:
-            inset = form.type in _OWN_LINE or form.type in ("group", "arguments", "list", "aggregate", "fields")
+            inset = form.type in _OWN_LINE or form.type in _INSET
             self._parts(form, _chain(form), indent + 2 * inset, reserve)
 
     def _parts(self, form: Form, parts: list[Form], indent: int, reserve: int) -> None:
@@ -151,7 +152,7 @@ class _Writer:
             following = parts[position + 1] if position + 1 < len(parts) else None
             room = reserve if following is None else 1 if following.type in _CLOSE_UP else 0
             after_comma = position > 0 and parts[position - 1].type == "COMMA"
-            if part.type in _OWN_LINE:
+            if part.type in _OWN_LINE or (form.type == "formula" and following is None and not self._fits(part, 0)):
                 self._break = indent
             elif after_comma or (position and (part.type in _OPTIONS or part.type in _OPERATORS)):
                 unit = following if following and part.type in _OPERATORS else part

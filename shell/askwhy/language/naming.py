@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence, Set
+from pathlib import Path
 
 from askwhy.errors import Error
 from askwhy.language.forms import Form, Page
@@ -13,7 +14,8 @@ from askwhy.model.program import Declaration
 
 
 class Naming:
-    def __init__(self, vocabulary: Vocabulary, page: Page) -> None:
+    def __init__(self, vocabulary: Vocabulary, page: Page, folder: Path | None = None) -> None:
+        self.folder = folder
         self.vocabulary = vocabulary
         self.declarations = vocabulary.declarations
         self.errors = vocabulary.errors
@@ -35,6 +37,9 @@ class Naming:
     def undefined(self, name: Form, advice: str | None = None, *others: Sequence[str]) -> Error:
         if self.vocabulary.in_doubt(name.text):
             return AlreadyReported()
+        if name.text in self.vocabulary.symbols:
+            hint = "Ask what the formulas imply, as with resolution.proves(...), or declare it as a relation."
+            return self.error(name, "undefined-name", f"only formulas speak of {name.text}", hint)
         hint = self.vocabulary.suggest(name.text, self.declarations, *others) or advice
         return self.error(name, "undefined-name", f"nothing defines {name.text}", hint)
 

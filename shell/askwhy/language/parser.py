@@ -23,7 +23,7 @@ from askwhy.model.limits import MAX_NESTING
 from askwhy.model.parser_cache import cache_file
 from askwhy.model.spelling import RESERVED
 
-_STARTS = ["statement", "expression", "fact_list", "action_list", "header", "cell"]
+_STARTS = ["statement", "expression", "fact_list", "action_list", "header", "cell", "logic"]
 _PATTERNS = ("NAME", "VARIABLE", "DATE", "NUMBER", "STRING", "COMPARATOR", "FIELD")
 _DEEPEST_STACK = 20 * MAX_NESTING
 """More than any text within the limit needs. It refuses a run of opening brackets without reading to its end."""

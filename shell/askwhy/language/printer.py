@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from askwhy.model import syntax as s
 from askwhy.model.program import Conclusion, Declaration, Fact, Method, Reaction, Rule
 from askwhy.model.spelling import literal, quoted
 from askwhy.model.values import FALSE, TRUE
+
+if TYPE_CHECKING:
+    from askwhy.model.formulas import Formula, LogicTerm
 
 Printable = s.Node | Rule | Reaction | Method | Declaration | Fact
 
@@ -34,10 +38,17 @@ def show(node: Printable, *, bare_words: bool = True) -> str:
     return _node(node)[0]
 
 
+def show_formula(item: Formula | LogicTerm) -> str:
+    from askwhy.language.formula_printer import written
+
+    return written(item)
+
+
 def _heading(rule: Rule | Reaction) -> str:
     priority = f" priority {literal(rule.priority)}" if rule.priority else ""
     source = "" if rule.source is None else f" source {quoted(rule.source)}"
-    return f"rule {rule.name}{priority}{source}:"
+    chance = f" with probability {_at(SUM, rule.probability)}" if isinstance(rule, Rule) and rule.probability else ""
+    return f"rule {rule.name}{priority}{source}{chance}:"
 
 
 def _if(condition: s.Condition) -> str:
@@ -129,8 +140,10 @@ def _operand(node: s.Node) -> str:
             return f"{name}({', '.join(map(show, args))})"
         case s.Reference(name):
             return name
-        case s.ModuleCall(module, name, parameters, args):
-            named = (f"{parameter}: {show(arg)}" for parameter, arg in zip(parameters, args, strict=True))
+        case s.Quoted(formula):
+            return show_formula(formula)
+        case s.ModuleCall(module, name):
+            named = (f"{parameter}: {show(arg)}" for parameter, arg in node.written_args)
             return f"{module}.{name}({', '.join(named)})"
         case s.FieldOf(term, name):
             return f"{show(term)}.{name}"

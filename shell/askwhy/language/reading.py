@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from askwhy.contract import Modules
 from askwhy.errors import Error, LoadError, Source
 from askwhy.language.actions import actions
 from askwhy.language.analysis import Analysis
+from askwhy.language.chances import plain_reads
 from askwhy.language.checks import CHECKS
 from askwhy.language.declarations import collect_words
 from askwhy.language.expressions import Resolver
 from askwhy.language.facts import conflicts, facts, row
 from askwhy.language.forms import Form
+from askwhy.language.implied import fill_in
 from askwhy.language.kinds import TypeChecker
 from askwhy.language.parser import parse_part
 from askwhy.language.sources import Gathering, Text, page_of
@@ -24,6 +26,9 @@ from askwhy.model.collector import collector_paused
 from askwhy.model.program import Fact, Program
 from askwhy.model.syntax import Action, Condition
 from askwhy.model.values import Row
+
+if TYPE_CHECKING:
+    from askwhy.model.formulas import Formula
 
 _Result = TypeVar("_Result")
 
@@ -47,15 +52,27 @@ def read_query(text: str, program: Program, modules: Modules) -> Condition:
         condition = resolver.condition(form, top=True)
         checker = TypeChecker(program)
         checker.condition(condition, {})
-        resolver.errors += checker.errors
+        resolver.errors += (*checker.errors, *plain_reads(program, [condition]))
         return condition
 
     return _read_part("expression", Source("<query>", text), program, modules, resolve)
 
 
+def read_formula(text: str, program: Program) -> Formula:
+    """What follows `formula:`, in the names that the program has."""
+    from askwhy.language.formulas import FormulaReader
+
+    def resolve(resolver: Resolver, form: Form) -> Formula:
+        return FormulaReader(resolver, defines=False).formula(form)
+
+    return _read_part("logic", Source("<formula>", text), program, dict, resolve)
+
+
 def read_facts(text: str, program: Program) -> list[Fact]:
     """What follows `fact`."""
-    stated = _read_part("fact_list", Source("<facts>", text), program, dict, facts)
+    stated = _read_part(
+        "fact_list", Source("<facts>", text), program, dict, lambda resolver, form: facts(resolver, form.children[::2])
+    )
     _refuse(list(conflicts(stated)), ())
     return stated
 
@@ -67,7 +84,7 @@ def read_actions(text: str, program: Program, modules: Modules) -> tuple[Action,
         steps = actions(resolver, form, in_method=True)
         checker = TypeChecker(program)
         checker.actions(steps, {})
-        resolver.errors += checker.errors
+        resolver.errors += (*checker.errors, *plain_reads(program, steps))
         return steps
 
     return _read_part("action_list", Source("<actions>", text), program, modules, resolve)
@@ -109,8 +126,13 @@ def _read_part(
     own: set[str] = set()
     collect_words(form, own)
     vocabulary = Vocabulary(program.declarations, (program.words, own), modules, program.modules, errors)
-    result = resolve(Resolver(vocabulary, page), form)
+    vocabulary.symbols.update(program.symbols)
+    try:
+        result = resolve(Resolver(vocabulary, page), form)
+    except Error as error:
+        errors.append(error)
     _refuse(errors, ())
+    fill_in(program, vocabulary.bases)
     return result
 
 

@@ -28,16 +28,22 @@ class Statement(NamedTuple):
 
     def path(self, literal: Form, *, has_parts: bool = False) -> Path:
         """The file that a string in this statement names. One that `has_parts` may be followed by `#sheet`."""
-        name = string(literal, self.page)
-        if self.folder is None:
-            hint = "Load the rules from a file, or give parse() a folder."
-            raise self.page.error(literal, "no-files", "this text may not read files", hint)
-        path = self.folder / name
-        if not os.path.isfile(path) and not (has_parts and os.path.isfile(str(path).rpartition("#")[0])):
-            beside = os.listdir(path.parent) if os.path.isdir(path.parent) and os.access(path.parent, os.R_OK) else []
-            hint = did_you_mean(path.name, beside) or "Paths are relative to the file that names them."
-            raise self.page.error(literal, "no-such-file", f"there is no file {name}", hint)
-        return path
+        return path_named(literal, self.page, self.folder, has_parts=has_parts)
+
+
+def path_named(literal: Form, page: Page, folder: Path | None, *, has_parts: bool = False, whole: bool = False) -> Path:
+    """With `whole`, a folder will do too."""
+    name = string(literal, page)
+    if folder is None:
+        hint = "Load the rules from a file, or give parse() a folder."
+        raise page.error(literal, "no-files", "this text may not read files", hint)
+    path = folder / name
+    there = os.path.exists(path) if whole else os.path.isfile(path)
+    if not there and not (has_parts and os.path.isfile(str(path).rpartition("#")[0])):
+        beside = os.listdir(path.parent) if os.path.isdir(path.parent) and os.access(path.parent, os.R_OK) else []
+        hint = did_you_mean(path.name, beside) or "Paths are relative to the file that names them."
+        raise page.error(literal, "no-such-file", f"there is no file {name}", hint)
+    return path
 
 
 def read_file(path: Path) -> Text:

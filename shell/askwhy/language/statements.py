@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from askwhy.contract import Modules
 from askwhy.errors import Error, Span
 from askwhy.language import decision_tables
 from askwhy.language.actions import actions
+from askwhy.language.chances import set_apart
 from askwhy.language.constants import string
 from askwhy.language.declarations import (
     DECLARING,
@@ -24,13 +25,17 @@ from askwhy.language.declarations import (
 from askwhy.language.expressions import Resolver
 from askwhy.language.facts import facts, needs_value, plainly_stated, row, takes_no_value
 from askwhy.language.forms import Form
+from askwhy.language.implied import fill_in
 from askwhy.language.plain_facts import PlainFacts
 from askwhy.language.sources import Gathering, Statement
 from askwhy.language.vocabulary import Vocabulary, noun
 from askwhy.model.program import Conclusion, Expectation, Fact, Goal, Load, Method, Program, Reaction, Rule, Test
-from askwhy.model.syntax import And, Compare, Condition, Holds, Not, Truth, conjuncts
-from askwhy.model.types import NUMBER
+from askwhy.model.syntax import And, Compare, Condition, Constant, Expression, Holds, Not, Truth, conjuncts
+from askwhy.model.types import NUMBER, PROBABILITY
 from askwhy.model.values import Value
+
+if TYPE_CHECKING:
+    from askwhy.model.formulas import Axiom
 
 
 class Assembly:
@@ -48,6 +53,7 @@ class Assembly:
         self._tables: dict[Form, decision_tables.Table] = {}
         self._rule_names: dict[str, Span] = {}
         self._facts: list[Fact] = []
+        self._formulas: list[Axiom] = []
         self._parts: dict[type, list[Any]] = {kind: [] for kind in (Rule, Reaction, Method, Goal, Test, Load)}
 
     def program(self) -> Program:
@@ -59,7 +65,8 @@ class Assembly:
         self._words |= self._stated_words
         self._each({"use": self._use})
         self._each(dict.fromkeys(DECLARING, self._declare))
-        self._each({"table": self._parse_table, "rule": self._claim, "reaction": self._claim})
+        self._each({"table": self._parse_table, "rule": self._claim, "reaction": self._claim, "formula": self._claim})
+        self._each({"formula": self._formula})
         self._each(dict.fromkeys(DECLARING, self._default))
         self._each(
             {
@@ -75,7 +82,7 @@ class Assembly:
             }
         )
         parts = self._parts
-        return Program(
+        program = Program(
             self._declarations,
             self._facts,
             parts[Rule],
@@ -87,12 +94,17 @@ class Assembly:
             self.vocabulary.used,
             self._gathering.sources,
             frozenset(word for word in self._words if not self.vocabulary.stands_alone(word)),
+            self._formulas,
+            tuple(self.vocabulary.symbols.items()),
         )
+        program = set_apart(program)
+        fill_in(program, self.vocabulary.bases)
+        return program
 
     def _each(self, readers: dict[str, Callable[[Resolver, Statement], object]]) -> None:
         for statement in self._gathering.statements:
             if reader := readers.get(statement.form.type):
-                self._attempt(reader, Resolver(self.vocabulary, statement.page), statement)
+                self._attempt(reader, Resolver(self.vocabulary, statement.page, statement.folder), statement)
 
     def _attempt(self, reader: Callable[..., object], resolver: Resolver, *args: object) -> None:
         before = len(self._errors)
@@ -117,7 +129,7 @@ class Assembly:
                 self.vocabulary.used.append(name.text)
 
     def _claim(self, resolver: Resolver, statement: Statement) -> None:
-        if name := statement.form.part("NAME"):
+        if (name := statement.form.children[1]).type == "NAME":
             _unique(self._rule_names, name.text, resolver.span(name), "rule")
 
     def _declare(self, resolver: Resolver, statement: Statement) -> None:
@@ -134,9 +146,39 @@ class Assembly:
 
     def _state(self, resolver: Resolver, statement: Statement) -> None:
         form = statement.form
-        self._facts += (
-            plainly_stated(resolver, form) if isinstance(form, PlainFacts) else facts(resolver, form.children[1])
-        )
+        if isinstance(form, PlainFacts):
+            self._facts += plainly_stated(resolver, form)
+            return
+        listed = form.children[1].children[::2]
+        self._facts += facts(resolver, [each for each in listed if each.type != "probable_fact"])
+        for each in listed:
+            if each.type == "probable_fact":
+                self._attempt(self._probable_fact, resolver, each)
+
+    def _probable_fact(self, resolver: Resolver, form: Form) -> Rule:
+        head, span = form.children[0], resolver.span(form)
+        conclusion = _conclusion(resolver, head, None, span)
+        args = row(resolver, head, resolver.declaration(head.name))
+        conclusion = replace(conclusion, args=tuple(map(Constant, args)))
+        chance = Constant(resolver.constant(form.children[1].children[-1]), resolver.span(form.children[1]))
+        return Rule("", And(()), (conclusion,), span=span, probability=_checked_chance(chance))
+
+    def _formula(self, resolver: Resolver, statement: Statement) -> None:
+        from askwhy.language.formulas import FormulaReader
+        from askwhy.model.formulas import Axiom
+
+        form = statement.form
+        refuse_repeated_options(form, resolver.page)
+        named, weighted, source = form.children[1], form.clause("weight"), form.clause("source")
+        weight = resolver.constant(weighted) if weighted else None
+        if weighted and not NUMBER.allows(weight):
+            raise resolver.error(
+                weighted, "wrong-type", "a weight must be a number", "Leave it out for a hard formula."
+            )
+        span = resolver.span(form)
+        name = named.text if named.type == "NAME" else self._fresh(f"formula_{len(self._formulas) + 1}", span)
+        formula = FormulaReader(resolver, defines=True).formula(form.children[-1])
+        self._formulas.append(Axiom(name, formula, weight, source and string(source, resolver.page), span))
 
     def _heading(self, resolver: Resolver, form: Form) -> tuple[str, Value, str | None]:
         """The name, priority and source of a rule or a table."""
@@ -168,11 +210,17 @@ class Assembly:
             if value and each is not written[-1] and type(conclusion.value) is Truth and value.type != "group":
                 message = "it is not clear whether `and` goes on with this value or starts another conclusion"
                 raise resolver.error(each, "ambiguous-and", message, "Put brackets around the whole value.")
-        return Rule(name, condition, tuple(conclusions), exception, priority, source, span=resolver.span(form))
+        chance = form.clause("probability")
+        probability = chance and _checked_chance(resolver.expression(chance))
+        span = resolver.span(form)
+        return Rule(name, condition, tuple(conclusions), exception, priority, source, None, None, span, probability)
 
     def _reaction(self, resolver: Resolver, statement: Statement) -> Reaction:
         form = statement.form
         name, priority, source = self._heading(resolver, form)
+        if chance := form.part("probability"):
+            hint = "Test probability.of(...) in its condition."
+            raise resolver.error(chance, "only-probable", "a reaction cannot have a probability", hint)
         condition = _condition(resolver, form.clause("when"))
         if unless := form.clause("unless"):
             condition = And((*conjuncts(condition), Not(resolver.condition(unless), resolver.span(unless))))
@@ -209,7 +257,8 @@ class Assembly:
         heading = self._heading(resolver, statement.form)
         if table := self._tables.get(statement.form):
             for number, each in enumerate(table.rows, 1):
-                self._attempt(self._row, Resolver(self.vocabulary, table.page), table, each, number, *heading)
+                reader = Resolver(self.vocabulary, table.page, statement.folder)
+                self._attempt(self._row, reader, table, each, number, *heading)
 
     def _row(
         self,
@@ -253,7 +302,7 @@ class Assembly:
         form = statement.form
         name = string(form.children[1], resolver.page)
         given, steps = form.clause("given"), form.clause("do")
-        stated = facts(resolver, given) if given else []
+        stated = facts(resolver, given.children[::2]) if given else []
         performed = actions(resolver, steps, in_method=True) if steps else ()
         expectations = tuple(
             Expectation(_doubted(resolver.condition(each.children[1])), "unknown", resolver.span(each))
@@ -293,6 +342,12 @@ def _doubted(condition: Condition) -> Condition:
     if isinstance(condition, Holds):
         return Compare("=", condition.expression, replace(condition.expression), condition.span)
     return condition
+
+
+def _checked_chance(chance: Expression) -> Expression:
+    if isinstance(chance, Constant) and not PROBABILITY.allows(chance.value):
+        raise Error("bad-probability", "a probability must be a number from 0 to 1", chance.span, "Write 30% as 0.3.")
+    return chance
 
 
 def _priority(resolver: Resolver, form: Form) -> Value:

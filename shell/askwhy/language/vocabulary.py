@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 
 from askwhy.contract import ModuleFunction, Modules
 from askwhy.errors import Error, did_you_mean
-from askwhy.model.program import Declaration
+from askwhy.model.program import Declaration, Symbol
+from askwhy.model.syntax import Base, Quoted
 
 MAX_SUGGESTIONS = 50
 """Each searches every name, so a text with thousands of errors gets them for its first ones only."""
@@ -53,6 +54,9 @@ class Vocabulary:
         """Names that a statement with an error may have been meant to define."""
         self.incomplete = False
         """Whether any name at all may have been lost to an error."""
+        self.symbols: dict[str, Symbol] = {}
+        self.bases: list[tuple[Base, list[Quoted]]] = []
+        """The places where a module is handed the base, each with the formulas of that call."""
         self._functions: dict[str, Mapping[str, ModuleFunction]] = {}
         self._suggestions = 0
 

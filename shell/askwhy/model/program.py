@@ -79,6 +79,8 @@ class Rule:
     """The decision table that it is a row of."""
     row: int | None = None
     span: Span | None = None
+    probability: Expression | None = None
+    """The chance that each match gives the conclusions, apart from every other."""
 
     @cached_property
     def body(self) -> tuple[Condition, ...]:
@@ -146,6 +148,14 @@ class Load(NamedTuple):
     span: Span | None = None
 
 
+class Symbol(NamedTuple):
+    """A name that only formulas use. Its role is "statement" or "function"."""
+
+    role: str
+    arity: int
+    span: Span
+
+
 @record
 class Program:
     """Every sequence is in the order written."""
@@ -164,10 +174,22 @@ class Program:
     words: frozenset[str] = frozenset()
     """The bare words known to be text."""
     formulas: Sequence[Axiom] = ()
+    symbols: Sequence[tuple[str, Symbol]] = ()
+    chance_rules: Sequence[Rule] = ()
+    """The rules for what holds only with a probability. They are not among `rules`."""
 
     @property
     def actors(self) -> Sequence[Reaction | Method]:
         return [*self.reactions, *self.methods]
+
+    @cached_property
+    def chancy(self) -> Mapping[str, list[Rule]]:
+        """For each relation that holds only with a probability, the rules that conclude it."""
+        found: dict[str, list[Rule]] = {}
+        for rule in self.chance_rules:
+            for name in dict.fromkeys(conclusion.name for conclusion in rule.conclusions):
+                found.setdefault(name, []).append(rule)
+        return found
 
     @cached_property
     def concluding(self) -> Mapping[str, list[tuple[Rule, Conclusion]]]:

@@ -7,10 +7,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias, TypeVar, dataclass_transform
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar, dataclass_transform
 
 from askwhy.errors import Span
 from askwhy.model.values import Value
+
+if TYPE_CHECKING:
+    from askwhy.model.formulas import Formula
 
 _Class = TypeVar("_Class", bound=type)
 _Node = TypeVar("_Node", bound="Node")
@@ -136,6 +139,29 @@ class Reference(Node):
 
 
 @record
+class Base(Node):
+    """The base itself, handed to a module function that asks for it, with what that function may read of it."""
+
+    by_chance: bool
+    """Whether it reads through the chance rules, rather than the formulas."""
+    span: Span | None = None
+    references: tuple[Reference, ...] = ()
+
+    def hold(self, references: tuple[Reference, ...]) -> None:
+        vars(self)["references"] = references
+        object.__setattr__(self, "inside", references)
+
+
+@record
+class Quoted(Node):
+    """A formula handed to a module function. `variables` are its free ones, which the rule binds."""
+
+    formula: Formula
+    variables: tuple[Expression, ...]
+    span: Span | None = None
+
+
+@record
 class ModuleCall(Node):
     """`module.name(…)`. `parameters` names the parameter that each argument fills."""
 
@@ -144,6 +170,15 @@ class ModuleCall(Node):
     parameters: tuple[str, ...]
     args: tuple[Expression, ...]
     span: Span | None = None
+
+    @property
+    def written_args(self) -> list[tuple[str, Expression]]:
+        return [pair for pair in zip(self.parameters, self.args, strict=True) if type(pair[1]) is not Base]
+
+    @property
+    def computed_args(self) -> tuple[Expression, ...]:
+        """The arguments that the rule works out, rather than hands over by name."""
+        return tuple([arg for arg in self.args if not isinstance(arg, Reference | Base)])
 
 
 @record
@@ -327,6 +362,8 @@ Expression: TypeAlias = (
     | Call
     | HostCall
     | Reference
+    | Base
+    | Quoted
     | ModuleCall
     | FieldOf
     | Aggregate

@@ -51,9 +51,10 @@ def help_on(topic: str) -> str:
 def usage(module: str, found: ModuleFunction) -> str:
     """The call with the arguments that go by position, and a line for each that can be named or left out."""
     defaults = inspect.signature(found.call).parameters
-    leading = [name for name, each in defaults.items() if each.kind is not each.KEYWORD_ONLY][1:]
+    written = [each for each in found.parameters if not each.takes_base]
+    leading = [each.name for each in written if defaults[each.name].kind is not inspect.Parameter.KEYWORD_ONLY]
     lines = [f"{module}.{found.name}({', '.join(leading)})"]
-    for each in found.parameters:
+    for each in written:
         if not each.required:
             default = defaults[each.name].default
             kind = "required" if each.annotation is Relation else "optional"

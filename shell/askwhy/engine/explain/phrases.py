@@ -9,6 +9,7 @@ from fractions import Fraction
 from askwhy.engine.explain import wording
 from askwhy.engine.explain.rulebook import HIDDEN, Bindings, Rulebook
 from askwhy.engine.explain.wording import Words, spell
+from askwhy.language.printer import show_formula
 from askwhy.model import syntax
 from askwhy.model.syntax import Condition, Expression
 from askwhy.model.unknown import Unknown
@@ -127,8 +128,10 @@ class Phrases:
                 return f"the {_EXTREMES[name][len(others) > 1]} of {listed} and {inner(final, _TIGHT)}", _LOOSE
             case syntax.Call(name, args) | syntax.HostCall(name, args) | syntax.Construct(name, args):
                 return f"{name}({', '.join(map(inner, args))})", _TIGHT
-            case syntax.ModuleCall(module, name, parameters, args):
-                given = (f"{key}: " * _is_named(arg) + inner(arg) for key, arg in zip(parameters, args, strict=True))
+            case syntax.Quoted():
+                return _quoted(expression, bindings), _TIGHT
+            case syntax.ModuleCall(module, name):
+                given = (f"{key}: " * _is_named(arg) + inner(arg) for key, arg in expression.written_args)
                 return f"{module}.{name}({', '.join(given)})", _TIGHT
             case syntax.ListOf(items, tail):
                 return f"[{', '.join(map(inner, items))}{f' | {inner(tail)}' if tail else ''}]", _TIGHT
@@ -206,3 +209,10 @@ class Phrases:
 
     def _is_closed(self, args: tuple[Expression, ...], bindings: Bindings) -> bool:
         return not any(type(value) is Words for value in self._blanked(args, bindings))
+
+
+def _quoted(quote: syntax.Quoted, bindings: Bindings) -> str:
+    from askwhy.model.formulas import substituted, term_of
+
+    known = {name: term_of(value) for name, value in bindings.items() if type(value) is not Unknown}
+    return show_formula(substituted(quote.formula, known))
