@@ -13,6 +13,9 @@ MAX_DIGITS = 4_000
 MAX_LENGTH = 10_000_000
 """Items in a computed list, and characters in a computed text."""
 
+MAX_FACTOR_ENTRIES = 100_000_000
+"""Entries, of eight bytes each, in all the tables that one exact inference builds."""
+
 
 class Limits(NamedTuple):
     """How much work one call may do."""
