@@ -16,6 +16,9 @@ MAX_LENGTH = 10_000_000
 MAX_FACTOR_ENTRIES = 100_000_000
 """Entries, of eight bytes each, in all the tables that one exact inference builds."""
 
+MAX_LEARNED_CELLS = 50_000_000
+"""Cells in a table to learn from, which is held in memory whole."""
+
 
 class Limits(NamedTuple):
     """How much work one call may do."""

@@ -20,10 +20,12 @@ from askwhy.tables.notation import PLAIN, Style, ambiguous, date_hint, read_date
 Cell: TypeAlias = Any
 """Text, "" for an empty cell, or from a format that has types a Python number, boolean, date, list or dict."""
 
-_TRUTHS = {
+TRUTHS = {
     **dict.fromkeys(["yes", "y", "true", "t", "1", "1.0", "wahr", "vrai", "verdadero"], TRUE),
     **dict.fromkeys(["no", "n", "false", "f", "0", "0.0", "falsch", "faux", "falso"], FALSE),
 }
+NO_ANSWER = frozenset(["", "?", "unknown", "na", "n/a", "nan", "null"])
+"""How people and their programs write that something is not known, in lower case."""
 SPREADSHEET_ERRORS = frozenset(["#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!"])
 _WANTED = {"integer": "a whole number", "number": "a number", "boolean": "yes or no", "date": "a date"}
 _LIKE_A_NUMBER = r"-?(?:(?:0|[1-9]\d*)(?:\.\d+)?|\d(?:\.\d+)?[eE][-+]\d+|[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?|\d+,\d+)"
@@ -101,7 +103,7 @@ class CellReader(NamedTuple):
             case "integer" | "number":
                 return read_number(text, self.style)
             case "boolean":
-                return _TRUTHS.get(text.casefold())
+                return TRUTHS.get(text.casefold())
             case "date":
                 return read_date(text, self.style)
             case "one of":
@@ -117,7 +119,7 @@ class CellReader(NamedTuple):
         if self.style.typed:
             return read_date(text) if re.fullmatch(r"\d{4}-\d\d-\d\d", text) else text
         if text in ("true", "false", "TRUE", "FALSE", "True", "False"):
-            return _TRUTHS[text.lower()]
+            return TRUTHS[text.lower()]
         if not (text[-1].isdecimal() and (text[0].isdecimal() or text[0] == "-")):
             return text
         if re.fullmatch(_LIKE_A_NUMBER, text):
@@ -133,7 +135,7 @@ class CellReader(NamedTuple):
             raise ambiguous(text, " or ".join(alike), "Spell it exactly.")
         if alike:
             return alike[0]
-        if (truth := _TRUTHS.get(key)) in type.choices:
+        if (truth := TRUTHS.get(key)) in type.choices:
             return truth
         if any(isinstance(choice, date) for choice in type.choices) and (day := read_date(text, self.style)):
             return day

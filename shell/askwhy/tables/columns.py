@@ -16,7 +16,7 @@ from unicodedata import is_normalized
 from askwhy.errors import InputError
 from askwhy.model.types import Type
 from askwhy.model.values import Value
-from askwhy.tables.cells import SPREADSHEET_ERRORS, Cell, CellReader, tidy
+from askwhy.tables.cells import NO_ANSWER, SPREADSHEET_ERRORS, Cell, CellReader, tidy
 from askwhy.tables.notation import PLAIN_NUMBER, Survey, plain_number
 
 _REMEMBERED = {str, int, float, Decimal, date, datetime}
@@ -67,12 +67,16 @@ class ColumnReader:
     def value(self, cell: Cell) -> Value:
         if self.answers and isinstance(cell, str):
             word = tidy(cell).casefold()
-            if not word or (word == "unknown" and not self.type.allows(word)):
+            if not word or (word in NO_ANSWER and not self._is_possible(word)):
                 return None
         value = self.cells.read(cell, self.type)
         if type(value) in (int, Fraction) and type(cell) is str and "," in cell:
             self.met_comma = True
         return self.type.check_answer(value, "the answer") if self.answers and type(value) is tuple else value
+
+    def _is_possible(self, word: str) -> bool:
+        choices = [choice.casefold() for choice in self.type.choices if isinstance(choice, str)]
+        return word in choices or self.type.allows(word)
 
     def _looked_up(self, column: Sequence[str]) -> Sequence[Value]:
         return itemgetter(*column)(self.known) if len(column) > 1 else [self.known[cell] for cell in column]

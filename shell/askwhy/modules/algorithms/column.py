@@ -1,0 +1,205 @@
+"""One column of a table to learn from: its different values in order, and each row's place among them."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from datetime import date
+from fractions import Fraction
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from askwhy.errors import Error, InputError
+from askwhy.model.values import Boolean, Value, from_python, sort_key
+from askwhy.tables.cells import NO_ANSWER, TRUTHS, Cell, cell_text, refuse_spreadsheet_error, tidy
+from askwhy.tables.notation import Style, read_date, read_number, shown
+
+Indexes: TypeAlias = NDArray[np.intp]
+Floats: TypeAlias = NDArray[np.float64]
+
+MISSING = -1
+_MANY_NUMBERS = 20
+_LARGEST = 1e300
+_DIGITS = frozenset("0123456789")
+_PLAIN_LINES = r"(?:\n-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?(?:[eE][-+]?[0-9][0-9]?)?)*+"
+
+
+class Column(NamedTuple):
+    name: str
+    kind: Literal["number", "date", "category"]
+    values: Sequence[Value]
+    """The different values, exact and in rising order."""
+    codes: Indexes
+    """For each row, its value's place in `values`, or `MISSING`."""
+    scale: Floats
+    """`values` as floats: a date as its day's number, and a category as its place."""
+
+    def value(self, row: int) -> Value:
+        return None if self.codes[row] == MISSING else self.values[self.codes[row]]
+
+    def floats(self) -> Floats:
+        """A float for each row, NaN where the value is missing."""
+        return np.append(self.scale, np.nan)[self.codes]
+
+    @property
+    def is_identifier(self) -> bool:
+        """Whether it names the rows instead of describing them: nearly all its words differ, or it counts them."""
+        known = self.codes[self.codes != MISSING]
+        if self.kind == "category":
+            return len(known) > 4 and np.count_nonzero(np.bincount(known)) > 0.9 * len(known)
+        called_id = re.search(r"(?:^|[\W_])(?i:id|index|row|no|nr|key)\.?$|[a-z]I[dD]$|^#$|^Unnamed: ", self.name)
+        return bool(called_id) and np.count_nonzero(np.bincount(known)) > 0.9 * len(known)
+
+
+class BadCell(Exception):
+    def __init__(self, cell: Cell, error: Error) -> None:
+        self.cell = cell
+        self.error = error
+
+
+class _OnDemand(Sequence[Value]):
+    """Exact numbers are slow to make, and few of a long column's are ever wanted."""
+
+    def __init__(self, cells: Sequence[Any], read: Callable[[Any], Value]) -> None:
+        self._cells = cells
+        self._read = read
+
+    def __len__(self) -> int:
+        return len(self._cells)
+
+    def __getitem__(self, index: Any) -> Value:
+        cell = self._cells[index]
+        return list(map(self._read, cell)) if isinstance(index, slice) else self._read(cell)
+
+
+def column_of_values(name: str, values: Sequence[Value]) -> Column:
+    """From a relation's values, in which the empty text, `"?"` and `unknown` stand for a missing one."""
+    return _column(name, values, {value: None if value in ("", "?", "unknown") else value for value in set(values)})
+
+
+def column_of_cells(name: str, cells: Sequence[Cell], style: Style) -> Column:
+    """From cells as a file has them. It holds numbers, or dates, if every cell that is not missing is one."""
+    classes = set(map(type, cells))
+    if not classes <= {str, int, float}:
+        # Lists cannot be keys, and Python's True would equal 1.
+        cells = [_typed(cell) if isinstance(cell, bool | Boolean | list | dict | tuple) else cell for cell in cells]
+    different = list(dict.fromkeys(cells))
+    if len(different) > _MANY_NUMBERS and (column := _plain_numbers(name, cells, different, style)):
+        return column
+    return _column(name, cells, _meanings(cells, different, style))
+
+
+def _typed(cell: Cell) -> Value:
+    return from_python(cell) if isinstance(cell, bool | Boolean) else cell_text(cell)
+
+
+def _is_missing(cell: Cell) -> bool:
+    return tidy(cell).casefold() in NO_ANSWER if isinstance(cell, str) else cell != cell
+
+
+def _codes(cells: Sequence[Cell], places: dict[Cell, int]) -> Indexes:
+    return np.fromiter(map(places.__getitem__, cells), np.intp, len(cells))
+
+
+def _column(name: str, cells: Sequence[Cell], meanings: dict[Cell, Value]) -> Column:
+    known = {value for value in meanings.values() if value is not None}
+    classes = set(map(type, known))
+    kind: Literal["number", "date", "category"]
+    if known and classes <= {int, Fraction}:
+        pairs = sorted((float(value) if abs(value) < _LARGEST else _LARGEST * np.sign(value), value) for value in known)
+        kind, values, scale = "number", [value for _, value in pairs], [number for number, _ in pairs]
+    elif classes == {date}:
+        kind, values = "date", sorted(known)
+        scale = [value.toordinal() for value in values]
+    else:
+        kind, values, scale = "category", sorted(known, key=sort_key), list(range(len(known)))
+    places = {None: MISSING} | {value: place for place, value in enumerate(values)}
+    codes = _codes(cells, {cell: places[value] for cell, value in meanings.items()})
+    return Column(name, kind, tuple(values), codes, np.array(scale, float))
+
+
+def _plain_numbers(name: str, cells: Sequence[Cell], different: list[Cell], style: Style) -> Column | None:
+    """The column, if floats tell its cells apart and there is no doubt how to read them."""
+    gaps = [cell for cell in different if (cell[-1:] not in _DIGITS if type(cell) is str else cell != cell)]
+    if not all(map(_is_missing, gaps)):
+        return None
+    places = dict.fromkeys(gaps, MISSING)
+    known = [cell for cell in different if cell not in places] if gaps else different
+    classes = set(map(type, known))
+    read: Callable[[Any], Value] = from_python
+    if classes == {str}:
+        lines = "\n" + "\n".join(known)
+        if style.point != "." or not re.fullmatch(_PLAIN_LINES, lines):
+            return None
+        read = read_number
+    elif not classes or not classes <= {int, float}:
+        return None
+    try:
+        scale = np.array(list(map(float, known)))
+    except (ValueError, OverflowError):
+        return None
+    order = np.argsort(scale)
+    scale = scale[order]
+    if not (np.abs(scale) < _LARGEST).all() or not np.diff(scale).all():
+        return None
+    in_order = list(map(known.__getitem__, order.tolist()))
+    places.update(zip(in_order, range(len(in_order)), strict=True))
+    return Column(name, "number", _OnDemand(in_order, read), _codes(cells, places), scale)
+
+
+def _meanings(cells: Sequence[Cell], different: list[Cell], style: Style) -> dict[Cell, Value]:
+    known = [cell for cell in different if not _is_missing(cell)]
+    if "NA" in different and known and all(re.fullmatch("[A-Z]{2,4}", str(cell)) for cell in known):
+        known.append("NA")  # North America, or Namibia
+    meanings: dict[Cell, Value] = dict.fromkeys(different)
+    faults: dict[Cell, Error] = {}
+    for cell in known:
+        try:
+            meanings[cell] = _ordered(tidy(cell), style) if isinstance(cell, str) else from_python(cell)
+        except Error as error:
+            if isinstance(cell, str) and cell.lstrip().startswith("#"):
+                raise BadCell(cell, error) from None
+            faults[cell] = error
+    words = [cell for cell in known if meanings[cell] is None and cell not in faults]
+    if faults and not words and not any(type(cell) is not str for cell in faults):
+        raise BadCell(*next(iter(faults.items())))
+    if len(known) - len(words) > _MANY_NUMBERS * len(words) > 0 and not any(map(_is_code, words)):
+        message = f"{shown(words[0])} is not like the numbers or dates in the rest of the column"
+        raise BadCell(words[0], InputError("wrong-type", message, None, "Mend it, or leave the cell empty."))
+    classes = {type(meanings[cell]) for cell in known}
+    if classes <= {int, Fraction} or classes in ({date}, {Boolean}):
+        return meanings
+    return meanings | _categories(cells, known)
+
+
+def _is_code(text: str) -> bool:
+    return bool(re.fullmatch(r"\s*0\d+\s*", text))
+
+
+def _ordered(text: str, style: Style) -> Value:
+    """The number or date that a text spells, if any. `007` is a code."""
+    refuse_spreadsheet_error(text)
+    if _is_code(text) or not re.search(r"\d", text):
+        return None
+    day = read_date(text, style)
+    return read_number(text, style) if day is None else day
+
+
+def _categories(cells: Sequence[Cell], known: list[Cell]) -> dict[Cell, Value]:
+    """`Sunny` and `sunny` are one category, in its commonest spelling. Short codes, like `Aa` and `AA`, are two."""
+    texts = {cell: tidy(cell_text(cell)) for cell in known}
+    yes_or_no = all(text.casefold() in TRUTHS for text in texts.values())
+
+    def key(text: str) -> Value:
+        folded = " ".join(text.casefold().split())
+        return TRUTHS[folded] if yes_or_no else folded if len(text) > 2 or folded == "no" else text
+
+    keys = {cell: key(text) for cell, text in texts.items()}
+    counts = Counter(cells)
+    commonest = {keys[cell]: texts[cell] for cell in sorted(known, key=lambda cell: (counts[cell], texts[cell]))}
+    whole = re.compile(r"0|-?[1-9][0-9]{0,17}")
+    spelt = {key: int(text) if whole.fullmatch(text) else text for key, text in commonest.items()}
+    return {cell: spelt[keys[cell]] for cell in known}
