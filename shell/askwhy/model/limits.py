@@ -19,6 +19,18 @@ MAX_FACTOR_ENTRIES = 100_000_000
 MAX_LEARNED_CELLS = 50_000_000
 """Cells in a table to learn from, which is held in memory whole."""
 
+MAX_DIAGRAM_STEPS = 4_200_000
+"""Steps, of up to 400 bytes each, that one order of the chances may take to add up the proofs of uncertain rules."""
+
+MAX_CLAUSES = 200_000
+"""Clauses that one disjunction multiplies out to, where no definitions may be made."""
+
+MAX_TPTP_NESTING = 200
+"""Levels of connectives, quantifiers and functions in a TPTP formula."""
+
+MAX_TPTP_BYTES = 50_000_000
+"""A TPTP problem with all that it includes."""
+
 
 class Limits(NamedTuple):
     """How much work one call may do."""
