@@ -31,6 +31,12 @@ MAX_TPTP_NESTING = 200
 MAX_TPTP_BYTES = 50_000_000
 """A TPTP problem with all that it includes."""
 
+MAX_MODEL_NUMBERS = 30_000_000
+"""Numbers in one table of a sequence or decision model, or in its steps times its states."""
+
+MAX_POMDP_BYTES = 200_000_000
+"""The size of a file in Cassandra's format."""
+
 
 class Limits(NamedTuple):
     """How much work one call may do."""
