@@ -37,6 +37,15 @@ MAX_MODEL_NUMBERS = 30_000_000
 MAX_POMDP_BYTES = 200_000_000
 """The size of a file in Cassandra's format."""
 
+MAX_TREEBANK_BYTES = 200_000_000
+"""One file of a treebank."""
+
+MAX_CHART_ENTRIES = 50_000_000
+"""Scores in the chart of one sentence, each of which takes 12 bytes."""
+
+MAX_MERGE_PAIRS = 1_000_000
+"""Pairs of alike events that story merging weighs."""
+
 
 class Limits(NamedTuple):
     """How much work one call may do."""
