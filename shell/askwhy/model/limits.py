@@ -16,6 +16,15 @@ MAX_LENGTH = 10_000_000
 MAX_FACTOR_ENTRIES = 100_000_000
 """Entries, of eight bytes each, in all the tables that one exact inference builds."""
 
+MAX_NETWORK_CHARACTERS = 100_000_000
+"""Characters in a BIF or UAI file."""
+
+MAX_LEARNED_STATES = 100
+"""Different values in a column that becomes a variable of a Bayes net."""
+
+MAX_LEARNED_TABLE = 1_000_000
+"""Entries in one table of a learned Bayes net."""
+
 MAX_LEARNED_CELLS = 50_000_000
 """Cells in a table to learn from, which is held in memory whole."""
 
