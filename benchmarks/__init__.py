@@ -13,6 +13,7 @@ FILES = [
     "search",
     "integration",
     "planning",
+    "uncertain_rules",
     "suggestions",
     "workbench",
 ]

@@ -50,6 +50,12 @@ class Relation(Protocol):
     def finder(self, *columns: int) -> Callable[[Row], Collection[Row]]:
         """A function from a tuple of values for these columns to the rows that have them."""
 
+    def so_far(self, *first: Value) -> list[tuple[Row, Mapping[tuple[str, Row], Value]]]:
+        """The rows that start so and hold or still may, each with its open questions and their costs.
+
+        A field that is not known is None. A row that waits only for what was answered "don't know" is left out.
+        """
+
     def cached(self, key: Hashable, build: Callable[[], _Built]) -> _Built:
         """What `build` makes of this relation, kept under `key` until the relation changes."""
 
@@ -84,7 +90,7 @@ class Quote(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """A function's value (None for no value), and how to build its piece of the goal tree if somebody asks."""
+    """A function's value (None for no value, or an `Unknown`), and how to build its piece of the goal tree."""
 
     value: Value
     explain: Callable[[], Node]
@@ -105,7 +111,7 @@ class Context:
         seconds: float = DEFAULT_SECONDS,
         seed: int = 0,
         progress: Callable[[str], None] | None = None,
-        keep: Callable[[Hashable, Callable[[], Any]], Any] | None = None,
+        keep: Callable[[Hashable, Callable[[], Any], bool], Any] | None = None,
     ) -> None:
         self.seconds = seconds
         self.seed = seed
@@ -119,12 +125,13 @@ class Context:
 
         return Random(self.seed)
 
-    def cached(self, key: Hashable, build: Callable[[], _Built]) -> _Built:
+    def cached(self, key: Hashable, build: Callable[[], _Built], *, lasting: bool = False) -> _Built:
         """What `build` makes, shared by the module's calls on the same relations until one of those changes.
 
         `key` must hold every other argument that `build` uses, the seed too. Threads share what is built.
+        What is `lasting` reads no relation, and is kept as long as the base.
         """
-        built: _Built = self._keep(key, build) if self._keep else build()
+        built: _Built = self._keep(key, build, lasting) if self._keep else build()
         return built
 
     def check(self, doing: str) -> None:

@@ -51,7 +51,15 @@ LAMP = (
     '"(define (problem dark) (:domain lamp) (:init) (:goal (lit)))"'
 )
 
+COINS = """
+fact coin(a), coin(b)
+rule toss with probability 0.5: if coin(?c) then heads(?c)
+rule win: if heads(_) then won
+"""
+
 EXAMPLES = {
+    "probability.of": Example(COINS, "heads(a), given: won", "round(?r, 3) = 0.667"),
+    "probability.ranked": Example(COINS, "for some ?c: heads(?c)", "item(?r, 1).probability = 0.5"),
     "planning.plan": Example(TEA, "way, [], [tea]", "?r.steps = [fill, boil, pour]"),
     "planning.pddl": Example("", LAMP, '?r.steps = [["switch"]]'),
     "integration.integrate": Example("", '"x*exp(x)"', '?r = "x*exp(x) - exp(x)"'),

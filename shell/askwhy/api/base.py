@@ -173,6 +173,17 @@ class KnowledgeBase:
 
         return BaseMap(self)
 
+    def json_schema(self, part: str = "inputs") -> dict[str, Any]:
+        """The JSON Schema of a case, or with "goals" that of a decision's goals."""
+        from askwhy.api.schema import json_schema
+
+        return json_schema(self, part)
+
+    @cached_property
+    def host_names(self) -> frozenset[str]:
+        """The names whose data comes from the program or from files, and so may be other people's."""
+        return frozenset([*(name for name, _ in self._added), *(load.name for load in self.program.loads)])
+
     @cached_property
     def required(self) -> tuple[str, ...]:
         """The relations that the base only declares. Each case must give them."""

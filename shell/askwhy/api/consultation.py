@@ -282,7 +282,7 @@ def as_goal(session: Session, goal: Goal | str | tuple[Any, ...]) -> Goal:
     if isinstance(goal, str) and not goal.isidentifier():
         return _written_goal(session, goal)
     name, *args = (goal,) if isinstance(goal, str) else goal
-    declaration = kb.inputs.declared(name, "relation", "value", "question")
+    declaration = kb.inputs.readable(name, "relation", "value", "question")
     if not args and declaration.kind != "question" and kb.ground.library.catalogue.is_listable(name):
         return Goal(name)
     return Goal(name, kb.inputs.args(declaration, args))

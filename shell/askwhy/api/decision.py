@@ -46,7 +46,7 @@ class Decision:
 
     def _goal(self, key: Key) -> Goal:
         name, *args = key if isinstance(key, tuple) and key else (key,)
-        declaration = self.kb.inputs.declared(name, "relation", "value", "question")
+        declaration = self.kb.inputs.readable(name, "relation", "value", "question")
         if not args and declaration.kind != "question" and self.kb.analysis.is_listable(name):
             return Goal(name)
         return Goal(name, self.kb.inputs.args(declaration, args))

@@ -15,6 +15,7 @@ from askwhy.compiler.admission import row_routine
 from askwhy.compiler.library import Library
 from askwhy.engine.store import Answers
 from askwhy.errors import Error, InputError, did_you_mean
+from askwhy.language.chances import only_probable
 from askwhy.model.program import Declaration
 from askwhy.model.spelling import statement
 from askwhy.model.types import BOOLEAN, Type
@@ -35,6 +36,7 @@ _BULK = 64
 class Inputs:
     def __init__(self, library: Library) -> None:
         self.library = library
+        self.chancy = library.program.chancy
         self.declarations = library.program.declarations
         self._admitters: dict[str, Callable[[Row], Row]] = {}
 
@@ -47,6 +49,13 @@ class Inputs:
         if declaration.kind not in kinds:
             hint = "A question has answers, not facts." if declaration.kind == "question" else None
             raise InputError("wrong-kind", f"{name} is a {declaration.kind}, not {wanted}", None, hint)
+        return declaration
+
+    def readable(self, name: str, *kinds: str) -> Declaration:
+        """Like `declared`, for a name whose truth is wanted."""
+        declaration = self.declared(name, *kinds)
+        if name in self.chancy:
+            raise only_probable(name)
         return declaration
 
     def value(self, item: object, expected: Type, what: str) -> Value:

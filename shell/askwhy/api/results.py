@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
@@ -16,7 +15,7 @@ from askwhy.engine.changes import Log
 from askwhy.errors import Error
 from askwhy.goals.node import Node, Status
 from askwhy.model.program import Program
-from askwhy.model.spelling import plain, quoted, statement
+from askwhy.model.spelling import plain, quoted, statement, with_texts
 from askwhy.model.types import BOOLEAN, Type
 from askwhy.model.unknown import Unknown, open_questions
 from askwhy.model.values import UNKNOWN, Row, Term, Value, from_python, sort_key, to_hashable, to_python
@@ -25,7 +24,6 @@ if TYPE_CHECKING:
     from askwhy.goals.tree import GoalTree
 
 _AS_THEY_ARE = {int, str, date}
-_PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([^{}]*)\}")
 
 
 class Question(NamedTuple):
@@ -47,7 +45,7 @@ def question(program: Program, name: str, args: Row) -> Question:
     fields = dict(zip(declaration.field_names, map(plain, args), strict=True))
 
     def filled(text: str) -> str:
-        return _PLACEHOLDER.sub(lambda found: found[0][0] if found[1] is None else fields.get(found[1], found[0]), text)
+        return with_texts(text, fields)
 
     text = filled(declaration.wording) if declaration.wording else f"{statement(name, args)}?"
     help_text = declaration.help and filled(declaration.help)

@@ -131,7 +131,7 @@ class Session:
 
     def facts(self, name: str) -> list[tuple[Any, ...]]:
         """A relation's true rows, stated and deduced. A value's rows end with the value."""
-        declaration = self.kb.inputs.declared(name, "relation", "value")
+        declaration = self.kb.inputs.readable(name, "relation", "value")
         catalogue = self.kb.ground.library.catalogue
         if catalogue[name].kind == "base":
             return python_rows(self.store.table(name).rows)
@@ -298,7 +298,7 @@ class Session:
 
     def subscribe(self, name: str, callback: Callback) -> Callable[[], None]:
         """After each run that finds a relation changed, call `callback(came, went)`. Returns how to cancel."""
-        self.kb.inputs.declared(name, "relation", "value")
+        self.kb.inputs.readable(name, "relation", "value")
         if not callable(callback):
             raise InputError("bad-value", "subscribe needs a function to call")
         self._subscriptions = self._subscriptions or Subscriptions(self.reasoner)

@@ -36,7 +36,7 @@ def run(session: Session, show: Sequence[str], trace: bool, as_json: bool) -> No
     """
     names = [name.strip() for each in show for name in each.split(",")]
     for name in names:
-        session.kb.inputs.declared(name, "relation", "value")
+        session.kb.inputs.readable(name, "relation", "value")
     session.on_print = None if as_json else say
     with Progress("Running", session=session):
         report = session.run(before=(lambda firing: warn(styled(f"fire {firing}", "dim"))) if trace else None)

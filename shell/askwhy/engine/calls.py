@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Collection, Hashable
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from fractions import Fraction
 from functools import cache, partial
 from pathlib import Path
@@ -14,9 +14,9 @@ from askwhy.contract import DEFAULT_SECONDS, Context, ModuleFunction, Outcome, P
 from askwhy.engine.table import Columns
 from askwhy.errors import Error, RuleError
 from askwhy.model.spelling import literal
-from askwhy.model.syntax import Base, ModuleCall, Quoted, Reference, walk
+from askwhy.model.syntax import Base, HostCall, ModuleCall, Quoted, Reference, walk
 from askwhy.model.types import ANY, BOOLEAN, INTEGER, LIST, NUMBER, TEXT, Type
-from askwhy.model.unknown import Undecided
+from askwhy.model.unknown import Undecided, Unknown, open_questions
 from askwhy.model.values import UNKNOWN, Row, Term, Value, exact, from_python, to_python
 
 if TYPE_CHECKING:
@@ -65,16 +65,33 @@ class Caller:
         )
         return max(times, default=0)
 
-    def built(self, owner: Hashable, names: tuple[str, ...], key: Hashable, build: Callable[[], _Built]) -> _Built:
+    def built(
+        self, owner: str, names: tuple[str, ...], key: Hashable, build: Callable[[], _Built], lasting: bool = False
+    ) -> _Built:
         """What `build` makes, kept until something beneath these names changes."""
+        names = () if lasting else names
         store, version = self.store, self.version(*names)
-        place = "built", owner, key, self.space.assume
+        place = owner, names, key, self.space.assume or lasting
         # While nothing beneath them has changed, it is the same in every session of the base.
-        kept = store.built if version or store.ground.functions else store.library.built
+        kept = store.built if version or self._asks_host(names) else store.library.built
         if kept.get(place, (None,))[0] != version:
             kept[place] = version, build()
         built: _Built = kept[place][1]
         return built
+
+    def _asks_host(self, names: tuple[str, ...]) -> bool:
+        """What the host gives may differ from one session to the next."""
+        store = self.store
+
+        def found() -> bool:
+            beneath = store.analysis.dependencies.beneath(names)
+            rules = [rule for name in beneath for rule, _ in store.program.concluding.get(name, ())]
+            rules += store.program.chance_rules if beneath else ()
+            parts = [part for rule in rules for part in (*rule.body, *rule.conclusions, rule.probability)]
+            parts += [store.program.declarations[name].default for name in beneath]
+            return any(isinstance(node, HostCall) for node in walk(*filter(None, parts)))
+
+        return bool(store.ground.functions) and store.library.once(("asks host", names), found)
 
     def value_of(self, call: ModuleCall, *args: Value) -> Value:
         try:
@@ -115,7 +132,7 @@ class Caller:
             seconds = min(seconds, self.store.deadline - time.monotonic())
         seed = int(INTEGER.check(given.pop("seed", 0), "seed"))
         handed = _handed_names(call)
-        context = Context(seconds, seed, self.store.on_progress, partial(self.built, (call.module, *handed), handed))
+        context = Context(seconds, seed, self.store.on_progress, partial(self.built, call.module, handed))
         for parameter in function.parameters:
             if parameter.name in given:
                 given[parameter.name] = _argument(parameter, given[parameter.name], name)
@@ -125,7 +142,8 @@ class Caller:
             raise
         except Exception as error:
             raise RuleError("module-error", f"{name} raised {type(error).__name__}: {error}") from error
-        return outcome if outcome.value is None else Outcome(from_python(outcome.value), outcome.explain)
+        is_plain = outcome.value is not None and type(outcome.value) is not Unknown
+        return outcome if not is_plain else Outcome(from_python(outcome.value), outcome.explain)
 
 
 def _handed_names(call: ModuleCall) -> tuple[str, ...]:
@@ -171,6 +189,15 @@ class HandedBase:
     def relation(self, name: str) -> Relation:
         return _Handed(self.space.caller, name)
 
+    def kept(self, key: Hashable, build: Callable[[], _Built]) -> _Built:
+        """Like `Context.cached`, but never shared with another session, so that it may grow and read this one."""
+        built, place = self.space.store.built, ("kept", key, self.names, self.space.assume)
+        version = self.space.caller.version(*self.names)
+        if built.get(place, (None,))[0] != version:
+            built[place] = version, build()
+        found: _Built = built[place][1]
+        return found
+
     def answers(self, question: str) -> dict[Row, Value]:
         given = self.space.store.answers.items()
         return {args: answer for (name, args), answer in given if name == question and answer is not UNKNOWN}
@@ -194,10 +221,7 @@ class _Handed:
 
     def finder(self, *columns: int) -> Callable[[Row], Collection[Row]]:
         space, predicate = self._space, self._predicate
-        if not space.store.analysis.binder.allows(self.name, frozenset(columns)):
-            raise RuleError(
-                "needs-arguments", f"{self.name} runs on demand only, and this call cannot give what it needs"
-            )
+        self._check_given(columns)
         if columns == tuple(sorted(set(columns))) and not predicate.uncertain:
             if space.is_stored(predicate):
                 table = space.table(self.name)
@@ -211,6 +235,22 @@ class _Handed:
                 return lambda key: () if (value := read(key)) is None else ((*key, value),)
         return lambda key: self._found(columns, key)
 
+    def _check_given(self, columns: Iterable[int]) -> None:
+        if not self._space.store.analysis.binder.allows(self.name, frozenset(columns)):
+            message = f"{self.name} runs on demand only, and this call cannot give what it needs"
+            raise RuleError("needs-arguments", message)
+
+    def so_far(self, *first: Value) -> list[tuple[Row, Mapping[tuple[str, Row], Value]]]:
+        self._check_given(range(len(first)))
+        answers, declarations = self._space.store.answers, self._space.program.declarations
+        found: list[tuple[Row, Mapping[tuple[str, Row], Value]]] = []
+        for row, verdict in self._space.find(self.name, first + (None,) * (self.arity - len(first))):
+            waiting = [] if verdict is True else open_questions([verdict])
+            costs = {question: declarations[question[0]].cost for question in waiting if question not in answers}
+            if costs or verdict is True:
+                found.append((tuple([None if type(part) is Unknown else part for part in row]), costs))
+        return found
+
     def _found(self, columns: Columns, key: Row) -> list[Row]:
         pattern: list[Value] = [None] * self.arity
         for column, value in zip(columns, key, strict=True):
@@ -218,4 +258,4 @@ class _Handed:
         return [row for row, verdict in self._space.find(self.name, tuple(pattern)) if verdict]
 
     def cached(self, key: Hashable, build: Callable[[], _Built]) -> _Built:
-        return self._caller.built(self.name, (self.name,), key, build)
+        return self._caller.built("", (self.name,), key, build)

@@ -15,6 +15,7 @@ from askwhy.model.syntax import (
     Base,
     Compare,
     Constant,
+    ModuleCall,
     Node,
     Quantified,
     Reference,
@@ -50,7 +51,7 @@ def set_apart(program: Program) -> Program:
 def with_chances(program: Program) -> Program:
     """The chance rules as plain ones that also work out their probability, for the checks."""
     rules = list(program.rules)
-    for rule in program.chance_rules:
+    for rule in (rule for rule in program.chance_rules if rule.name):
         computed = [Compare(">=", rule.probability, Constant(0), rule.probability.span)] if rule.probability else []
         rules.append(replace(rule, condition=And((*conjuncts(rule.condition), *computed))))
     return replace(program, rules=rules, chance_rules=())
@@ -70,7 +71,7 @@ def names_beneath(names: Iterable[str], program: Program) -> list[str]:
 
 
 def only_probable(name: str, span: Span | None = None) -> Error:
-    hint = f"Use its probability, as in: probability.of({name}...) > 0.5"
+    hint = "Put it inside probability.of(...), which gives a number."
     return Error("only-probable", f"{name} holds only with a probability, so it is not just true or false", span, hint)
 
 
@@ -93,7 +94,7 @@ def chance_errors(program: Program) -> Iterator[Error]:
         roots += (*test.actions, *(each.condition for each in test.expectations))
     for rule in program.chance_rules:
         roots += filter(None, (*rule.conclusions, rule.probability))
-        roots += [node for node in walk(*rule.body) if isinstance(node, Aggregate | Quantified | Truth | Reference)]
+        roots += [node for node in walk(*rule.body) if isinstance(node, Aggregate | Quantified | Truth | ModuleCall)]
         for conclusion in rule.conclusions:
             if conclusion.value:
                 message = f"the value {conclusion.name} cannot rest on what holds only with a probability"

@@ -48,6 +48,10 @@ def _undefined(message: str) -> RuleError:
     return RuleError("undefined-result", message)
 
 
+def _refuse(*pieces: Value) -> Value:
+    raise RuleError("refused", "".join(map(plain, pieces)))
+
+
 def divide(dividend: Value, divisor: Value) -> Value:
     if type(dividend) is int and type(divisor) is int:
         return Fraction(dividend, divisor) if dividend % divisor else dividend // divisor
@@ -248,6 +252,7 @@ _ALL = (
     Builtin("reverse", lambda items: items[::-1], (LIST,), LIST, "the list backwards"),
     Builtin("sort", lambda items: tuple(sorted(items, key=sort_key)), (LIST,), LIST, "the list in order"),
     Builtin("concat", _concat, (ANY,), ANY, "lists joined as a list, or anything else as text", repeats=True),
+    Builtin("refuse", _refuse, (ANY,), ANY, "no value, but an error whose message joins these", repeats=True),
     Builtin("join", _join, (LIST, TEXT), TEXT, "a list's items as one text, with a separator", 1),
     Builtin("split", _split, (TEXT, TEXT), _TEXTS, "the text cut at a separator, or at spaces", 1),
     Builtin("lower", str.lower, (TEXT,), TEXT, "in lower case"),

@@ -55,6 +55,18 @@ MAX_CHART_ENTRIES = 50_000_000
 MAX_MERGE_PAIRS = 1_000_000
 """Pairs of alike events that story merging weighs."""
 
+MAX_REQUEST_BYTES = 5_000_000
+"""The body of one request to the server."""
+
+MAX_REQUEST_CASES = 10_000
+"""Cases, or a consultation's answers, in one request."""
+
+MAX_STATEMENT_LENGTH = 1_000
+"""Characters in a statement that a request wants explained."""
+
+MAX_WAITING = 256
+"""Requests that wait for one of the server's pools of threads."""
+
 
 class Limits(NamedTuple):
     """How much work one call may do."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from askwhy.errors import Source, Span
 from askwhy.model.syntax import Action, Condition, Expression, Node, Not, conjuncts, record
 from askwhy.model.types import ANY, Type
-from askwhy.model.values import Row, Value
+from askwhy.model.values import Row, Value, WordedFields
 
 if TYPE_CHECKING:
     from askwhy.model.formulas import Axiom
@@ -43,7 +43,11 @@ class Declaration:
 
     @cached_property
     def field_names(self) -> tuple[str, ...]:
-        return tuple(field.name for field in self.fields)
+        if self.kind != "term" or self.wording is None:
+            return tuple(field.name for field in self.fields)
+        names = WordedFields(field.name for field in self.fields)
+        names.wording = self.wording
+        return names
 
 
 class Fact(NamedTuple):

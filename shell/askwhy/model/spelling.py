@@ -2,14 +2,29 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from fractions import Fraction
 
-from askwhy.model.values import Row, Term, Value, to_hashable
+from askwhy.model.values import Row, Term, Value, WordedFields, to_hashable
 
 RESERVED = frozenset(
     ["and", "or", "not", "if", "unless", "then", "when", "do", "in", "for", "as", "distinct", "true", "false"]
 )
+PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([^{}]*)\}")
+
+
+def with_texts(wording: str, texts: Mapping[str, str]) -> str:
+    """A sentence with each `{field}` filled in."""
+    return PLACEHOLDER.sub(lambda found: found[0][0] if found[1] is None else texts.get(found[1], found[0]), wording)
+
+
+def phrase(value: Value, spell: Callable[[Value], str]) -> str | None:
+    """A term in the words of its declaration, if it has any."""
+    if type(value) is not Term or type(value.fields) is not WordedFields:
+        return None
+    return with_texts(value.fields.wording, dict(zip(value.fields, map(spell, value.args), strict=True)))
 
 
 def quoted(text: str) -> str:
@@ -38,8 +53,8 @@ def statement(name: str, args: Row) -> str:
 
 
 def plain(value: Value) -> str:
-    """A value inside printed text: like its literal, but text has no quotes."""
-    return value if isinstance(value, str) else literal(value)
+    """A value inside printed text: like its literal, but text has no quotes and a term may have a phrase."""
+    return value if isinstance(value, str) else phrase(value, plain) or literal(value)
 
 
 def readable(value: Value) -> str:

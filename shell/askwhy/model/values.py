@@ -62,6 +62,12 @@ _TEST_FIRST = "Test for it first with `is askwhy.UNKNOWN`."
 UNKNOWN = UnknownType()
 
 
+class WordedFields(tuple[str, ...]):
+    """The field names of a term that has a phrase, with `{field}` placeholders."""
+
+    wording: str
+
+
 class Term:
     """Structured data: a constructor's name and its arguments. `term["x"]` reads a field."""
 

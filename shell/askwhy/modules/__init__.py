@@ -17,6 +17,7 @@ BUILT_IN = {
     "games": "askwhy.modules.games",
     "integration": "askwhy.modules.integration",
     "planning": "askwhy.modules.planning",
+    "probability": "askwhy.modules.probability",
     "search": "askwhy.modules.search",
 }
 """The name that follows `use`, and the Python module that holds the functions."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from operator import itemgetter
@@ -48,6 +48,9 @@ class Rows:
             return lambda key: index.get(key, ())
 
         return self.cached(("finder", columns), build)
+
+    def so_far(self, *first: Value) -> list[tuple[Row, Mapping[tuple[str, Row], Value]]]:
+        return [(row, {}) for row in self.finder(*range(len(first)))(first)]
 
     def cached(self, key: Hashable, build: Callable[[], _Built]) -> _Built:
         if key not in self._built:

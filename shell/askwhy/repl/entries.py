@@ -10,8 +10,8 @@ from askwhy.model.spelling import RESERVED
 from askwhy.repl.command import Command, commands
 from askwhy.repl.tokens import ACTION_WORDS, CLAUSE_WORDS, Token, tokens
 
-_NEEDS_MORE = (RESERVED - {"true", "false"}) | {"given", "expect", *",:+-*/^=<>(["}
-_LAST_CLAUSES = {"rule": {"then", "do"}, "method": {"do"}, "test": {"expect"}, "table": {"|", "from"}}
+_NEEDS_MORE = (RESERVED - {"true", "false"}) | {"given", "expect", "iff", *",:+-*/^=<>(["}
+_LAST_CLAUSES = {"rule": {"then", "do"}, "method": {"do"}, "test": {"expect"}, "table": {"|", "from"}, "formula": {":"}}
 _LEADING_WORDS = re.compile(r"\s*(\w+(?:[ \t-]+\w+){0,4}|\?(?!\w))")
 
 
@@ -36,7 +36,7 @@ def is_statement(text: str) -> bool:
         return [token.text for token in rest[1:2]] == ["from"]
     if first.text == "test":
         return rest[0].kind == "string" and len(rest) > 1
-    return rest[0].kind in ("word", "string") or (first.text, rest[0].text) == ("rule", ":")
+    return rest[0].kind in ("word", "string") or (first.text in ("rule", "formula") and rest[0].text == ":")
 
 
 def is_whole(statement: str) -> bool:

@@ -57,6 +57,8 @@ def _take_together(shell: Shell, statements: Sequence[str]) -> bool:
             re.split(r"[\s(=]", fact.removeprefix("not ").lstrip())[0]
             for fact in comma_separated(statement.removeprefix("fact"))
         }
+        if re.search(r"\swith\s+probability\s", statement):
+            return True
         return not all(name in declared or name in draft.kb.program.declarations for name in heads)
 
     lesson = dict.fromkeys(each for each in statements if not _is_fact(each) or is_defining(each))
@@ -223,7 +225,7 @@ def _known_facts(program: Program, text: str) -> list[Fact] | None:
     try:
         return read_facts(text, program)
     except LoadError as error:
-        if error.code == "undefined-name":
+        if error.code in ("undefined-name", "only-probable"):
             return None
         raise
 

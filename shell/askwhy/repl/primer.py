@@ -45,6 +45,11 @@ PRIMER: dict[str, tuple[str, str]] = {
         'ask age: integer "How old are you?"\nrule adult: if age >= 18 then may_vote\n'
         'test "just of age": given age = 18 expect may_vote',
     ),
+    "formula": (
+        "States something in full first-order logic, for resolution; with a weight, for Markov logic.",
+        "formula mortal: for all ?x: if human(?x) then mortal(?x)\n"
+        "formula peers weight 1.1: if friends(?x, ?y) then (smokes(?x) iff smokes(?y))",
+    ),
     "term": ("Declares structured data, to be matched by pattern.", "term point(x, y)\nfact corner(point(0, 0))"),
     "import": ("Takes in another file, or a bundled base.", 'import "family"'),
     "use": ("Lets rules call the functions of a module. `modules` lists them.", "use search"),

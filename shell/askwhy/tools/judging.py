@@ -12,7 +12,7 @@ from askwhy.api.decision import goal_text
 from askwhy.engine.explain import reason
 from askwhy.errors import Error, InputError
 from askwhy.model.program import Goal
-from askwhy.model.spelling import plain, statement
+from askwhy.model.spelling import literal, statement
 from askwhy.model.unknown import Unknown, open_questions
 from askwhy.model.values import FALSE, TRUE, UNKNOWN, Boolean, Value, to_python
 from askwhy.tables.sheet import Columns
@@ -69,7 +69,7 @@ def outcome_text(value: Value) -> str:
         return "unknown"
     if isinstance(value, bool | Boolean):
         return "yes" if value else "no"
-    return "" if value is None else plain(value)
+    return "" if value is None else value if isinstance(value, str) else literal(value)
 
 
 def outcome_data(value: Value) -> Any:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from askwhy.engine.explain import wording
@@ -13,7 +14,7 @@ from askwhy.engine.explain.work import Stance, Work
 from askwhy.goals.node import Node
 from askwhy.model import syntax
 from askwhy.model.syntax import Aggregate, Expression, HostCall, Lookup, ModuleCall, Truth
-from askwhy.model.unknown import Unknown
+from askwhy.model.unknown import Undecided, Unknown
 from askwhy.model.values import Term, Value
 
 if TYPE_CHECKING:
@@ -84,8 +85,20 @@ class Operands:
             case ModuleCall() if type(value) is not Unknown and not work.brief:
                 outcome = cautiously(lambda: work.space.outcome(operand, given))
                 return outcome and self._result("module", operand, given, value, [outcome.explain()])
+            case ModuleCall() if not work.brief and (waiting := self._waiting(operand, given)):
+                waiting.children += work.questions(value, stance)
+                return self._result("module", operand, given, value, [waiting])
         kind = "function" if type(operand) is HostCall else "module"
         return self._result(kind, operand, given, value, work.questions(value, stance))
+
+    def _waiting(self, call: ModuleCall, given: Bindings) -> Node | None:
+        """A module's own account of why it cannot answer yet, if it gives one."""
+        space = self._work.space
+        with suppress(Undecided):
+            if all(is_known(self._work.read(arg, given)) for arg in call.computed_args):
+                outcome = cautiously(lambda: space.outcome(call, given))
+                return outcome and outcome.explain()
+        return None
 
     def _aggregate(self, aggregate: Aggregate, given: Bindings, value: Value | Unknown | None, stance: Stance) -> Node:
         work = self._work

@@ -5,20 +5,19 @@ from __future__ import annotations
 import re
 from decimal import Decimal
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import PurePath
 
 from askwhy.engine.explain.rulebook import HIDDEN, Bindings
 from askwhy.errors import Span
 from askwhy.goals.node import Status
 from askwhy.model.program import Declaration, Reaction, Rule
-from askwhy.model.spelling import literal, plain, readable
+from askwhy.model.spelling import PLACEHOLDER, literal, phrase, plain, readable, with_texts
 from askwhy.model.unknown import Unknown
 from askwhy.model.values import Row, Term, Value
 
 _MOST_ITEMS = 10
 _BLANKS = "XYZUVW"
-_PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([^{}]*)\}")
 _LABEL_NAME = re.compile(r"(?:^|_)(?:year|id|zip|postcode|code)$", re.IGNORECASE)
 # "X is Y" is safely denied by "X is not Y" only if X is one thing and nothing in Y widens or joins the claim.
 _SIMPLE_CLAUSE = re.compile(r"^(\{\w+\}|it|(?:the|its) \w+) (is|are|was|were)(?= )", re.IGNORECASE)
@@ -51,7 +50,8 @@ def spell(value: Value, label: bool = False, whole: bool = False) -> str:
         rest = f", and {len(value) - len(items):,} more" if len(value) > len(items) else ""
         return f"[{', '.join(items)}{rest}]"
     if type(value) is Term:
-        return f"{value.name}({', '.join(spell(arg, label, whole) for arg in value.args)})"
+        part = partial(spell, label=label, whole=whole)
+        return phrase(value, part) or f"{value.name}({', '.join(map(part, value.args))})"
     if isinstance(value, str):
         return value if value.strip() else literal(value)
     return plain(value) if label else readable(value)
@@ -87,7 +87,7 @@ def filled(wording: str, declaration: Declaration, row: Row) -> str:
         field.name: spell(value, field.type.kind != "number" or names_label(field.name))
         for field, value in zip(declaration.fields, row, strict=False)
     }
-    return _PLACEHOLDER.sub(lambda found: found[0][0] if found[1] is None else texts.get(found[1], found[0]), wording)
+    return with_texts(wording, texts)
 
 
 def _sentence(wording: str, declaration: Declaration, row: Row, *, exact: bool = True) -> str:
@@ -101,7 +101,7 @@ def _sentence(wording: str, declaration: Declaration, row: Row, *, exact: bool =
 
 @lru_cache(4096)
 def _placeholders(wording: str) -> frozenset[str]:
-    return frozenset(filter(None, _PLACEHOLDER.findall(wording)))
+    return frozenset(filter(None, PLACEHOLDER.findall(wording)))
 
 
 def question(declaration: Declaration, args: Row) -> str:
@@ -159,7 +159,7 @@ def _with_blanks(declaration: Declaration, row: Row) -> tuple[str, Row]:
 
 @lru_cache(4096)
 def _denied(wording: str) -> str:
-    if not _WIDENING.search(_PLACEHOLDER.sub("", wording)):
+    if not _WIDENING.search(PLACEHOLDER.sub("", wording)):
         if _SIMPLE_CLAUSE.match(wording):
             return _SIMPLE_CLAUSE.sub(r"\1 \2 not", wording)
         if found := _SIMPLE_ACTION.match(wording):
