@@ -28,6 +28,12 @@ MAX_LEARNED_TABLE = 1_000_000
 MAX_LEARNED_CELLS = 50_000_000
 """Cells in a table to learn from, which is held in memory whole."""
 
+MAX_CLASSES = 200
+"""Classes that an identification tree chooses among."""
+
+MAX_LEARNED_RULES = 2_000
+"""Leaves of an identification tree. A larger one is pruned to its most useful tests."""
+
 MAX_DIAGRAM_STEPS = 4_200_000
 """Steps, of up to 400 bytes each, that one order of the chances may take to add up the proofs of uncertain rules."""
 
@@ -66,6 +72,24 @@ MAX_STATEMENT_LENGTH = 1_000
 
 MAX_WAITING = 256
 """Requests that wait for one of the server's pools of threads."""
+
+MAX_LEARNER_NUMBERS = 200_000_000
+"""Rows times columns that a learner trains on, where each category counts as a column."""
+
+MAX_LEARNER_CLASSES = 1_000
+
+MAX_LEARNER_SETTING = 10_000
+"""Trees, rounds, neighbours, epochs, or units in a layer."""
+
+MAX_SVM_ROWS = 50_000
+
+MAX_MODEL_BYTES = 2**30
+
+MAX_PIXELS = 50_000_000
+"""In an image file."""
+
+MAX_STREAM_WORDS = 2_000
+"""Different values, other than numbers, in one of the streams that are clustered by each other."""
 
 
 class Limits(NamedTuple):

@@ -188,10 +188,18 @@ def _ordered(text: str, style: Style) -> Value:
     return read_number(text, style) if day is None else day
 
 
+def truths_of(texts: Sequence[str]) -> list[Value] | None:
+    """True or false for each, if all are words for those. Letters from both `y`/`n` and `t`/`f` are codes."""
+    words = [text.casefold() for text in texts]
+    if not TRUTHS.keys() >= set(words) or ({"y", "n"}.intersection(words) and {"t", "f"}.intersection(words)):
+        return None
+    return [TRUTHS[word] for word in words]
+
+
 def _categories(cells: Sequence[Cell], known: list[Cell]) -> dict[Cell, Value]:
     """`Sunny` and `sunny` are one category, in its commonest spelling. Short codes, like `Aa` and `AA`, are two."""
     texts = {cell: tidy(cell_text(cell)) for cell in known}
-    yes_or_no = all(text.casefold() in TRUTHS for text in texts.values())
+    yes_or_no = truths_of(list(texts.values()))
 
     def key(text: str) -> Value:
         folded = " ".join(text.casefold().split())
