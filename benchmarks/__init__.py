@@ -13,6 +13,7 @@ FILES = [
     "search",
     "integration",
     "planning",
+    "bayes",
     "uncertain_rules",
     "suggestions",
     "workbench",

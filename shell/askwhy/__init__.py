@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from askwhy.api.consultation import Consultation
     from askwhy.api.decision import Decision
     from askwhy.api.integration import Integrator, integrate
+    from askwhy.api.learners import Model, train
+    from askwhy.api.networks import learn_network, network
     from askwhy.api.planning import Plan, plan, plan_text
     from askwhy.api.results import Question, Result, Run
     from askwhy.api.session import Session
@@ -36,6 +38,7 @@ __all__ = [
     "LimitError",
     "Limits",
     "LoadError",
+    "Model",
     "Plan",
     "Question",
     "Result",
@@ -49,13 +52,16 @@ __all__ = [
     "diff",
     "format_text",
     "integrate",
+    "learn_network",
     "load",
+    "network",
     "parse",
     "plan",
     "plan_text",
     "plot",
     "rule_tests",
     "run_tests",
+    "train",
 ]
 
 # Each is imported when it is first used, so that a command pays only for what it runs.
@@ -64,6 +70,8 @@ _HOMES = {
     "api.consultation": ("Consultation",),
     "api.decision": ("Decision",),
     "api.integration": ("Integrator", "integrate"),
+    "api.learners": ("Model", "train"),
+    "api.networks": ("learn_network", "network"),
     "api.planning": ("Plan", "plan", "plan_text"),
     "api.results": ("Question", "Result", "Run"),
     "api.session": ("Session",),

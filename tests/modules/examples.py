@@ -57,7 +57,105 @@ rule toss with probability 0.5: if coin(?c) then heads(?c)
 rule win: if heads(_) then won
 """
 
+FRUIT = """
+relation fruit(grams: number, skin: text, kind: text)
+fact fruit(150, smooth, apple), fruit(170, smooth, apple), fruit(140, smooth, apple), fruit(160, rough, apple)
+fact fruit(60, rough, lime), fruit(70, rough, lime), fruit(65, smooth, lime), fruit(55, rough, lime)
+"""
+
+STROKES = """
+fact stroke(["#..", "#..", "#.."], upright), stroke([".#.", ".#.", ".#."], upright)
+fact stroke(["###", "...", "..."], level), stroke(["...", "###", "..."], level)
+fact word(aab, early), word(abb, early), word(bba, late), word(baa, late)
+fact reading(1, 2), reading(2, 4), reading(3, 6), reading(4, 8)
+"""
+
+SIGHTS = """
+fact view(kite, 1, a, 0, 0), view(kite, 1, b, 2, 1), view(kite, 1, c, 0, 5), view(kite, 1, d, -2, 1)
+fact view(kite, 1, e, 0, 1), heard(1, moo, cow), heard(2, low, cow)
+fact heard(3, baa, ewe), heard(4, baa, ram)
+"""
+
+UMBRELLA = """
+fact first(rain, 0.5), first(sun, 0.5)
+fact turns(rain, rain, 0.7), turns(rain, sun, 0.3), turns(sun, rain, 0.3), turns(sun, sun, 0.7)
+fact shows(rain, wet, 0.9), shows(rain, dry, 0.1), shows(sun, wet, 0.2), shows(sun, dry, 0.8)
+fact day(1, wet), day(2, wet)
+fact said(1, 1, "Ann", name), said(1, 2, runs, verb)
+fact said(2, 1, runs, verb), said(2, 2, "Bob", name)
+"""
+WEATHER = "first, turns, shows, day"
+
+MACHINE = """
+fact wears(good, run, good, 0.8), wears(good, run, worn, 0.2), wears(good, mend, good, 1)
+fact wears(worn, run, worn, 1), wears(worn, mend, good, 1)
+fact pays(good, run, 10), pays(worn, run, 1), pays(good, mend, -2), pays(worn, mend, -2)
+fact sounds(good, quiet, 1), sounds(worn, quiet, 0.1), sounds(worn, rattle, 0.9)
+"""
+RATTLED = "wears, sounds, pays, 0.5, history: [[run, rattle]]"
+TRIALS = "wears, pays, 0.5, start: good, episodes: 20, steps: 30, epsilon: 0.5, state: worn"
+
+LAWN = """
+term wet(rain)
+fact chance(rain) = 0.2, chance(wet(yes)) = 0.9
+fact chance(wet(no)) = 0.15, seen(wet, yes)
+relation day(number, rain, wet)
+fact day(1, yes, yes), day(2, yes, yes), day(3, yes, yes), day(4, yes, yes)
+fact day(5, no, no), day(6, no, no), day(7, no, no), day(8, no, no)
+"""
+
 EXAMPLES = {
+    "bayes.belief": Example(LAWN, "chance, rain, given: seen", "?r = 0.6"),
+    "bayes.marginals": Example(LAWN, "chance", "[wet, yes, 0.3] in ?r"),
+    "bayes.joint": Example(LAWN, "chance, [rain, wet]", "[yes, no, 0.02] in ?r"),
+    "bayes.likelihood": Example(LAWN, "chance, seen", "?r = 0.3"),
+    "bayes.most_probable": Example(LAWN, "chance, seen", "?r.states = [[rain, yes]] and ?r.probability = 0.6"),
+    "bayes.estimate": Example(LAWN, "chance, rain, given: seen, error: 0.05", "?r.low < 0.6 < ?r.high"),
+    "bayes.diagnose": Example(LAWN, "chance, [rain], seen, confidence: 0.55", "?r.verdicts = [[rain, yes, 0.6]]"),
+    "bayes.independent": Example(LAWN, "chance, rain, wet", "?r = false"),
+    "bayes.blanket": Example(LAWN, "chance, rain", "?r = [wet]"),
+    "bayes.learn": Example(LAWN, "day, ignore: [number]", "?r.arrows = [[rain, wet]]"),
+    "bayes.compare": Example(LAWN, "day, [[rain, wet]], [], ignore: [number]", "?r > 0.9"),
+    "sequences.filter": Example(UMBRELLA, WEATHER, "round(?r.probability, 3) = 0.883"),
+    "sequences.predict": Example(UMBRELLA, WEATHER, "round(?r.state.probability, 3) = 0.653"),
+    "sequences.smooth": Example(UMBRELLA, f"{WEATHER}, at: 1", "round(?r.probability, 3) = 0.883"),
+    "sequences.viterbi": Example(UMBRELLA, WEATHER, "?r.states = [rain, rain]"),
+    "sequences.decode": Example(UMBRELLA, WEATHER, "?r.steps = [[1, rain], [2, rain]]"),
+    "sequences.particles": Example(UMBRELLA, WEATHER, "0.83 < ?r.probability < 0.93"),
+    "sequences.baum_welch": Example(UMBRELLA, WEATHER, "?r.log_likelihood > -0.001"),
+    "sequences.follow": Example(UMBRELLA, "turns, [rain], steps: 2", "?r.probability = 0.58"),
+    "sequences.long_run": Example(UMBRELLA, "turns", "?r.all = [[rain, 0.5], [sun, 0.5]]"),
+    "sequences.next": Example("", "[[a, b, a, b]], [a]", "?r.probability = 0.75"),
+    "sequences.score": Example("", "[[a, b, a, b]], [a, b], order: 0", "?r.perplexity = 2"),
+    "sequences.generate": Example("", "[[a, b, a, b]], 3, [a]", "?r = [b, a, b]"),
+    "sequences.tag": Example(UMBRELLA, 'said, ["Cy", runs]', "?r.labels = [name, verb]"),
+    "sequences.skip_chain": Example(UMBRELLA, 'said, ["Cy", runs, "Cy"]', "?r.labels = [name, verb, name]"),
+    "decisions.value_iteration": Example(MACHINE, "wears, pays, 0.5", "[worn, mend, _] in ?r.actions"),
+    "decisions.policy_iteration": Example(MACHINE, "wears, pays, 0.5, state: good", "?r.action = run"),
+    "decisions.q_learning": Example(MACHINE, TRIALS, "?r.action = mend"),
+    "decisions.sarsa": Example(MACHINE, f"{TRIALS}, explore: soft_max, temperature: 3", "?r.action = mend"),
+    "decisions.belief": Example(MACHINE, "wears, sounds, history: [[run, rattle]]", "?r.best = worn"),
+    "decisions.look_ahead": Example(MACHINE, f"{RATTLED}, depth: 2", "?r.action = mend and ?r.value = 3"),
+    "decisions.point_based": Example(MACHINE, f"{RATTLED}, beliefs: 20", "?r.action = mend"),
+    **{
+        f"learners.{kind}": Example(FRUIT, "fruit, [62, rough]", "?r.value = lime")
+        for kind in ["neighbours", "naive_bayes", "perceptron", "logistic", "svm", "stumps", "net"]
+    },
+    "learners.forest": Example(FRUIT, "fruit, [62, rough], trees: 9", "?r.value = lime"),
+    "learners.linear": Example(STROKES, "reading, [10]", "?r.value = 20"),
+    "learners.control": Example(FRUIT, "fruit, [61]", "?r = [rough, lime]"),
+    "learners.kmeans": Example(FRUIT, "fruit, [62, rough, lime]", "?r.value = 1"),
+    "learners.evaluate": Example(FRUIT, "fruit, logistic, folds: 2", "?r.classes = [apple, lime]"),
+    "learners.saved": Example("", '"learners/models/logistic.json", [62, rough]', "?r.value = lime"),
+    "deep.convolutional": Example(STROKES, 'stroke, ["...", "###", "..."], epochs: 4', "?r.value = level"),
+    "deep.recurrent": Example(STROKES, 'word, "aab", epochs: 4', "?r.value = early"),
+    "deep.autoencoder": Example(STROKES, "reading, [1, 8], epochs: 4", "?r.score > 1"),
+    "recognition.align": Example(
+        SIGHTS, "view, [[a, 0, 0], [b, 1, 2], [c, 5, 0], [d, 1, -2], [e, 1, 0]]", "?r.object = kite"
+    ),
+    "recognition.correlate": Example("", "[0, 0, 2, 6, 4, 0], [1, 3, 2]", "?r.at = 3 and ?r.score = 1"),
+    "recognition.matches": Example("", "[1, 3, 2, 0, 2, 6, 4], [1, 3, 2]", "length(?r) = 2"),
+    "recognition.cross_modal": Example(SIGHTS, "heard", "item(?r, 1).second = [ewe, ram]"),
     "probability.of": Example(COINS, "heads(a), given: won", "round(?r, 3) = 0.667"),
     "probability.ranked": Example(COINS, "for some ?c: heads(?c)", "item(?r, 1).probability = 0.5"),
     "planning.plan": Example(TEA, "way, [], [tea]", "?r.steps = [fill, boil, pour]"),

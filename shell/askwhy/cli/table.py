@@ -7,6 +7,7 @@ COMMANDS: dict[str, dict[str, str]] = {
     "Start": {
         "consult": "shell:consult",
         "shell": "shell:shell",
+        "serve": "serve:serve",
         "bases": "bases:bases",
     },
     "Ask and explain": {
@@ -31,5 +32,7 @@ COMMANDS: dict[str, dict[str, str]] = {
     "Solve problems": {
         "integrate": "integrate:integrate",
         "plan": "plan:plan",
+        "pomdp": "pomdp:pomdp",
+        "bayes": "bayes:bayes",
     },
 }

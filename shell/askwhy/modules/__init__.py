@@ -12,13 +12,23 @@ from askwhy.errors import Error
 ENTRY_POINT_GROUP = "askwhy.modules"
 
 BUILT_IN = {
+    "bayes": "askwhy.modules.bayes",
     "constraints": "askwhy.modules.constraints",
+    "decisions": "askwhy.modules.decisions",
+    "deep": "askwhy.modules.deep",
     "drawings": "askwhy.modules.drawings",
     "games": "askwhy.modules.games",
+    "grammars": "askwhy.modules.grammars",
     "integration": "askwhy.modules.integration",
+    "learners": "askwhy.modules.learners",
     "planning": "askwhy.modules.planning",
     "probability": "askwhy.modules.probability",
+    "recognition": "askwhy.modules.recognition",
+    "reflection": "askwhy.modules.reflection",
     "search": "askwhy.modules.search",
+    "sequences": "askwhy.modules.sequences",
+    "stories": "askwhy.modules.stories",
+    "wordnet": "askwhy.modules.wordnet",
 }
 """The name that follows `use`, and the Python module that holds the functions."""
 

@@ -30,6 +30,7 @@ MODULES: dict[str, list[str]] = {
         "play",
         "integrate",
         "plan",
+        "bayes",
     ],
     "The shell": [
         "general",

@@ -86,7 +86,8 @@ class Operands:
                 outcome = cautiously(lambda: work.space.outcome(operand, given))
                 return outcome and self._result("module", operand, given, value, [outcome.explain()])
             case ModuleCall() if not work.brief and (waiting := self._waiting(operand, given)):
-                waiting.children += work.questions(value, stance)
+                # Its account is of the question that it wants first; the root lists all that are missing.
+                waiting.children += work.questions(value, stance)[:1]
                 return self._result("module", operand, given, value, [waiting])
         kind = "function" if type(operand) is HostCall else "module"
         return self._result(kind, operand, given, value, work.questions(value, stance))
