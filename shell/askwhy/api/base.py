@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, lru_cache, partial
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from askwhy import language, modules
 from askwhy.api.decision import Decision, goal_text
 from askwhy.api.grounding import Loaded, ground_of, grounded, loaded_rows, own_facts
-from askwhy.api.inputs import Inputs, as_text
+from askwhy.api.inputs import Case, Inputs, as_text
 from askwhy.api.session import Session
 from askwhy.compiler.admission import case_routine
 from askwhy.engine.deciding import Decider, Facts
@@ -83,7 +84,9 @@ def build(
             raise LoadError([Error("unknown-function", f"the function {name} {problem}", None, hint)])
     loaded = loaded_rows(analysis, loaded or {})
     ground = grounded(analysis, dict(functions or {}), own_facts(analysis.program, loaded))
-    return KnowledgeBase(ground, tuple(texts), (), loaded)
+    base = KnowledgeBase(ground, tuple(texts), (), loaded)
+    logging.getLogger("askwhy").debug("loaded %r with %d rules", base, len(base.program.rules))
+    return base
 
 
 def check_is_base(*given: object) -> None:
@@ -97,13 +100,23 @@ class KnowledgeBase:
     """Immutable, shared freely between threads, and picklable."""
 
     def __init__(
-        self, ground: Ground, texts: tuple[language.Text, ...], added: tuple[tuple[str, list[Row]], ...], loaded: Loaded
+        self,
+        ground: Ground,
+        texts: tuple[language.Text, ...],
+        added: tuple[tuple[str, list[Row]], ...],
+        loaded: Loaded,
+        sources: Functions | None = None,
     ) -> None:
+        self.inputs = Inputs(ground.library)
+        self._sources = dict(sources or {})
+        if sources:
+            from askwhy.api.sources import sources_of
+
+            ground = ground._replace(sources=sources_of(self.inputs, sources))
         self.ground = ground
         self.analysis: Analysis = ground.library.analysis
         self.program: Program = self.analysis.program
         self.texts = texts
-        self.inputs = Inputs(ground.library)
         self.goal_places = {goal_text(goal): place for place, goal in enumerate(self.program.goals)}
         self._added = added
         self._loaded = loaded
@@ -124,6 +137,7 @@ class KnowledgeBase:
             self.texts,
             self._added,
             self._loaded,
+            self._sources,
         )
 
     def __repr__(self) -> str:
@@ -146,7 +160,25 @@ class KnowledgeBase:
 
     def _with_rows(self, added: tuple[tuple[str, list[Row]], ...]) -> KnowledgeBase:
         ground = grounded(self.analysis, self.ground.functions, iter(added), self.ground)
-        return KnowledgeBase(ground, self.texts, self._added + added, self._loaded)
+        return KnowledgeBase(ground, self.texts, self._added + added, self._loaded, self._sources)
+
+    def with_sources(self, **functions: Callable[..., Any]) -> KnowledgeBase:
+        """A new base that calls these, sync or async, for the answers and rows that a case turns out to need.
+
+        A question's source takes its arguments. A relation's has a parameter for each field that it must be given.
+        """
+        from askwhy.api.sources import with_fetchers
+
+        sources, ground = self._sources | functions, self.ground
+        analysis = Analysis(with_fetchers(self.inputs, sources))
+        if analysis.errors:
+            raise LoadError(analysis.errors)
+        ground = ground_of(analysis, ground.functions, ground.tables, ground.answers, ground.latest)
+        return KnowledgeBase(ground, self.texts, self._added, self._loaded, sources)
+
+    @property
+    def source_names(self) -> tuple[str, ...]:
+        return tuple(self._sources)
 
     def extended(self, text: str, folder: Paths | None = ".", name: str = "<typed>") -> KnowledgeBase:
         """A new base with more statements, whose files are found from `folder`."""
@@ -154,12 +186,11 @@ class KnowledgeBase:
         given = {text.source.name for text in self.texts}
         imported = {Path(each.name): each.text for each in self.program.sources if each.name not in given}
         base = build([*self.texts, more], self.ground.functions, imported, self._loaded)
-        return base._with_rows(self._added) if self._added else base
+        base = base._with_rows(self._added) if self._added else base
+        return base.with_sources(**self._sources) if self._sources else base
 
     def session(self, limits: Limits | None = None) -> Session:
-        if not isinstance(limits, Limits | None):
-            raise InputError("bad-value", "limits must be an askwhy.Limits")
-        return Session.new(self, limits or Limits())
+        return Session.new(self, _checked(limits) or Limits())
 
     def resume(self, path: Paths, limits: Limits | None = None) -> Resumed:
         """Go on from a saved session or consultation, even if the rules have changed since."""
@@ -182,13 +213,15 @@ class KnowledgeBase:
     @cached_property
     def host_names(self) -> frozenset[str]:
         """The names whose data comes from the program or from files, and so may be other people's."""
-        return frozenset([*(name for name, _ in self._added), *(load.name for load in self.program.loads)])
+        return frozenset(
+            [*(name for name, _ in self._added), *(load.name for load in self.program.loads), *self._sources]
+        )
 
     @cached_property
     def required(self) -> tuple[str, ...]:
         """The relations that the base only declares. Each case must give them."""
         filled = {*self.ground.tables, *self.program.concluding, *(load.name for load in self.program.loads)}
-        filled |= {*self.ground.library.added_to, *self.program.chancy}
+        filled |= {*self.ground.library.added_to, *self.program.chancy, *self._sources}
         return tuple(
             name for name, each in self.program.declarations.items() if each.kind == "relation" and name not in filled
         )
@@ -203,34 +236,56 @@ class KnowledgeBase:
     def _usual(self) -> tuple[Decider, Callable[[Any], Any], frozenset[str]] | None:
         """What decides a case that only has answers without arguments, if the base needs nothing more."""
         decider = self.decider()
-        if self.program.reactions or self.required or self.ground.answers or decider.plan.reads_answers:
+        if (
+            self.program.reactions
+            or self.required
+            or self.ground.answers
+            or decider.plan.reads_answers
+            or self._sources
+        ):
             return None
         admit = self.ground.library.routine(case_routine, decider.plan.inputs, forward=False).bind(self.inputs)
         return decider, admit, frozenset(decider.plan.inputs)
 
-    def decide(self, case: Mapping[str, Any], limits: Limits | None = None) -> Decision:
+    def decide(self, case: Case, limits: Limits | None = None) -> Decision:
         """Settle the goals for answers by name, and for relations given as lists of rows."""
-        if self._usual and limits is None and type(case) is dict:
+        if limits is not None:
+            _checked(limits)
+        if self._usual and type(case) is dict:
             decider, admit, names = self._usual
             if names.issuperset(case):
                 inputs, complete = admit(case)
-                if (settled := decider.decide(inputs, complete, None, None)) is not None:
-                    return Decision(self, settled, (None, None, inputs))
+                if (settled := decider.decide(inputs, complete, None, None, limits)) is not None:
+                    return Decision(self, settled, (None, None, inputs, limits))
+        return self.decide_checked(*self._whole_case(case), limits)
+
+    async def decide_async(self, case: Case, limits: Limits | None = None) -> Decision:
+        """Like `decide`, awaiting what async sources give."""
+        from askwhy.api.sources import patiently
+
+        if not self._sources:
+            return self.decide(case, limits)
+        session = self.session_for(*self._whole_case(case), None, limits)
+        return await patiently(partial(self._decided, session), session.store.limits.seconds)
+
+    def _whole_case(self, case: Case) -> tuple[Answers, Facts]:
         answers, facts = self.inputs.case(case)
         for name in self.required:
             if name not in facts:
                 message = f"the case does not give the relation {name}"
                 raise InputError("missing-relation", message, None, f'If it has no rows, say so: "{name}": []')
-        return self.decide_checked(answers, facts, limits)
+        return answers, facts
 
     def decide_checked(self, answers: Answers, facts: Facts, limits: Limits | None = None) -> Decision:
         """Like `decide`, for what `inputs.case` gives."""
         decider = self.decider()
-        if not self.program.reactions and limits is None and decider.takes(facts):
+        if not self.program.reactions and decider.takes(facts):
             every = self.ground.answers | answers if self.ground.answers else answers
-            if (settled := decider.decide(*decider.inputs_from(every), every, facts)) is not None:
-                return Decision(self, settled, (answers, facts, None))
-        session = self.session_for(answers, facts, None, limits)
+            if (settled := decider.decide(*decider.inputs_from(every), every, facts, limits)) is not None:
+                return Decision(self, settled, (answers, facts, None, limits))
+        return self._decided(self.session_for(answers, facts, None, limits))
+
+    def _decided(self, session: Session) -> Decision:
         if self.program.reactions:
             session.run(everything=False)
         return Decision(self, session.space().settle(self.program.goals), session)
@@ -250,6 +305,12 @@ class KnowledgeBase:
         return session
 
 
+def _checked(limits: object) -> Limits | None:
+    if not isinstance(limits, Limits | None):
+        raise InputError("bad-value", "limits must be an askwhy.Limits")
+    return limits
+
+
 def _unpickled(
     program: Program,
     functions: Functions,
@@ -259,6 +320,9 @@ def _unpickled(
     texts: tuple[language.Text, ...],
     added: tuple[tuple[str, list[Row]], ...],
     loaded: Loaded,
+    sources: Functions | None = None,
 ) -> KnowledgeBase:
     shared = {name: Table(name, *parts) for name, parts in tables.items()}
-    return KnowledgeBase(ground_of(Analysis(program), functions, shared, answers, latest), texts, added, loaded)
+    return KnowledgeBase(
+        ground_of(Analysis(program), functions, shared, answers, latest), texts, added, loaded, sources
+    )

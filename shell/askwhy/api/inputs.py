@@ -32,6 +32,9 @@ _PLAIN: dict[str, set[type]] = {
 }
 _BULK = 64
 
+Case = Mapping[str, Any] | object
+"""A mapping from names to answers and rows, or a dataclass or a pydantic model with such fields."""
+
 
 class Inputs:
     def __init__(self, library: Library) -> None:
@@ -164,9 +167,7 @@ class Inputs:
     def _as_tuple(self, declaration: Declaration, item: Any) -> Row:
         if isinstance(item, Mapping):
             return self.by_field(declaration.name, (), item)
-        named = getattr(item, "_fields", None) or getattr(type(item), "model_fields", None)
-        if dataclasses.is_dataclass(item):
-            named = [field.name for field in dataclasses.fields(item)]
+        named = _field_names(item)
         if (
             named
             and declaration.written
@@ -236,10 +237,12 @@ class Inputs:
         if (name in program.concluding and (is_goal or not has_rows)) or (is_goal and name in self.library.added_to):
             raise InputError("not-an-input", f"{name} is for the rules to conclude, so a case cannot give it")
 
-    def case(self, case: Mapping[str, Any]) -> tuple[Answers, dict[str, list[Row]]]:
+    def case(self, case: Case) -> tuple[Answers, dict[str, list[Row]]]:
         """The answers and the facts in what `decide` takes."""
         if not isinstance(case, Mapping):
-            raise InputError("bad-value", "a case must be a mapping from names to answers")
+            if not (names := _field_names(case)):
+                raise InputError("bad-value", "a case must be a mapping from names to answers, a dataclass or a model")
+            case = {name: getattr(case, name) for name in names}
         answers: Answers = {}
         facts: dict[str, list[Row]] = {}
         for name, given in case.items():
@@ -254,6 +257,13 @@ class Inputs:
             elif not declaration.fields and name in self._stated:
                 answers[name, ()] = UNKNOWN
         return answers, facts
+
+
+def _field_names(item: Any) -> Sequence[str]:
+    """Of a dataclass, a named tuple or a pydantic model."""
+    if dataclasses.is_dataclass(item):
+        return [field.name for field in dataclasses.fields(item)]
+    return list(getattr(item, "_fields", None) or getattr(type(item), "model_fields", ()))
 
 
 def as_text(item: object) -> str:

@@ -39,7 +39,8 @@ class Section(NamedTuple):
 class Report:
     """It is complete when made, so later changes to the session do not touch it."""
 
-    def __init__(self, decision: Decision) -> None:
+    def __init__(self, decision: Decision, tree: GoalTree | None = None) -> None:
+        """`tree` explains all the goals, if the caller has its own version of that."""
         session = decision.session()
         program = session.kb.program
         if not program.goals:
@@ -49,7 +50,7 @@ class Report:
         self.made = datetime.now(UTC).replace(microsecond=0)
         self.base = PurePath(program.sources[0].name).name
         self.fingerprint: str = session.kb.fingerprint
-        self.tree = GoalTree(explain_goals(session.space(), program.goals))
+        self.tree = tree or GoalTree(explain_goals(session.space(), program.goals))
         self._goals = dict(zip(program.goals, self.tree.root.children, strict=True))
         self._declarations = program.declarations
         self._steps = Steps(self.tree.root)

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from askwhy.engine.changes import Log
 from askwhy.errors import Error
 from askwhy.goals.node import Node, Status
+from askwhy.model.extras import from_extra
 from askwhy.model.program import Program
 from askwhy.model.spelling import plain, quoted, statement, with_texts
 from askwhy.model.types import BOOLEAN, Type
@@ -96,6 +97,12 @@ class Result:
         if len(names) == 1:
             return ({name: value} for name in names for (value,) in rows)
         return (dict(zip(names, row, strict=True)) for row in rows)
+
+    def to_frame(self) -> Any:
+        """The true answers as a pandas data frame. Its `attrs` have `status` and `complete`."""
+        frame = from_extra("pandas", "frames", "a data frame").DataFrame(list(self), columns=self.variables)
+        frame.attrs.update(status=self.status, complete=self.complete)
+        return frame
 
     def __repr__(self) -> str:
         return f"<Result {self.status}, answers: {len(self)}{'' if self.complete else ', incomplete'}>"

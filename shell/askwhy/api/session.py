@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from askwhy.api.suggestions import Suggestions
     from askwhy.api.what_if import WhatIf
     from askwhy.contract import Knowledge
+    from askwhy.goals.node import Node as Step
     from askwhy.goals.tree import GoalTree
     from askwhy.model.formulas import Formula
 
@@ -101,6 +102,8 @@ class Session:
         row = admit(self.kb.inputs.by_field(name, args, fields) if fields else args)
         if is_value:
             check_one_value(name, table, [row])
+        if self._timed:
+            self.reasoner.begin()
         try:
             table.add(row)
         except BaseException as error:
@@ -116,6 +119,8 @@ class Session:
         admit, table, _ = self._writers.get(name) or self._writer(name)
         row = admit(self.kb.inputs.by_field(name, args, fields) if fields else args)
         reasoner = self.reasoner
+        if self._timed:
+            reasoner.begin()
         if row not in table.rows and table.name in self.kb.program.concluding and reasoner.is_deduced(table.name, row):
             message = f"{statement(table.name, row)} is only deduced, so it cannot be removed"
             raise InputError("only-deduced", message, None, "Remove a fact that it rests on.")
@@ -150,6 +155,7 @@ class Session:
 
     def fill(self, answers: Answers, facts: Facts) -> None:
         """Take in answers and facts that have been checked."""
+        self.reasoner.begin()
         for name, rows in facts.items():
             if (self._writers.get(name) or self._writer(name))[2]:
                 check_one_value(name, self.store.table(name), rows)
@@ -166,6 +172,7 @@ class Session:
 
     def state(self, facts: str | Iterable[Fact]) -> None:
         """Take in what would follow `fact` in a base. A stated value or answer replaces the one before."""
+        self.reasoner.begin()
         for fact in self._read_facts(facts):
             kind = self.kb.program.declarations[fact.name].kind
             if kind == "question":
@@ -279,7 +286,12 @@ class Session:
         printed: list[str] = []
         plan = self.reasoner.perform(steps, printed)
         run = self._reported(0, printed)
-        run.succeeded, run.grow = plan.bindings is not None, lambda: plan_tree(self.reasoner, plan, told=True)
+
+        def grow() -> Step:
+            self.reasoner.begin()
+            return plan_tree(self.reasoner, plan, told=True)
+
+        run.succeeded, run.grow = plan.bindings is not None, grow
         run.bindings = {name: to_python(value) for name, value in (plan.bindings or {}).items() if name.isidentifier()}
         return run
 
@@ -388,10 +400,11 @@ class Session:
     def settle(self, goals: Sequence[Goal] | None = None, *, assume: bool = True) -> Sequence[Any]:
         """The goals as the engine has them: values, verdicts and `Unknown`s."""
         store, decider = self.store, self.kb.decider(goals, assume=assume)
-        if store.limits == Limits() and not any(table.changed for table in store.tables.values()):
-            settled: Sequence[Any] | None = decider.decide(*decider.inputs_from(store.answers), store.answers, None)
+        if decider.takes({}) and not any(table.changed for table in store.tables.values()):
+            limits = None if store.limits == Limits() else store.limits
+            settled: Any = decider.decide(*decider.inputs_from(store.answers), store.answers, None, limits)
             if settled is not None:
-                return settled
+                return list(settled)
         return self.space(assume=assume).settle(decider.plan.goals)
 
     def decision(self) -> Decision:

@@ -162,6 +162,9 @@ class Cursor:
         self.indent += 1
 
     def loop(self, targets: str, source: str) -> None:
+        if source != "ONCE":
+            pacer = self.code.link("pacer")
+            self.write(f"if {pacer}: {pacer}()")
         self.enter(f"for {targets} in {source}")
         self.loops += 1
 

@@ -6,18 +6,19 @@ Reactions whose conditions need more than that have their matches listed by trut
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from heapq import heapify, heappop, heappush
-from itertools import dropwhile
+from itertools import count, dropwhile, takewhile
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from askwhy.compiler.catalogue import SEEN
 from askwhy.compiler.patterns import Pattern
-from askwhy.engine.store import Match
+from askwhy.engine.store import Match, Store
 from askwhy.engine.table import Table
 from askwhy.language.dependencies import read_names
+from askwhy.model.limits import Limits
 from askwhy.model.values import Row, sort_key
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ Listed: TypeAlias = tuple[int, int, list[int], Any, Row]
 """In firing order: time, reaction and stamps (the first and last negated), a tie-break, then the listing's row."""
 
 _SPARE_ENTRIES = 2048
+_MANY_SHARED = 200
 
 
 class Level:
@@ -68,10 +70,32 @@ class Agenda:
         """Stack the facts that are already there."""
         notices = self.link()
         for name, notice in notices.items():
-            for row, stamp in self.store.table(name).rows.items():
+            for row, stamp in self._worth_stacking(name):
                 notice(row, stamp)
         for level in self.levels:
             level.stack.sort(key=itemgetter(0))
+
+    def _worth_stacking(self, name: str) -> Iterable[tuple[Row, int]]:
+        """A fact is joined only with older ones, so a shared fact that matches nothing in the base never will.
+
+        Which those are is worked out when a second session starts.
+        """
+        ground, rows = self.store.ground, self.store.table(name).rows
+        if name not in ground.tables or len(ground.tables[name].rows) < _MANY_SHARED:
+            return rows.items()
+        if not next(self.library.once(("starts", name), count)):
+            return rows.items()
+        matching = self.library.once(("matching", name), partial(self._matching, name))
+        newer = takewhile(lambda pair: pair[1] > ground.latest, reversed(rows.items()))
+        return [*(pair for pair in matching if rows.get(pair[0]) == pair[1]), *newer]
+
+    def _matching(self, name: str) -> list[tuple[Row, int]]:
+        fresh = Agenda(type(self.reasoner)(Store(self.store.ground, Limits())))
+        notice = fresh.link()[name]
+        for row, stamp in fresh.store.table(name).rows.items():
+            notice(row, stamp)
+        entries = (entry for level in fresh.levels for entry in level.stack)
+        return list({entry[2]: entry[0] for entry in entries if _may_match(entry)}.items())
 
     def copy_from(self, other: Agenda) -> None:
         for level, original in zip(self.levels, other.levels, strict=True):

@@ -37,6 +37,8 @@ class Caller:
         self._outcomes: dict[tuple[ModuleCall, Row], tuple[int, Outcome]] = {}
 
     def host(self, name: str) -> Callable[..., Value]:
+        if source := self.store.ground.sources.get(name):
+            return partial(source.fetch, self.store)
         declaration, function = self.store.program.declarations[name], self.store.ground.functions.get(name)
 
         def call(*args: Value) -> Value:
@@ -89,9 +91,10 @@ class Caller:
             rules += store.program.chance_rules if beneath else ()
             parts = [part for rule in rules for part in (*rule.body, *rule.conclusions, rule.probability)]
             parts += [store.program.declarations[name].default for name in beneath]
-            return any(isinstance(node, HostCall) for node in walk(*filter(None, parts)))
+            is_called = any(isinstance(node, HostCall) for node in walk(*filter(None, parts)))
+            return is_called or any(name in store.ground.sources for name in beneath)
 
-        return bool(store.ground.functions) and store.library.once(("asks host", names), found)
+        return bool(store.ground.functions or store.ground.sources) and store.library.once(("asks host", names), found)
 
     def value_of(self, call: ModuleCall, *args: Value) -> Value:
         try:

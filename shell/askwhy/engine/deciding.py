@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 from askwhy.compiler.decisions import Outline, decision_routine, outline
+from askwhy.engine.layers import Layered
+from askwhy.engine.pacing import Expired
 from askwhy.engine.space import Space
-from askwhy.engine.store import Answers, Ground, Store
+from askwhy.engine.store import Answers, Ground, Store, check_one_value
 from askwhy.model.limits import Limits
 from askwhy.model.program import Goal
 from askwhy.model.unknown import Unknown
@@ -16,6 +19,10 @@ from askwhy.model.values import UNKNOWN, Row
 
 Facts = Mapping[str, Sequence[Row]]
 
+_Kind = tuple[Limits, tuple[str, ...]] | None
+"""What a desk is made for: its limits, and the shared relations that its cases add to. None is the usual one."""
+
+_MOST_KINDS = 64
 _MOST_RESULTS = 50_000
 """Results that rest on no answer are kept from case to case, up to so many."""
 
@@ -23,12 +30,21 @@ _MOST_RESULTS = 50_000
 class _Desk:
     """A store and a space, with the decision's code bound to them. One case uses it at a time."""
 
-    def __init__(self, ground: Ground, plan: Outline, assume: bool, with_reasons: bool) -> None:
-        self.store = Store(ground, Limits())
+    def __init__(self, ground: Ground, plan: Outline, assume: bool, with_reasons: bool, kind: _Kind) -> None:
+        limits, layered = kind or (Limits(), ())
+        self.store = Store(ground, limits)
+        self.store.tables = {name: Layered(ground.tables[name]) for name in layered}
         self.space = Space(self.store, assume=assume)
         self.codes: dict[bool, Callable[..., Any]] = {}
         self._write = partial(decision_routine, plan=plan, with_reasons=with_reasons)
         self._key = "decision", plan.goals, with_reasons
+
+    def take(self, facts: Facts) -> None:
+        store = self.store
+        for name, rows in facts.items():
+            if store.program.declarations[name].kind == "value":
+                check_one_value(name, store.own(name), rows)
+            store.add_all(store.own(name), rows)
 
     def code(self, complete: bool) -> Callable[..., Any]:
         library = self.store.library
@@ -38,7 +54,7 @@ class _Desk:
 
 
 class Decider:
-    """Safe for any number of threads. Facts that a case brings must be for relations that have no others."""
+    """Safe for any number of threads. Facts that a case brings must be for names that no rule concludes."""
 
     def __init__(self, ground: Ground, goals: Sequence[Goal], *, assume: bool = True, with_reasons: bool = False):
         self.ground = ground
@@ -46,6 +62,7 @@ class Decider:
         self.assume = assume
         self.with_reasons = with_reasons
         self._desks: list[_Desk] = []
+        self._other_desks: dict[_Kind, list[_Desk]] = {}
         self._calls_host = any(each.kind == "function" for each in ground.library.program.declarations.values())
         declarations = ground.library.program.declarations
         self._inputs = [
@@ -60,7 +77,7 @@ class Decider:
 
     def takes(self, facts: Facts) -> bool:
         catalogue = self.ground.library.catalogue
-        return all(name not in self.ground.tables and catalogue[name].kind == "base" for name in facts)
+        return not self.ground.sources and all(catalogue[name].kind == "base" for name in facts)
 
     def inputs_from(self, answers: Answers) -> tuple[list[Any], bool]:
         """What the compiled code takes for these answers, and whether all of it is known."""
@@ -76,25 +93,42 @@ class Decider:
                 complete = False
         return inputs, complete
 
-    def decide(self, inputs: Sequence[Any], complete: bool, answers: Answers | None, facts: Facts | None) -> Any:
+    def decide(
+        self,
+        inputs: Sequence[Any],
+        complete: bool,
+        answers: Answers | None,
+        facts: Facts | None,
+        limits: Limits | None = None,
+    ) -> Any:
         """What the routine gives, or None if it raised.
 
         It works out more than a case may need, so an error here proves nothing. Backward chaining will tell.
         """
+        desks, kind = self._desks, None
+        if facts or limits:
+            layered = tuple([name for name in facts or () if name in self.ground.tables])
+            if layered or limits:
+                if len(self._other_desks) > _MOST_KINDS:
+                    self._other_desks.clear()
+                desks = self._other_desks.setdefault(kind := (limits or Limits(), layered), [])
         try:
-            desk = self._desks.pop()
+            desk = desks.pop()
         except IndexError:
-            desk = _Desk(self.ground, self.plan, self.assume, self.with_reasons)
+            desk = _Desk(self.ground, self.plan, self.assume, self.with_reasons, kind)
         store = desk.store
+        if limits and limits.seconds is not None:
+            store.deadline = time.monotonic() + limits.seconds
         if answers is not None:
             store.answers, store.answered = answers, next(store.clock)
-        if facts:
-            for name, rows in facts.items():
-                store.add_all(store.own(name), rows)
         try:
+            if facts:
+                desk.take(facts)
             result = (desk.codes.get(complete) or desk.code(complete))(*inputs)
         except Exception:
             return None
+        except Expired as expired:
+            raise desk.space.failure(expired) from None
         if facts:
             for name in facts:
                 store.tables[name].clear()
@@ -103,5 +137,5 @@ class Decider:
             everything = bool(facts) or self._calls_host or desk.space.calls.made > _MOST_RESULTS
             if everything or answers is not None:
                 desk.space.reset(only_uncertain=not everything)
-        self._desks.append(desk)
+        desks.append(desk)
         return result

@@ -20,6 +20,10 @@ def pulse(store: Store, doing: str) -> None:
     """Call every so often in long work."""
     if store.on_progress:
         store.on_progress(doing)
+    check_time(store, doing)
+
+
+def check_time(store: Store, doing: str) -> None:
     if store.deadline is not None and time.monotonic() > store.deadline:
         raise Expired(doing)
 

@@ -20,8 +20,9 @@ from askwhy.engine.calls import Caller
 from askwhy.engine.faults import located
 from askwhy.engine.memo import Calls, Memo
 from askwhy.engine.merging import Merger
-from askwhy.engine.pacing import Expired
+from askwhy.engine.pacing import Expired, check_time
 from askwhy.engine.recursion import Recursion
+from askwhy.engine.sources import Pending
 from askwhy.engine.store import Store
 from askwhy.engine.table import Columns, Index, Stamped, Table, UncertainTable, known_columns
 from askwhy.errors import LimitError
@@ -83,6 +84,15 @@ class Space:
             self.calls.made = 0
         self.calls.depth = 0
 
+    def _set_aside(self) -> None:
+        """Forget only what was under way."""
+        for memos in self.memos.values():
+            for memo in memos.values():
+                memo.active.clear()
+        for recursion in self.recursions.values():
+            recursion.reset()
+        self.calls.depth = 0
+
     def bound(self, write: Callable[..., Routine], *args: Any, repeats: bool = False) -> Any:
         return self.library.routine(write, *args, forward=self.forward, repeats=repeats).bind(self)
 
@@ -136,6 +146,10 @@ class Space:
     def module_call(self, call: ModuleCall) -> Callable[..., Value]:
         return partial(self.caller.value_of, call)
 
+    def pacer(self) -> Callable[[], None] | None:
+        """What each loop calls as it starts, if there is a limit on time."""
+        return None if self.store.limits.seconds is None else partial(check_time, self.store, "matching conditions")
+
     def goal_settler(self) -> Callable[[Goal], Any]:
         return self._settled
 
@@ -188,9 +202,12 @@ class Space:
     def _asker(self, name: str) -> Callable[..., Any]:
         declaration = self.program.declarations[name]
         default = declaration.default and self.bound(deductions.default_routine, declaration)
+        source = self.store.ground.sources.get(name)
 
         def ask(*args: Value) -> Any:
             answer = self.store.answers.get((name, args))
+            if answer is None and source and (fetched := source.fetch(self.store, *args)) is not UNKNOWN:
+                answer = self.store.answers[name, args] = fetched
             if answer is not None and answer is not UNKNOWN:
                 return answer if declaration.type else truth_of(answer)
             if default and (self.assume or answer is UNKNOWN):
@@ -230,7 +247,9 @@ class Space:
             raise self.failure(error) from error.__cause__
 
     def failure(self, error: BaseException) -> BaseException:
-        if not self.forward:
+        if not self.forward and isinstance(error, Pending):
+            self._set_aside()
+        elif not self.forward:
             self.reset()
         if isinstance(error, Expired):
             return LimitError("limit-time", f"out of time after {self.store.limits.seconds:g} s, at {error}")

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from askwhy.compiler.catalogue import START, STATED
 from askwhy.compiler.library import Library
@@ -15,6 +16,9 @@ from askwhy.model.program import Reaction
 from askwhy.model.spelling import literal, statement
 from askwhy.model.syntax import Node
 from askwhy.model.values import Row, Value
+
+if TYPE_CHECKING:
+    from askwhy.engine.sources import Source
 
 Match: TypeAlias = tuple[int, tuple[int, ...], tuple[Row, ...], Row]
 """A reaction's number, its facts' stamps, their rows, and the values of its pattern's `carried`."""
@@ -32,6 +36,7 @@ class Ground(NamedTuple):
     """The stamp of the last of its facts."""
     functions: Mapping[str, Callable[..., Any]]
     modules: Modules
+    sources: Mapping[str, Source] = MappingProxyType({})
 
 
 class Firing(NamedTuple):
@@ -73,6 +78,9 @@ class Store:
         self.answers = ground.answers.copy()
         self.answered = 0
         """The time of the latest change to an answer."""
+        self.fetched: dict[tuple[str, Row], Value] = {}
+        """What each source has given, by its arguments."""
+        self.fetched_rows: set[tuple[str, Row]] = set()
         self.built: dict[Hashable, tuple[int, Any]] = {}
         """What modules have made of relations, each with the time of the latest change beneath it."""
 
@@ -80,6 +88,7 @@ class Store:
         twin = Store(self.ground, self.limits, next(self.clock))
         twin.tables = {name: table.copy(twin.ledger) for name, table in self.tables.items()}
         twin.answers, twin.answered = self.answers.copy(), self.answered
+        twin.fetched, twin.fetched_rows = self.fetched.copy(), self.fetched_rows.copy()
         twin.origins.update(self.origins)
         return twin
 
@@ -142,7 +151,7 @@ class Store:
             getattr(match, "outcomes", []).append((call, outcome))
 
     def stated(self, name: str, row: Row) -> bool:
-        return row in self.table(name).rows
+        return row in self.table(name).rows or (name, row) in self.fetched_rows
 
     def answer_to(self, name: str, args: Row) -> Value:
         return self.answers.get((name, args))

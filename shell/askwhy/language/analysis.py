@@ -52,6 +52,7 @@ class Analysis:
         self.clauses: dict[str, list[Clause]] = {}
         self.listings: dict[str, list[Clause]] = {}
         self._faulty: set[Rule] = set()
+        self._fetchers = {rule.conclusions[0].name: [(rule, rule.conclusions[0])] for rule in program.fetchers}
         for component in self.dependencies.components:
             self._analyse(component)
         questions = [name for name, declared in program.declarations.items() if declared.kind == "question"]
@@ -73,7 +74,7 @@ class Analysis:
             keys_given = declarations[name].kind == "value"
             self.clauses[name] = [
                 self.normaliser.clause(rule, conclusion, keys_given=keys_given)
-                for rule, conclusion in self.program.concluding.get(name, ())
+                for rule, conclusion in (*self.program.concluding.get(name, ()), *self._fetchers.get(name, ()))
             ]
         cyclic = self.dependencies.is_cyclic(component)
         while [name for name in relations if self._narrow_modes(name)] and cyclic:

@@ -181,6 +181,8 @@ class Program:
     symbols: Sequence[tuple[str, Symbol]] = ()
     chance_rules: Sequence[Rule] = ()
     """The rules for what holds only with a probability. They are not among `rules`."""
+    fetchers: Sequence[Rule] = ()
+    """For each relation that the host lists on demand, a rule that calls it. Nor are they among `rules`."""
 
     @property
     def actors(self) -> Sequence[Reaction | Method]:

@@ -6,6 +6,7 @@ import numbers
 from collections.abc import Iterable
 from datetime import date, datetime, time
 from decimal import Decimal
+from enum import Enum
 from fractions import Fraction
 from typing import Any, NoReturn, TypeAlias
 
@@ -144,6 +145,8 @@ def from_python(item: object, depth: int = 0) -> Value:
             return tuple([from_python(part, depth + 1) for part in item])
         case str():
             return str.__str__(item)
+        case Enum():
+            return from_python(item.value, depth + 1)
         case bool():
             return TRUE if item else FALSE
         case Boolean():

@@ -140,7 +140,8 @@ class _Route:
         self.nothing = (None,) * len(goals), ((),) * len(plan.explained)
         self.question_text = lru_cache(10_000)(statement)
         traced = all(goal.name in plan.explained for goal in goals)
-        self.compiled = not kb.program.reactions and (detail == "none" or (detail == "rules" and traced))
+        is_plain = not kb.program.reactions and not kb.source_names
+        self.compiled = is_plain and (detail == "none" or (detail == "rules" and traced))
         only_answers = all(
             not each.declaration.fields and each.declaration.kind == "question" for each in reader.headings
         )

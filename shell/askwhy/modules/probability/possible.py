@@ -20,8 +20,9 @@ def possibilities(space: Space) -> tuple[Shaper, Space]:
     store = space.store
     shaper, library, stated = space.library.once("possibilities", lambda: _relaxed(space.library))
     tables = {**store.ground.tables, **store.tables, **stated}
-    twin = Store(store.ground._replace(library=library, tables=tables, answers=store.answers), store.limits)
-    twin.answered = store.answered
+    twin = Store(store.ground._replace(library=library, tables=tables, answers={}), store.limits)
+    twin.answered, twin.answers = store.answered, store.answers
+    twin.fetched, twin.fetched_rows = store.fetched, store.fetched_rows
     return shaper, Space(twin, assume=space.assume)
 
 

@@ -1,0 +1,61 @@
+"""One case's rows over a base's shared table, which is not copied."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping
+from itertools import chain
+from typing import Any, cast
+
+from askwhy.engine.table import Columns, Index, Stamped, Table
+from askwhy.model.values import Row
+
+
+class _Both(Mapping[Any, Any]):
+    """Two dicts read as one. Either may be a `defaultdict`, which must not grow."""
+
+    def __init__(self, below: dict[Any, Any], above: dict[Any, Any]) -> None:
+        self._below, self._above = below, above
+
+    def get(self, key: Any, default: Any = None) -> Any:
+        below, above = self._below.get(key), self._above.get(key)
+        if above is None:
+            return default if below is None else below
+        return above if below is None else [*below, *above]
+
+    def __getitem__(self, key: Any) -> Any:
+        if (found := self.get(key)) is None:
+            raise KeyError(key)
+        return found
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._below or key in self._above
+
+    def _only_above(self) -> list[Any]:
+        return [key for key in self._above if key not in self._below]
+
+    def __iter__(self) -> Iterator[Any]:
+        return chain(self._below, self._only_above())
+
+    def __len__(self) -> int:
+        return len(self._below) + len(self._only_above())
+
+
+class Layered(Table):
+    """Only backward chaining reads it, and only `extend` and `clear` change it."""
+
+    def __init__(self, shared: Table) -> None:
+        super().__init__(shared.name, shared.arity)
+        self._shared = shared
+        self._own = Table(shared.name, shared.arity)
+        self.rows = cast(Stamped, _Both(shared.rows, self._own.rows))
+
+    def index(self, columns: Columns) -> Index:
+        if columns not in self._indexes:
+            self._indexes[columns] = cast(Index, _Both(self._shared.index(columns), self._own.index(columns)))
+        return self._indexes[columns]
+
+    def extend(self, rows: Collection[Row], clock: Iterator[int]) -> None:
+        self._own.extend([row for row in rows if row not in self._shared.rows], clock)
+
+    def clear(self) -> None:
+        self._own.clear()
