@@ -1,0 +1,157 @@
+"""A base's inputs and goals as JSON Schema, draft 2020-12."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from askwhy.api.decision import goal_text
+from askwhy.errors import InputError, did_you_mean
+from askwhy.goals.data import as_json
+from askwhy.model.program import Declaration, Goal
+from askwhy.model.types import ANY, BOOLEAN, Type
+from askwhy.model.values import Value
+
+if TYPE_CHECKING:
+    from askwhy.api.base import KnowledgeBase
+
+Schema = dict[str, Any]
+
+_DIALECT = "https://json-schema.org/draft/2020-12/schema"
+_PARTS = ("inputs", "goals")
+
+
+def json_schema(kb: KnowledgeBase, part: str) -> Schema:
+    if part not in _PARTS:
+        hint = did_you_mean(str(part), _PARTS) or f"The parts are {' and '.join(_PARTS)}."
+        raise InputError("bad-value", f"a base has no schema of its {part}", None, hint)
+    writer = SchemaWriter(kb, "#/$defs/")
+    schema = writer.inputs() if part == "inputs" else writer.goals()
+    return {"$schema": _DIALECT, **schema, "$defs": writer.definitions}
+
+
+def closed(properties: Schema, required: list[str] | None = None) -> Schema:
+    """An object with these properties and no others; all of them, unless `required` says which."""
+    names = list(properties) if required is None else required
+    return {"type": "object", "properties": properties, "required": names, "additionalProperties": False}
+
+
+def array(items: Schema) -> Schema:
+    return {"type": "array", "items": items}
+
+
+def in_order(items: list[Schema]) -> Schema:
+    return {"type": "array", "minItems": len(items), "maxItems": len(items)} | ({"prefixItems": items} if items else {})
+
+
+class SchemaWriter:
+    """What several schemas share is gathered in `definitions`, which they expect to find at `home`."""
+
+    def __init__(self, kb: KnowledgeBase, home: str) -> None:
+        self.kb = kb
+        self.home = home
+        self.definitions: dict[str, Schema] = {"Unknown": closed({"unknown": {"const": True}})}
+        self._terms: dict[str, str] = {}
+
+    def reference(self, name: str) -> Schema:
+        return {"$ref": f"{self.home}{name}"}
+
+    def inputs(self) -> Schema:
+        """What `decide` takes."""
+        given = {name: each for name, each in self.kb.program.declarations.items() if self._is_input(each)}
+        return closed({name: self._input(each) for name, each in given.items()}, list(self.kb.required))
+
+    def goals(self) -> Schema:
+        """What a decision's `goals` are, as `--json` writes them."""
+        return closed({goal_text(goal): self._goal(goal) for goal in self.kb.program.goals})
+
+    def _is_input(self, declaration: Declaration) -> bool:
+        if declaration.kind not in ("relation", "value"):
+            return declaration.kind == "question"
+        try:
+            self.kb.inputs.case({declaration.name: None})
+        except InputError as error:
+            return error.code != "not-an-input"
+        return True
+
+    def _input(self, declaration: Declaration) -> Schema:
+        if declaration.kind == "question":
+            schema = self._keyed(declaration, self.answer(declaration))
+            schema = {"anyOf": [schema, {"type": "null"}]} if declaration.fields else schema
+        elif declaration.kind == "value":
+            schema = self._keyed(declaration, self.of(declaration.type or ANY))
+            schema = {"anyOf": [schema, array(self._row(declaration))]} if declaration.fields else schema
+        else:
+            schema = array(self._row(declaration)) if declaration.fields else {"type": "boolean"}
+        return _described(schema, declaration)
+
+    def answer(self, declaration: Declaration) -> Schema:
+        known = self.of(declaration.type or BOOLEAN)
+        return {"anyOf": [*known.get("anyOf", [known]), {"type": "null"}, self.reference("Unknown")]}
+
+    def _keyed(self, declaration: Declaration, inner: Schema) -> Schema:
+        """One level of object for each argument."""
+        for field in reversed(declaration.fields):
+            inner = {"type": "object", "additionalProperties": inner}
+            if field.type.choices and all(isinstance(choice, str) for choice in field.type.choices):
+                inner["propertyNames"] = {"enum": list(field.type.choices)}
+        return inner
+
+    def _row(self, declaration: Declaration) -> Schema:
+        fields = {field.name: self.of(field.type) for field in declaration.fields}
+        if declaration.kind == "value":
+            fields["value"] = self.of(declaration.type or ANY)
+        forms = [in_order(list(fields.values())), closed(fields)]
+        if len(fields) == 1 and declaration.fields[0].type.kind not in ("list", "term"):
+            [only] = fields.values()
+            forms.append(only | {"not": {"type": ["array", "object"]}})
+        return {"anyOf": forms}
+
+    def _goal(self, goal: Goal) -> Schema:
+        declaration = self.kb.program.declarations[goal.name]
+        known = self.of(declaration.type or (ANY if declaration.kind == "value" else BOOLEAN))
+        if len(goal.args) < len(declaration.fields):
+            row = [self.of(field.type) for field in declaration.fields] + [known] * (declaration.kind == "value")
+            known = array(in_order(row))
+        no_value = [{"type": "null"}] * (declaration.kind == "value")
+        return _described({"anyOf": [*known.get("anyOf", [known]), *no_value, self.reference("Unknown")]}, declaration)
+
+    def of(self, expected: Type) -> Schema:
+        match expected.kind:
+            case "text":
+                return {"type": "string"}
+            case "boolean":
+                return {"type": "boolean"}
+            case "date":
+                return {"type": "string", "format": "date"}
+            case "integer":
+                return {"type": "integer", **_bounds(expected)}
+            case "number":
+                sign = "" if expected.low is not None and expected.low >= 0 else "-?"
+                fraction = {"type": "string", "pattern": f"^{sign}[0-9]+/[1-9][0-9]*$"}
+                return {"anyOf": [{"type": "number", **_bounds(expected)}, fraction]}
+            case "one of":
+                return {"enum": as_json(expected.choices)}
+            case "list":
+                return array(self.of(expected.item or ANY))
+            case "term" if expected.term:
+                return self._term(expected.term)
+        return {"type": ["string", "number", "boolean", "array", "object"]}
+
+    def _term(self, name: str) -> Schema:
+        if name not in self._terms:
+            # A term may hold itself, so it has its key before its fields are written. OpenAPI wants ASCII keys.
+            key = self._terms[name] = f"term.{name if name.isascii() else len(self._terms)}"
+            fields = {field.name: self.of(field.type) for field in self.kb.program.declarations[name].fields}
+            self.definitions[key] = closed({"term": {"const": name}, "fields": closed(fields)})
+        return self.reference(self._terms[name])
+
+
+def _bounds(expected: Type) -> Schema:
+    ends: dict[str, Value] = {"minimum": as_json(expected.low), "maximum": as_json(expected.high)}
+    # A bound such as 1/3 cannot be written, and a rounded one would turn away what the base takes.
+    return {keyword: end for keyword, end in ends.items() if isinstance(end, int | float)}
+
+
+def _described(schema: Schema, declaration: Declaration) -> Schema:
+    words = {"title": declaration.wording, "description": declaration.help}
+    return {keyword: text for keyword, text in words.items() if text} | schema

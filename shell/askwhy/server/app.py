@@ -1,0 +1,131 @@
+"""The routes."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Iterable
+from functools import partial
+from typing import Any
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+from starlette.types import Receive, Scope, Send
+
+from askwhy.api.base import KnowledgeBase, check_is_base
+from askwhy.api.results import to_json
+from askwhy.errors import Error, InputError
+from askwhy.model.limits import Limits
+from askwhy.server import bodies, page
+from askwhy.server.guard import Guard, body_of
+from askwhy.server.lanes import Budget, Lanes
+from askwhy.server.openapi import description
+from askwhy.server.refusals import refusal
+from askwhy.server.service import JSON, Reply, Service
+
+SECONDS = 3.0
+_SMALL_BODY = 8192
+_HEADERS = [(b"x-content-type-options", b"nosniff"), (b"cache-control", b"no-store")]
+
+Work = Callable[[Any, Budget], Reply]
+Handler = Callable[[Scope, Receive], Awaitable[Reply]]
+
+
+def create_app(kb: KnowledgeBase, limits: Limits | None = None, *, hosts: Iterable[str] = ()) -> Starlette:
+    """An ASGI app to run, or to mount under any prefix. `hosts` are further names that it goes by on loopback."""
+    check_is_base(kb)
+    if not isinstance(limits, Limits | None):
+        raise InputError("bad-value", "limits must be an askwhy.Limits")
+    limits = limits or Limits()
+    site = _Site(kb, limits._replace(seconds=limits.seconds or SECONDS), [hosts] if isinstance(hosts, str) else hosts)
+    return Starlette(routes=site.routes(), exception_handlers={HTTPException: site.no_route})
+
+
+class _Site:
+    def __init__(self, kb: KnowledgeBase, limits: Limits, hosts: Iterable[str]) -> None:
+        self.service = service = Service(kb)
+        self.limits = limits
+        self.guard = Guard(hosts)
+        self.lanes = Lanes(limits)
+        self.restartable = not (service.privacy.has_functions or kb.program.modules)
+        self.policy = (b"content-security-policy", page.policy().encode())
+
+    def routes(self) -> list[Route]:
+        service = self.service
+        posts = {
+            "/decide": self.working(service.decide, glance=True),
+            "/explain": self.working(service.explain),
+            "/consult": self.working(service.consult),
+            "/consult/why": self.working(service.why),
+            "/report": self.working(service.report),
+            "/what-would-it-take": self.working(service.what_would_it_take, restart=False),
+        }
+        gets = {
+            "/health": _always(Reply('{"status": "ok"}')),
+            "/openapi.json": self.openapi,
+            **{path: _always(Reply(*file)) for path, file in page.files(service.kb, service.can_suggest).items()},
+        }
+        return [
+            Route(path, _Endpoint(self, handler), methods=[method])
+            for method, handlers in (("POST", posts), ("GET", gets))
+            for path, handler in handlers.items()
+        ]
+
+    def working(self, work: Work, *, glance: bool = False, restart: bool = True) -> Handler:
+        def whole(body: bytes, budget: Budget) -> Reply:
+            return work(bodies.read(body), budget)
+
+        async def handler(scope: Scope, receive: Receive) -> Reply:
+            body = await body_of(receive)
+            if restart and self.restartable:
+                return await self.lanes.in_stages(partial(whole, body), glance and len(body) <= _SMALL_BODY)
+            return await self.lanes.once(partial(whole, body))
+
+        return handler
+
+    async def openapi(self, scope: Scope, receive: Receive) -> Reply:
+        return Reply(to_json(description(self.service, scope.get("root_path") or "/")))
+
+    def no_route(self, request: Request, error: Exception) -> Response:
+        assert isinstance(error, HTTPException)
+        allowed = (error.headers or {}).get("Allow")
+        code, message = ("wrong-method", f"this route takes {allowed}") if allowed else ("not-found", "no such route")
+        status, said = self.refusal(Error(code, message, None, "openapi.json describes the routes."))
+        return Response(said.text, status, error.headers, JSON)
+
+    def refusal(self, error: Error) -> tuple[int, Reply]:
+        status, said = refusal(error, self.service.privacy, self.limits)
+        return status, Reply(to_json(said))
+
+
+class _Endpoint:
+    """Plain ASGI, since a `Request` and a `Response` would cost as much as a decision does."""
+
+    def __init__(self, site: _Site, handler: Handler) -> None:
+        self.site = site
+        self.handler = handler
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            self.site.guard.check(scope)
+            status, reply = 200, await self.handler(scope, receive)
+        except Error as error:
+            status, reply = self.site.refusal(error)
+        body = bodies.encoded(reply.text)
+        headers = [(b"content-length", b"%d" % len(body)), *_HEADERS]
+        if reply.media_type == JSON:
+            headers.append((b"content-type", b"application/json"))
+        else:
+            headers += [(b"content-type", f"{reply.media_type}; charset=utf-8".encode()), self.site.policy]
+        if status == 429:
+            headers.append((b"retry-after", b"1"))
+        await send({"type": "http.response.start", "status": status, "headers": headers})
+        await send({"type": "http.response.body", "body": body})
+
+
+def _always(reply: Reply) -> Handler:
+    async def handler(scope: Scope, receive: Receive) -> Reply:
+        return reply
+
+    return handler

@@ -1,0 +1,110 @@
+"""A consultation that lives in its requests: each brings all the answers so far."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from askwhy.api.base import KnowledgeBase
+from askwhy.api.consultation import Consultation, typed_answer
+from askwhy.api.results import Question, question
+from askwhy.engine.explain import wording
+from askwhy.errors import InputError
+from askwhy.model.limits import MAX_REQUEST_CASES
+from askwhy.model.spelling import plain
+from askwhy.model.types import Type
+from askwhy.model.values import FALSE, TRUE, UNKNOWN, Value, to_python
+from askwhy.server import bodies
+from askwhy.server.lanes import Budget
+
+_ANSWER = {"name": str, "args": list, "value": object, "reply": str}
+
+
+def replayed(
+    kb: KnowledgeBase, case: Mapping[str, Any], answers: list[Any], budget: Budget
+) -> tuple[Consultation, list[Question]]:
+    """The consultation after these answers, and those that it dropped. A second answer to a question is a change."""
+    if len(answers) > MAX_REQUEST_CASES:
+        raise InputError("limit-cases", f"a consultation may have at most {MAX_REQUEST_CASES:,} answers")
+    session = kb.session(budget.left())
+    session.fill(*checked_case(kb, case))
+    consultation = session.consult()
+    answered = set()
+    dropped: list[Question] = []
+    for given in answers:
+        session.store.limits = budget.left()
+        answer = bodies.fields(given, "an answer", _ANSWER)
+        if "name" not in answer or ("value" in answer) == ("reply" in answer):
+            raise InputError("bad-request", "an answer must have a name, and either a value or a reply")
+        declaration = kb.inputs.declared(answer["name"], "question")
+        key = declaration.name, kb.inputs.args(declaration, answer.get("args", ()))
+        value = answer.get("value")
+        if "reply" in answer:
+            value = typed_answer(session, question(kb.program, *key), answer["reply"])
+        if key in answered and key in session.store.answers:
+            dropped += consultation.change(key[0], *key[1], value=value)
+        else:
+            session.answer(key[0], *key[1], value=value)
+            consultation.asked.append(key)
+            answered.add(key)
+    return consultation, dropped
+
+
+def checked_case(kb: KnowledgeBase, case: Mapping[str, Any]) -> tuple[Any, Any]:
+    """As `decide` does, so that a forgotten list cannot approve here either."""
+    answers, facts = kb.inputs.case(case)
+    for name in kb.required:
+        if name not in facts:
+            message = f"the case does not give the relation {name}"
+            raise InputError("missing-relation", message, None, f'If it has no rows, say so: "{name}": []')
+    return answers, facts
+
+
+def standing(consultation: Consultation, dropped: list[Question]) -> dict[str, Any]:
+    """`answers` are to be sent back with the next one; `history` has the same, in words."""
+    kb, asked = consultation.session.kb, consultation.question
+    history = consultation.history
+    stored = [consultation.session.store.answers[key] for key in consultation.asked]
+    runs = filter(None, [consultation.opening, consultation.run])
+    return {
+        "question": asked and described(asked),
+        "answers": [{"name": each.name, "args": each.args, "value": value} for each, value in history],
+        "history": [_in_words(kb, each, value) for (each, _), value in zip(history, stored, strict=True)],
+        "dropped": [described(each) for each in dropped],
+        "progress": consultation.progress._asdict(),
+        "goals": consultation.outcome,
+        "printed": [line for run in runs for line in run.printed],
+    }
+
+
+def described(asked: Question) -> dict[str, Any]:
+    return {"name": asked.name, "args": asked.args, "text": asked.text, "help": asked.help, "type": _type(asked.type)}
+
+
+def _type(expected: Type) -> dict[str, Any]:
+    parts = {
+        "kind": expected.kind,
+        "text": str(expected),
+        "low": to_python(expected.low),
+        "high": to_python(expected.high),
+        "choices": [{"value": to_python(each), "text": _said(each)} for each in expected.choices] or None,
+        "item": expected.item and _type(expected.item),
+    }
+    return {name: part for name, part in parts.items() if part is not None}
+
+
+def _in_words(kb: KnowledgeBase, asked: Question, value: Value) -> dict[str, Any]:
+    """`reply` is for a field in which to change it: the items of a list are on lines of their own."""
+    is_label = wording.is_label(kb.program.declarations[asked.name])
+    items = value if type(value) is tuple else () if value is UNKNOWN else (value,)
+    return {"question": described(asked), "said": _said(value, is_label), "reply": "\n".join(map(plain, items))}
+
+
+def _said(value: Value, is_label: bool = True) -> str:
+    if value is UNKNOWN:
+        return "don't know"
+    if value is TRUE or value is FALSE:
+        return "yes" if value else "no"
+    if type(value) is tuple:
+        return "; ".join(_said(item, is_label) for item in value) or "none"
+    return wording.spell(value, is_label, whole=True)

@@ -1,0 +1,184 @@
+"""What each route does with the data of a request. Nothing here knows of HTTP, or keeps anything of a case."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from askwhy.api.base import KnowledgeBase
+from askwhy.api.consultation import Consultation
+from askwhy.api.decision import goal_text
+from askwhy.api.report import FORMATS as REPORT_FORMATS
+from askwhy.api.report import Report
+from askwhy.api.results import Question, outcome, to_json
+from askwhy.api.session import Session
+from askwhy.engine.explain import explain_goal, explain_goals
+from askwhy.errors import Error, InputError
+from askwhy.goals.steps import Steps
+from askwhy.goals.tree import GoalTree, unknown_format
+from askwhy.model.limits import MAX_REQUEST_CASES
+from askwhy.model.program import Goal
+from askwhy.model.spelling import literal
+from askwhy.model.unknown import Unknown
+from askwhy.server import bodies, consulting, statements
+from askwhy.server.lanes import Budget
+from askwhy.server.privacy import Privacy
+from askwhy.server.refusals import InCase
+
+JSON = "application/json"
+TREE_FORMATS = ("json", "text", "summary", "html")
+_CASE = {"case": dict, "answers": list}
+
+
+class Reply(NamedTuple):
+    text: str
+    media_type: str = JSON
+
+
+class Service:
+    def __init__(self, kb: KnowledgeBase) -> None:
+        self.kb = kb
+        self.privacy = Privacy(kb)
+        self.can_suggest = not (self.privacy.held or self.privacy.has_functions)
+        """The search tries answers of its own, which would call the host and tell of other people's records."""
+
+    def decide(self, data: Any, budget: Budget) -> Reply:
+        if type(data) is not list:
+            return Reply(self._decided(data, budget.limits))
+        if len(data) > MAX_REQUEST_CASES:
+            hint = "Send them in several requests."
+            raise InputError("limit-cases", f"a request may have at most {MAX_REQUEST_CASES:,} cases", None, hint)
+        decided = []
+        for index, case in enumerate(data):
+            limits = budget.left()
+            try:
+                decided.append(self._decided(case, limits))
+            except Error as error:
+                raise InCase(error, index) from None
+        return Reply(f"[{', '.join(decided)}]")
+
+    def _decided(self, case: Any, limits: Any) -> str:
+        if type(case) is not dict:
+            raise InputError("bad-request", "a case must be a JSON object, with the answers by name")
+        if self.privacy.held:
+            self.privacy.check_case(case)
+        decision = self.kb.decide(case, limits)
+        return to_json({"goals": decision.goals, "missing": decision.missing})
+
+    def consult(self, data: Any, budget: Budget) -> Reply:
+        consultation, dropped = self._consultation(bodies.fields(data, "the request", _CASE), budget)
+        reply = consulting.standing(consultation, dropped)
+        reply["outcome"] = None if consultation.question else self._outcome(consultation.session, budget)
+        return Reply(to_json(reply))
+
+    def _outcome(self, session: Session, budget: Budget) -> list[dict[str, Any]]:
+        tree = self._tree(session, budget)
+        return [
+            {"goal": goal_text(goal), "status": node.status, "text": node.text, "reason": GoalTree(node).reason()}
+            for goal, node in zip(self.kb.program.goals, tree.root.children, strict=True)
+        ]
+
+    def why(self, data: Any, budget: Budget) -> Reply:
+        consultation, _ = self._consultation(bodies.fields(data, "the request", _CASE), budget)
+        tree = self.privacy.shown(consultation.why(), consultation.session)
+        return Reply(to_json({"why": list(tree.why()), "tree": tree.to_dict()}))
+
+    def explain(self, data: Any, budget: Budget) -> Reply:
+        request = bodies.fields(data, "the request", _CASE | {"statement": str, "format": str})
+        form = _format(request, TREE_FORMATS)
+        goal = statements.goal_in(self.kb, request["statement"]) if "statement" in request else None
+        session = self._session(request, budget)
+        if goal is None:
+            tree = self._tree(session, budget)
+        elif self.privacy.is_open(goal.name) or self._is_goal(goal):
+            tree = self.privacy.shown(GoalTree(explain_goal(session.space(), goal)), session)
+        else:
+            tree = self._step(goal, session, budget)
+        return _rendered(tree.render(form), form)
+
+    def _is_goal(self, goal: Goal) -> bool:
+        return goal_text(goal) in self.kb.goal_places
+
+    def _step(self, goal: Goal, session: Session, budget: Budget) -> GoalTree:
+        """What rests on the host is explained only where the decision itself has come to it."""
+        for node in Steps(self._tree(session, budget).root).nodes if self.kb.program.goals else ():
+            if node.details.get("name") == goal.name and node.details.get("args") == goal.args:
+                return GoalTree(node)
+        message = f"{goal_text(goal)} rests on the server's own data or calls, and is not a step of this decision"
+        raise InputError("not-allowed", message, None, "Leave the statement out to see the steps.")
+
+    def report(self, data: Any, budget: Budget) -> Reply:
+        request = bodies.fields(data, "the request", _CASE | {"format": str})
+        form = _format(request, REPORT_FORMATS)
+        session = self._session(request, budget)
+        return _rendered(Report(session.decision(), self._tree(session, budget)).render(form), form)
+
+    def what_would_it_take(self, data: Any, budget: Budget) -> Reply:
+        request = bodies.fields(data, "the request", _CASE | {"wanted": str, "fixed": list})
+        if not self.can_suggest:
+            raise InputError(
+                "not-allowed", "other answers are not tried on a base that has the server's own data or calls"
+            )
+        fixed = [self.kb.inputs.declared(name, "question").name for name in request.get("fixed", ())]
+        if (wanted := request.get("wanted")) is not None:
+            subject = statements.subject_of(self.kb, wanted)
+            if not (self.privacy.is_open(subject.name) or self._is_goal(subject)):
+                raise InputError("not-allowed", f"{goal_text(subject)} calls a module, and is not a goal")
+        session = self._session(request, budget)
+        found = session.what_would_it_take(wanted or self._otherwise(session), fixed)
+        reply = found.to_dict()
+        for way, listed in zip(found, reply["suggestions"], strict=True):
+            listed["text"] = str(way)
+            listed["still_to_ask"] = [asked.text for asked, _ in way.further]
+            for change, entry in zip(way.changes, listed["changes"], strict=True):
+                entry["asked"] = change.question.text
+        return Reply(to_json(reply))
+
+    def _otherwise(self, session: Session) -> str:
+        """Another outcome for the first yes/no goal, or else for the first value."""
+        declarations, goals = self.kb.program.declarations, self.kb.program.goals
+        single = [
+            (goal, settled)
+            for goal, settled in zip(goals, session.settle(), strict=True)
+            if len(goal.args) == len(declarations[goal.name].fields)
+        ]
+        for goal, settled in single:
+            if declarations[goal.name].kind != "value" and declarations[goal.name].type is None:
+                return "not " * (outcome(settled) is True) + goal_text(goal)
+        for goal, settled in single:
+            is_known = settled is not None and type(settled) is not Unknown
+            return f"{goal_text(goal)} {f'!= {literal(settled, bare_words=False)}' if is_known else '= _'}"
+        raise InputError("no-goal", "the base has no single goal to change, so say which outcome is wanted")
+
+    def _consultation(self, request: Mapping[str, Any], budget: Budget) -> tuple[Consultation, list[Question]]:
+        self.privacy.check_case(case := request.get("case", {}))
+        return consulting.replayed(self.kb, case, request.get("answers", []), budget)
+
+    def _session(self, request: Mapping[str, Any], budget: Budget) -> Session:
+        """With the case in it, and its reactions fired."""
+        if request.get("answers"):
+            session = self._consultation(request, budget)[0].session
+        else:
+            self.privacy.check_case(case := request.get("case", {}))
+            session = self.kb.session_for(*consulting.checked_case(self.kb, case), None, budget.left())
+        if self.kb.program.reactions:
+            session.run(everything=False)
+        session.store.limits = budget.left()
+        return session
+
+    def _tree(self, session: Session, budget: Budget) -> GoalTree:
+        if not self.kb.program.goals:
+            raise InputError("no-goal", "the base has no goal to explain", None, "Give a statement to explain.")
+        session.store.limits = budget.left()
+        return self.privacy.shown(GoalTree(explain_goals(session.space(), self.kb.program.goals)), session)
+
+
+def _format(request: Mapping[str, Any], formats: tuple[str, ...]) -> str:
+    form: str = request.get("format", "json")
+    if form not in formats:
+        raise unknown_format(form, formats)
+    return form
+
+
+def _rendered(text: str, form: str) -> Reply:
+    return Reply(text, {"json": JSON, "html": "text/html"}.get(form, "text/plain"))

@@ -1,0 +1,87 @@
+// A control for each type of question. Its `read` gives the answer's `value`, or a typed `reply` for the server to read.
+import { element, write } from "./common.js";
+
+const MOST_BUTTONS = 9;
+const YES_OR_NO = [{ value: true, text: "Yes", key: "y" }, { value: false, text: "No", key: "n" }];
+
+export const spaced = (choice) => choice.replaceAll("_", " ");
+const same = (one, other) => write(one) === write(other);
+const hint = (text) => element("p", { className: "faint", id: "hint", textContent: text });
+
+function labelled(control) {
+  control.setAttribute("aria-labelledby", "question");
+  control.setAttribute("aria-describedby", "help hint misfit");
+  return control;
+}
+
+function group(options) {
+  const made = labelled(element("div", { className: "options" }, ...options));
+  made.setAttribute("role", "group");
+  return made;
+}
+
+function buttons(choices, earlier, choose) {
+  const keys = choices.map((choice, index) => choice.key ?? String(index + 1));
+  const options = choices.map(({ value, text }, index) => {
+    const key = element("kbd", { textContent: keys[index].toUpperCase(), ariaHidden: "true" });
+    const option = element("button", { type: "button", className: "option", onclick: () => choose({ value }) });
+    if (earlier) option.setAttribute("aria-pressed", same(value, earlier.value));
+    option.append(key, spaced(text));
+    return option;
+  });
+  function press(key) {
+    const step = { ArrowDown: 1, ArrowUp: -1 }[key], at = options.indexOf(document.activeElement);
+    const option = step ? options.at((at < 0 ? Math.min(step, 0) : at + step) % options.length) : options[keys.indexOf(key.toLowerCase())];
+    option?.[step ? "focus" : "click"]();
+    return Boolean(option);
+  }
+  return { parts: [group(options)], press };
+}
+
+function menu(choices, earlier) {
+  const options = choices.map(({ value, text }) => new Option(spaced(text), "", false, earlier && same(value, earlier.value)));
+  const field = labelled(element("select", { className: "field" }, new Option("Choose…"), ...options));
+  return { parts: [field], field, read: () => field.selectedIndex && { value: choices[field.selectedIndex - 1].value } };
+}
+
+function ticks(choices, earlier) {
+  const chosen = Array.isArray(earlier?.value) ? earlier.value : [];
+  const boxes = choices.map(({ value }) => element("input", { type: "checkbox", checked: chosen.some((each) => same(each, value)) }));
+  const options = choices.map(({ text }, index) => element("label", { className: "option" }, boxes[index], spaced(text)));
+  const read = () => ({ value: choices.filter((_, index) => boxes[index].checked).map(({ value }) => value) });
+  return { parts: [group(options), hint("Tick all that apply, or none.")], read };
+}
+
+function lines(item, earlier) {
+  const field = labelled(element("textarea", { className: "field", rows: 4, value: earlier?.reply ?? "" }));
+  field.onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && field.form.requestSubmit();
+  function read() {
+    const items = field.value.split("\n").map((line) => line.trim()).filter(Boolean);
+    return item?.kind === "text" || !items.length ? { value: items } : { reply: `${items.join("; ")};` };
+  }
+  return { parts: [field, hint("One on each line. Leave it empty for none.")], field, read };
+}
+
+function range({ kind, text, low, high }) {
+  const ends = text.slice(kind.length), noun = { integer: "A whole number", number: "A number", date: "A date" }[kind];
+  if (!noun) return kind === "term" ? `Write it as ${text}(…).` : "";
+  if (low === undefined) return `${noun}${ends.replace(" to", " up to")}.`;
+  return `${noun}${ends}${high === undefined ? (kind === "date" ? " on" : " up") : ""}.`;
+}
+
+function typed(type, earlier) {
+  const field = labelled(element("input", { className: "field", autocomplete: "off", enterKeyHint: "next" }));
+  if (type.kind === "date") Object.assign(field, { type: "date", min: type.low ?? "", max: type.high ?? "" });
+  // A phone's pad of digits may have no minus sign.
+  else if (type.low >= 0) field.inputMode = type.kind === "integer" ? "numeric" : "decimal";
+  field.value = earlier?.reply ?? "";
+  const read = () => field.value.trim() && { [type.kind === "text" ? "value" : "reply"]: field.value.trim() };
+  return { parts: [field, hint(range(type))], field, read };
+}
+
+export function controlFor(type, earlier, choose) {
+  if (type.kind === "boolean") return buttons(YES_OR_NO, earlier, choose);
+  if (type.choices) return type.choices.length > MOST_BUTTONS ? menu(type.choices, earlier) : buttons(type.choices, earlier, choose);
+  if (type.kind === "list") return type.item?.choices ? ticks(type.item.choices, earlier) : lines(type.item, earlier);
+  return typed(type, earlier);
+}
