@@ -10,6 +10,8 @@ import inspect
 import time
 from collections.abc import Callable, Collection, Hashable, Mapping
 from functools import cached_property
+from pathlib import Path
+from types import NoneType
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar, get_args
 
 from askwhy.errors import LimitError
@@ -153,6 +155,11 @@ class Parameter(NamedTuple):
     @property
     def takes_relation(self) -> bool:
         return self.takes(Relation)
+
+    @property
+    def takes_values(self) -> bool:
+        """Whether a rule may work the argument out, rather than only name a relation or a file."""
+        return not {*(get_args(self.annotation) or [self.annotation])} <= {Relation, Path, NoneType}
 
     @property
     def takes_base(self) -> bool:

@@ -14,7 +14,7 @@ from askwhy.contract import DEFAULT_SECONDS, Context, ModuleFunction, Outcome, P
 from askwhy.engine.table import Columns
 from askwhy.errors import Error, RuleError
 from askwhy.model.spelling import literal
-from askwhy.model.syntax import Base, HostCall, ModuleCall, Quoted, Reference, walk
+from askwhy.model.syntax import Base, File, HostCall, ModuleCall, Quoted, Reference, walk
 from askwhy.model.types import ANY, BOOLEAN, INTEGER, LIST, NUMBER, TEXT, Type
 from askwhy.model.unknown import Undecided, Unknown, open_questions
 from askwhy.model.values import UNKNOWN, Row, Term, Value, exact, from_python, to_python
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 _Built = TypeVar("_Built")
 
 _MOST_OUTCOMES = 4096
+_NAMED: dict[Any, str] = {Relation: "a relation", Path: "a file's name in quotes"}
 _TYPES = {str: TEXT, int: INTEGER, Fraction: NUMBER, bool: BOOLEAN, tuple: LIST, Term: Type("term")}
 
 
@@ -121,6 +122,8 @@ class Caller:
     def _given(self, arg: object, values: Any) -> Any:
         if isinstance(arg, Reference):
             return _Handed(self, arg.name)
+        if isinstance(arg, File):
+            return Path(arg.path)
         if isinstance(arg, Base):
             return HandedBase(self, tuple(each.name for each in arg.references))
         return _filled(arg, next(values)) if isinstance(arg, Quoted) else next(values)
@@ -169,14 +172,12 @@ def _accepted(annotation: Any) -> list[Any]:
 
 def _argument(parameter: Parameter, value: Value, function: str) -> Any:
     accepted = _accepted(parameter.annotation)
-    if Path in accepted and type(value) is str:
-        return Path(value)
-    if isinstance(value, _Handed) or any(option not in _TYPES and option is not Relation for option in accepted):
+    if isinstance(value, _Handed | Path) or any(option not in _TYPES and option not in _NAMED for option in accepted):
         return value
     for option in accepted:
-        if option is not Relation and _TYPES[option].allows(value):
+        if option in _TYPES and _TYPES[option].allows(value):
             return bool(value) if option is bool else exact(value) if option in (int, Fraction) else value
-    wanted = " or ".join("a relation" if option is Relation else str(_TYPES[option]) for option in accepted)
+    wanted = " or ".join(_NAMED.get(option) or str(_TYPES[option]) for option in accepted)
     message = f"the {parameter.name} of {function} must be {wanted}, but is {literal(value, bare_words=False)[:200]}"
     raise RuleError("wrong-type", message)
 

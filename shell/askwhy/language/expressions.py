@@ -27,6 +27,7 @@ from askwhy.model.syntax import (
     Construct,
     Expression,
     FieldOf,
+    File,
     Holds,
     HostCall,
     ListOf,
@@ -227,11 +228,15 @@ class Resolver(Naming):
             return self._quoted(form)
         if parameter.takes(Path) and form.type == "STRING":
             path = path_named(form, self.page, self.folder, has_parts=True, whole=True)
-            return Constant(str(path.absolute()), self.span(form))
-        if parameter.takes(Path) and not parameter.takes_relation:
+            return File(constants.string(form, self.page), str(path.absolute()), self.span(form))
+        if parameter.takes_values:
+            named = self.declarations.get(form.text) if form.type == "NAME" else None
+            is_table = named and named.kind != "term" and (named.fields or named.kind == "relation")
+            return self._reference(form) if is_table and parameter.takes_relation else self.argument(form)
+        if not parameter.takes_relation:
             hint = "A rule cannot work out which file to read."
             raise self.error(form, "wrong-kind", "a file's name, in quotes, is needed here", hint)
-        return self._reference(form) if parameter.takes_relation else self.argument(form)
+        return self._reference(form)
 
     def _quoted(self, form: Form) -> Expression:
         from askwhy.language.formulas import FormulaReader

@@ -140,6 +140,8 @@ def _operand(node: s.Node) -> str:
             return f"{name}({', '.join(map(show, args))})"
         case s.Reference(name):
             return name
+        case s.File(name):
+            return quoted(name)
         case s.Quoted(formula):
             return show_formula(formula)
         case s.ModuleCall(module, name):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
@@ -64,10 +65,12 @@ def page_of(source: Source) -> Page:
     return Page(source if text == source.text else Source(source.name, text))
 
 
-def _bundled(name: str) -> Path | None:
-    from importlib.resources import files
+def _bundle() -> Path:
+    return Path(*import_module("askwhy.kb").__path__)
 
-    return next(Path(str(files("askwhy.kb"))).rglob(f"{name}.kb"), None) if name.isidentifier() else None
+
+def _bundled(name: str) -> Path | None:
+    return next(_bundle().rglob(f"{name}.kb"), None) if name.isidentifier() else None
 
 
 class Gathering:
@@ -87,7 +90,7 @@ class Gathering:
         for text in texts:
             self._add(text)
 
-    def _add(self, text: Text) -> None:
+    def _add(self, text: Text, *, with_tests: bool = True) -> None:
         key = _file_behind(text) or str(id(text))
         if key in self._read:
             return
@@ -98,10 +101,12 @@ class Gathering:
         for form in parse_statements(page, self._errors, self.skipped):
             statement = Statement(form, page, text.folder)
             if form.type != "import":
-                self.statements.append(statement)
+                self.statements += [statement] if with_tests or form.type != "test" else []
                 continue
             try:
-                self._add(self._imported(statement))
+                imported = self._imported(statement)
+                # A bundled base's tests are about its own facts, to which the importing base may add.
+                self._add(imported, with_tests=imported.folder != _bundle())
             except Error as error:
                 error.span = error.span or page.span(form)
                 self._errors.append(error)

@@ -139,6 +139,15 @@ class Reference(Node):
 
 
 @record
+class File(Node):
+    """A file that a module function may read: its name as written, and where the loader found it."""
+
+    name: str
+    path: str
+    span: Span | None = None
+
+
+@record
 class Base(Node):
     """The base itself, handed to a module function that asks for it, with what that function may read of it."""
 
@@ -178,7 +187,7 @@ class ModuleCall(Node):
     @property
     def computed_args(self) -> tuple[Expression, ...]:
         """The arguments that the rule works out, rather than hands over by name."""
-        return tuple([arg for arg in self.args if not isinstance(arg, Reference | Base)])
+        return tuple([arg for arg in self.args if not isinstance(arg, Reference | File | Base)])
 
 
 @record
@@ -362,6 +371,7 @@ Expression: TypeAlias = (
     | Call
     | HostCall
     | Reference
+    | File
     | Base
     | Quoted
     | ModuleCall

@@ -149,7 +149,7 @@ class Phrases:
                 return f"whether {self.claim(condition, bindings)}", _LOOSE
             case syntax.Variable(name) if not name.startswith(HIDDEN):
                 return wording.variable(name), _TIGHT
-            case syntax.Reference(name):
+            case syntax.Reference(name) | syntax.File(name):
                 return name, _TIGHT
         return "something", _TIGHT
 
