@@ -151,3 +151,53 @@ def test_independent_conditions_are_not_multiplied_out():
     )
     assert kb.session().query("ok").status == "false"
     assert len(calls) <= 8
+
+
+EQUATIONS = {
+    "?z = 2 * ?x": lambda x, z: z == 2 * x,
+    "?x != 0 and ?z = 12 / ?x": lambda x, z: x != 0 and z * x == 12,
+    "mod(?z, 5) = mod(?x, 3)": lambda x, z: z % 5 == x % 3,
+    "?z != 0 and 12 / ?z = ?x": lambda x, z: z != 0 and z * x == 12,
+    "?z = wanted": lambda x, z: z == 4,
+}
+
+
+@pytest.mark.parametrize("equation", EQUATIONS)
+def test_a_join_on_an_equation_follows_changes(equation):
+    session = askwhy.parse(f"""
+        relation a(x) relation b(z) fact wanted = 4
+        rule: if a(?x) and b(?z) and {equation} then pair(?x, ?z)
+    """).session()
+    dice, facts = random.Random(1), set()
+    for _ in range(80):
+        fact = dice.choice("ab"), dice.randrange(13)
+        (session.remove if fact in facts else session.add)(*fact)
+        facts ^= {fact}
+        session.run()
+        pairs = [(x, z) for one, x in facts for other, z in facts if one + other == "ab"]
+        expected = {pair for pair in pairs if EQUATIONS[equation](*pair)}
+        assert set(session.facts("pair")) == expected
+        assert {(row["x"], row["z"]) for row in session.fork().query("pair(?x, ?z)")} == expected
+
+
+def test_an_equation_with_an_answer_reads_only_the_rows_that_fit():
+    seen = []
+    text = "ask me: integer function note(x) goal mine rule: if row(?id) and note(?id) = 1 and ?id = me then mine"
+    kb = askwhy.parse(f"relation row(id) {text}", {"note": lambda x: seen.append(x) or 1}).with_facts(row=range(50))
+    assert kb.decide({"me": 7})["mine"] is True
+    assert seen == [7]
+    assert kb.decide({})["mine"] is askwhy.UNKNOWN
+
+
+def test_a_whole_number_with_too_many_digits_is_refused_wherever_it_enters():
+    kb, huge = askwhy.parse("ask n: number relation r(x) relation s(x: integer) goal n"), 10**4000
+    base = kb.with_facts(r=[], s=[])
+    attempts = [
+        lambda: base.decide({"n": huge}),
+        lambda: kb.session().add("r", -huge),
+        lambda: kb.with_facts(r=[("a",), *((n,) for n in range(99)), (huge,)]),
+        lambda: kb.with_facts(s=[*((n,) for n in range(99)), (huge,)]),
+    ]
+    for attempt in attempts:
+        with pytest.raises(askwhy.Error, match="4,000 digits"):
+            attempt()

@@ -20,7 +20,7 @@ from askwhy.model.program import Declaration
 from askwhy.model.spelling import statement
 from askwhy.model.types import BOOLEAN, Type
 from askwhy.model.unknown import Unknown
-from askwhy.model.values import UNKNOWN, Row, Term, Value, from_python
+from askwhy.model.values import SURELY_FEW_BITS, UNKNOWN, Row, Term, Value, from_python
 
 _KINDS = {"relation": "a relation", "value": "a value", "question": "a question"}
 _PLAIN: dict[str, set[type]] = {
@@ -187,10 +187,10 @@ class Inputs:
         if set(map(type, rows)) != {tuple} or set(map(len, rows)) != {len(types)}:
             return False
         if all(expected.kind == "any" for expected in types):
-            return _PLAIN["any"].issuperset(map(type, chain.from_iterable(rows)))
+            return _are_among(list(chain.from_iterable(rows)), _PLAIN["any"])
         for place, expected in enumerate(types):
             column = list(map(itemgetter(place), rows))
-            if not set(map(type, column)) <= _PLAIN.get(expected.kind, set()):
+            if not _are_among(column, _PLAIN.get(expected.kind, set())):
                 return False
             bounded = expected.low is not None or expected.high is not None
             telling = set(column) if expected.choices else (min(column), max(column)) if bounded else ()
@@ -259,6 +259,15 @@ class Inputs:
         return answers, facts
 
 
+def _are_among(items: list[Any], allowed: set[type]) -> bool:
+    """Whether all are of these types, and no number has too many digits."""
+    kinds = set(map(type, items))
+    if int not in kinds or not kinds <= allowed:
+        return kinds <= allowed
+    numbers = items if len(kinds) == 1 else filter(int.__instancecheck__, items)
+    return sum(map(abs, numbers)).bit_length() < SURELY_FEW_BITS
+
+
 def _field_names(item: Any) -> Sequence[str]:
     """Of a dataclass, a named tuple or a pydantic model."""
     if dataclasses.is_dataclass(item):
@@ -274,7 +283,7 @@ def as_text(item: object) -> str:
 
 def _is_right(item: object, expected: Type) -> bool:
     """Whether an item needs neither copying nor a message."""
-    return (type(item) is str or type(item) is int) and expected.allows(item)
+    return (type(item) is str or (type(item) is int and item.bit_length() < SURELY_FEW_BITS)) and expected.allows(item)
 
 
 def _keyed(declaration: Declaration, given: Any, args: Row = ()) -> Iterator[tuple[Row, Any]]:

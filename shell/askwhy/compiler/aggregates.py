@@ -40,7 +40,7 @@ def _tallied(cursor: Emitter, aggregate: Aggregate) -> str | None:
     """Code for an aggregate whose terms each follow from one stored row alone, which a tally can then keep up."""
     parts = conjuncts(aggregate.over)
     atoms = [part for part in parts if read_names(part)]
-    if not cursor.code.tallies or aggregate.distinct or aggregate.function == "list" or len(atoms) != 1:
+    if not cursor.code.tallies or aggregate.function == "list" or len(atoms) != 1:
         return None
     atom = atoms[0]
     if not isinstance(atom, Atom) or not cursor.code.is_stored(atom.name) or cursor.may_be_unknown(aggregate):

@@ -7,10 +7,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
+from functools import partial
 
 from askwhy.compiler.aggregates import aggregate_code, beyond_extreme
 from askwhy.compiler.expressions import ExpressionWriter
 from askwhy.compiler.inversion import inversions
+from askwhy.compiler.narrowing import narrowed
 from askwhy.compiler.planner import Planner, can_fail
 from askwhy.compiler.source import key_of, tuple_of
 from askwhy.language.clauses import STRICT
@@ -90,7 +92,10 @@ class Emitter(ExpressionWriter):
                 if binds or condition in generating or (shared & self.shaky and not self.counting):
                     self._alternatives([conjuncts(part) for part in condition.parts], shared)
                     continue
-            self._step(condition, binds)
+            if isinstance(condition, Atom) and (rows := narrowed(self, condition, planner.pending)):
+                self.unpack(condition, key_columns(condition, self.bound), partial(self.loop, source=rows))
+            else:
+                self._step(condition, binds)
 
     def _invert(self, pending: Sequence[Condition]) -> None:
         """Bind ahead what an equation fixes, where a stored relation would otherwise be searched for it."""

@@ -14,7 +14,8 @@ from askwhy.engine.pacing import pulse
 from askwhy.engine.store import Firing, Match
 from askwhy.engine.table import Table, known_columns
 from askwhy.errors import Error, LimitError, RuleError
-from askwhy.language.scopes import level_nodes, level_variables
+from askwhy.language.dependencies import calls_out, read_names
+from askwhy.language.scopes import level_nodes, level_variables, variables
 from askwhy.model.collector import collector_paused
 from askwhy.model.spelling import plain, statement
 from askwhy.model.syntax import Aggregate, Lookup, ModuleCall, Node, children
@@ -43,6 +44,7 @@ class Firings:
     def __init__(self, reasoner: Reasoner) -> None:
         self.reasoner = reasoner
         self.store = reasoner.store
+        self._totals: dict[Node, tuple[object, Value]] = {}
         self.printing: list[str] = []
         self.stopping: list[bool] = []
         self.on_print: Callable[[str], None] | None = None
@@ -239,11 +241,21 @@ class Firings:
         for node in level_nodes(condition):
             if isinstance(node, Lookup | Aggregate | ModuleCall) and level_variables(*_inputs(node)) <= set(bindings):
                 try:
-                    readings[node] = self.reasoner.maintainer.evaluate(node, bindings)
+                    readings[node] = self._reading(node, bindings)
                 except Error:
                     # It lies on a side of an `or` that was not needed.
                     self.reasoner.maintainer.settle_all()
         return readings
+
+    def _reading(self, node: Lookup | Aggregate | ModuleCall, bindings: Mapping[str, Value]) -> Value:
+        """A total that many matches share is added up once for all of them."""
+        maintainer = self.reasoner.maintainer
+        if not isinstance(node, Aggregate) or calls_out(node):
+            return maintainer.evaluate(node, bindings)
+        state = maintainer.caller.version(*read_names(node)), [bindings.get(name) for name in variables(node)]
+        if node not in self._totals or self._totals[node][0] != state:
+            self._totals[node] = state, maintainer.evaluate(node, bindings)
+        return self._totals[node][1]
 
 
 class _Pace:

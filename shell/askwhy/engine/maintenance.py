@@ -186,7 +186,7 @@ class Maintainer(Space):
 
     def tally(self, aggregate: Aggregate, name: str, columns: Columns) -> Tally:
         if (aggregate, columns) not in self._tallies:
-            self._tallies[aggregate, columns] = Tally(self.table(name), columns, aggregate.function, self._watch)
+            self._tallies[aggregate, columns] = Tally(self.table(name), columns, aggregate, self._watch)
         return self._tallies[aggregate, columns]
 
     def _watch(self, tally: Tally) -> None:

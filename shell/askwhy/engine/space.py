@@ -123,6 +123,12 @@ class Space:
     def bucket(self, name: str, columns: Columns, stamped: bool = False) -> Callable[..., Any]:
         return (self.table(name).stamped_index(columns) if stamped else self.index(name, columns)).get
 
+    def looker(self, name: str, columns: Columns) -> Callable[[Row], Collection[Row]]:
+        return partial(self.table(name).lookup, columns)
+
+    def grouper(self, name: str) -> Callable[[Callable[[Row], Value], Value], Collection[Row]]:
+        return self.table(name).having
+
     def indexer(self, name: str) -> Callable[[Columns], Index]:
         return self.table(name).stamped_index
 

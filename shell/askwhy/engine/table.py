@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from itertools import count
 from operator import itemgetter
 from typing import Any, TypeAlias
@@ -65,6 +66,7 @@ class Table:
         self._indexes: dict[Columns, Index] = {}
         self._with_stamps: set[Columns] = set()
         self._extremes: dict[tuple[Any, ...], tuple[int, Value]] = {}
+        self._groupings: dict[Callable[[Row], Value], tuple[object, dict[Value, list[Row]] | None]] = {}
         self._unwrite()
 
     def _unwrite(self) -> None:
@@ -120,6 +122,22 @@ class Table:
             return self.rows
         rows: Collection[Row] = self.index(columns).get(key if len(key) > 1 else key[0], ())
         return rows
+
+    def having(self, key_of: Callable[[Row], Value], key: Value) -> Collection[Row]:
+        """The stated rows for which a function gives this key; all of them if it fails on any."""
+        # A removal's hooks run after its time is set and before its row goes.
+        kept, state = self._groupings.get(key_of), (self.changed, len(self.rows))
+        if kept is None or kept[0] != state:
+            groups: dict[Value, list[Row]] | None = None
+            with suppress(Exception):
+                found: dict[Value, list[Row]] = {}
+                for row in self.rows:
+                    found.setdefault(key_of(row), []).append(row)
+                groups = found
+            if len(self._groupings) > _SMALL:
+                self._groupings.clear()
+            kept = self._groupings[key_of] = state, groups
+        return self.rows if kept[1] is None else kept[1].get(key, ())
 
     def extreme(self, pick: Callable[[Iterable[Value]], Value], column: int, columns: Columns, key: Row) -> Value:
         """The least or greatest in one column of the rows that have a key; None if there are none."""

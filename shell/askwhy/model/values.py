@@ -20,6 +20,7 @@ Row: TypeAlias = tuple[Value, ...]
 
 NUMBER_CEILING = 10**MAX_DIGITS
 NUMBER_FLOOR = -NUMBER_CEILING
+SURELY_FEW_BITS = NUMBER_CEILING.bit_length()
 
 
 class Boolean:
