@@ -28,6 +28,12 @@ MAX_LEARNED_TABLE = 1_000_000
 MAX_LEARNED_CELLS = 50_000_000
 """Cells in a table to learn from, which is held in memory whole."""
 
+MAX_SCENE_PARTS = 40
+"""Parts in a scene that a concept is learned from or matched against."""
+
+MAX_POPULATION = 10_000
+"""Chromosomes in one generation."""
+
 MAX_CLASSES = 200
 """Classes that an identification tree chooses among."""
 
@@ -85,11 +91,26 @@ MAX_SVM_ROWS = 50_000
 
 MAX_MODEL_BYTES = 2**30
 
+MAX_REFLECTED_STEPS = 100_000
+"""In a goal tree that is handed to rules."""
+
 MAX_PIXELS = 50_000_000
 """In an image file."""
 
 MAX_STREAM_WORDS = 2_000
 """Different values, other than numbers, in one of the streams that are clustered by each other."""
+
+MAX_GROUND_SIZE = 12_000_000
+"""Unknown atoms, and their uses in ground formulas, in one Markov network. Each takes about 150 bytes."""
+
+MAX_GROUNDINGS_TRIED = 300_000_000
+"""Ways to fill one weighted formula's variables that are tested against the evidence, after the joins."""
+
+MAX_FORMULA_WEIGHT = 1_000_000
+"""The size of a formula's weight, beyond which floats would lose the small weights beside it."""
+
+MAX_ALCHEMY_CHARACTERS = 100_000_000
+"""The length of an .mln or a .db file."""
 
 
 class Limits(NamedTuple):
