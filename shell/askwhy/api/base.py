@@ -257,7 +257,7 @@ class KnowledgeBase:
                 inputs, complete = admit(case)
                 if (settled := decider.decide(inputs, complete, None, None, limits)) is not None:
                     return Decision(self, settled, (None, None, inputs, limits))
-        return self.decide_checked(*self._whole_case(case), limits)
+        return self.decide_checked(*self.whole_case(case), limits)
 
     async def decide_async(self, case: Case, limits: Limits | None = None) -> Decision:
         """Like `decide`, awaiting what async sources give."""
@@ -265,10 +265,11 @@ class KnowledgeBase:
 
         if not self._sources:
             return self.decide(case, limits)
-        session = self.session_for(*self._whole_case(case), None, limits)
+        session = self.session_for(*self.whole_case(case), None, limits)
         return await patiently(partial(self._decided, session), session.store.limits.seconds)
 
-    def _whole_case(self, case: Case) -> tuple[Answers, Facts]:
+    def whole_case(self, case: Case) -> tuple[Answers, Facts]:
+        """The answers and the facts in a case, which must give every relation that the base only declares."""
         answers, facts = self.inputs.case(case)
         for name in self.required:
             if name not in facts:

@@ -229,13 +229,12 @@ class Inputs:
         """The names that the base has facts for. A case that says it does not know overrides such an answer."""
         return {fact.name for fact in self.library.program.facts}
 
-    def _refuse_conclusion(self, declaration: Declaration) -> None:
-        """A record that still has an earlier result in it must not decide itself."""
+    def is_conclusion(self, declaration: Declaration) -> bool:
+        """Whether a case may not give it: a record that still has an earlier result in it must not decide itself."""
         program, name = self.library.program, declaration.name
         has_rows = declaration.kind == "relation" and declaration.fields
         is_goal = any(goal.name == name for goal in program.goals)
-        if (name in program.concluding and (is_goal or not has_rows)) or (is_goal and name in self.library.added_to):
-            raise InputError("not-an-input", f"{name} is for the rules to conclude, so a case cannot give it")
+        return (name in program.concluding and (is_goal or not has_rows)) or (is_goal and name in self.library.added_to)
 
     def case(self, case: Case) -> tuple[Answers, dict[str, list[Row]]]:
         """The answers and the facts in what `decide` takes."""
@@ -248,7 +247,8 @@ class Inputs:
         for name, given in case.items():
             declaration = self.declared(name, "question", "relation", "value")
             if declaration.kind != "question":
-                self._refuse_conclusion(declaration)
+                if self.is_conclusion(declaration):
+                    raise InputError("not-an-input", f"{name} is for the rules to conclude, so a case cannot give it")
                 facts[name] = self.table(name, given)
             elif given is not None and given is not UNKNOWN:
                 for items, item in _keyed(declaration, given):

@@ -65,13 +65,8 @@ class SchemaWriter:
         return closed({goal_text(goal): self._goal(goal) for goal in self.kb.program.goals})
 
     def _is_input(self, declaration: Declaration) -> bool:
-        if declaration.kind not in ("relation", "value"):
-            return declaration.kind == "question"
-        try:
-            self.kb.inputs.case({declaration.name: None})
-        except InputError as error:
-            return error.code != "not-an-input"
-        return True
+        is_table = declaration.kind in ("relation", "value") and not self.kb.inputs.is_conclusion(declaration)
+        return is_table or declaration.kind == "question"
 
     def _input(self, declaration: Declaration) -> Schema:
         if declaration.kind == "question":

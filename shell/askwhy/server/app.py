@@ -48,7 +48,7 @@ class _Site:
         self.limits = limits
         self.guard = Guard(hosts)
         self.lanes = Lanes(limits)
-        self.restartable = not (service.privacy.has_functions or kb.program.modules)
+        self.restartable = not (service.privacy.calls_host or kb.program.modules)
         self.policy = (b"content-security-policy", page.policy().encode())
 
     def routes(self) -> list[Route]:

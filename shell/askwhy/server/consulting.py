@@ -26,8 +26,7 @@ def replayed(
     """The consultation after these answers, and those that it dropped. A second answer to a question is a change."""
     if len(answers) > MAX_REQUEST_CASES:
         raise InputError("limit-cases", f"a consultation may have at most {MAX_REQUEST_CASES:,} answers")
-    session = kb.session(budget.left())
-    session.fill(*checked_case(kb, case))
+    session = kb.session_for(*kb.whole_case(case), None, budget.left())
     consultation = session.consult()
     answered = set()
     dropped: list[Question] = []
@@ -48,16 +47,6 @@ def replayed(
             consultation.asked.append(key)
             answered.add(key)
     return consultation, dropped
-
-
-def checked_case(kb: KnowledgeBase, case: Mapping[str, Any]) -> tuple[Any, Any]:
-    """As `decide` does, so that a forgotten list cannot approve here either."""
-    answers, facts = kb.inputs.case(case)
-    for name in kb.required:
-        if name not in facts:
-            message = f"the case does not give the relation {name}"
-            raise InputError("missing-relation", message, None, f'If it has no rows, say so: "{name}": []')
-    return answers, facts
 
 
 def standing(consultation: Consultation, dropped: list[Question]) -> dict[str, Any]:

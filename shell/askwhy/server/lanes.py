@@ -7,18 +7,21 @@ neither fill the pool nor take the interpreter from the rest.
 
 from __future__ import annotations
 
+import math
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import TypeVar
 
-from anyio import CapacityLimiter, move_on_after, to_thread
+from anyio import CapacityLimiter, fail_after, from_thread, move_on_after, to_thread
 
+from askwhy.engine.explain.probing import OUT_OF_TIME
+from askwhy.engine.sources import awaiting
 from askwhy.errors import Error, LimitError
 from askwhy.model.limits import MAX_WAITING, Limits
 
 _Result = TypeVar("_Result")
 
-OUT_OF_TIME = ("limit-time", "out-of-budget")
 _GLANCE = 0.003
 _MOMENT = 0.25
 _THREADS = 16
@@ -32,14 +35,15 @@ class Budget:
 
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
-        self._end = None if limits.seconds is None else time.monotonic() + limits.seconds
+        self._end = time.monotonic() + (limits.seconds or math.inf)
+
+    def seconds(self) -> float:
+        return self._end - time.monotonic()
 
     def left(self) -> Limits:
         """The limits for its next call."""
-        if self._end is None:
-            return self.limits
-        if (seconds := self._end - time.monotonic()) <= 0:
-            raise LimitError("limit-time", "out of time")
+        if (seconds := self.seconds()) <= 0:
+            raise _out_of_time()
         return self.limits._replace(seconds=seconds)
 
 
@@ -73,16 +77,42 @@ class Lanes:
 
 class _Pool:
     def __init__(self, threads: int) -> None:
-        self._threads = CapacityLimiter(threads)
-        self._room = threads + MAX_WAITING
+        self._turns, self._threads = CapacityLimiter(threads), CapacityLimiter(threads)
+        self._waiting = 0
 
     async def run(self, work: Callable[[Budget], _Result], limits: Limits, patience: float | None) -> _Result:
-        """`patience` bounds only the wait for a thread: work that has started is always seen through."""
-        if self._room:
-            self._room -= 1
-            try:
-                with move_on_after(patience):
-                    return await to_thread.run_sync(lambda: work(Budget(limits)), limiter=self._threads)
-            finally:
-                self._room += 1
-        raise Error("busy", "the server has too many slow requests in hand", None, "Try again in a moment.")
+        """The wait for a thread is bounded by `patience`, and is not counted against the work."""
+        if self._waiting >= MAX_WAITING:
+            raise _busy()
+        self._waiting += 1
+        try:
+            with fail_after(patience):
+                await self._turns.acquire()
+        except TimeoutError:
+            raise _busy() from None
+        finally:
+            self._waiting -= 1
+        try:
+            return await to_thread.run_sync(_in_thread, work, Budget(limits), limiter=self._threads)
+        finally:
+            self._turns.release()
+
+
+def _busy() -> Error:
+    return Error("busy", "the server has too many slow requests in hand", None, "Try again in a moment.")
+
+
+def _in_thread(work: Callable[[Budget], _Result], budget: Budget) -> _Result:
+    """The host's async sources run on its event loop, where their connections belong."""
+    awaiting.set(partial(from_thread.run, _in_time, budget))
+    return work(budget)
+
+
+async def _in_time(budget: Budget, fetching: Awaitable[_Result]) -> _Result:
+    with move_on_after(budget.seconds()):
+        return await fetching
+    raise _out_of_time()
+
+
+def _out_of_time() -> LimitError:
+    return LimitError("limit-time", "out of time")

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from askwhy.api.session import Session
 
 _GATHERING = frozenset({"decision", "goal", "or", "any", "all", "not"})
-"""Kinds of step whose children are separate tries, and whose own sentence has nothing of any one try in it."""
+"""Kinds of step whose children are separate tries."""
 _WITHHELD = "what was tried with other records is not shown"
 
 
@@ -30,7 +30,9 @@ class Privacy:
         self._kb = kb
         self.held = kb.host_names
         """The names whose rows or answers the host holds."""
-        self.has_functions = any(each.kind == "function" for each in program.declarations.values())
+        self.calls_host = bool(kb.source_names) or any(
+            each.kind == "function" for each in program.declarations.values()
+        )
         self._on_held = self._resting_on(self.held)
         calling = {name for name, each in program.declarations.items() if calls_out(each.default)}
         for rule in program.rules:
@@ -83,7 +85,7 @@ class Privacy:
 
     def _withhold(self, root: Node, own: set[Value]) -> None:
         """To say why a rule fails, the engine tries it on row after row, which may be anybody's. Those tries go."""
-        seen = {root}
+        seen, gone = {root}, set()
         pending: list[tuple[Node, frozenset[Value]]] = [(root, frozenset())]
         while pending:
             node, reached = pending.pop()
@@ -98,7 +100,14 @@ class Privacy:
                     pending.append((child, further))
             if withheld:
                 asked = [step for each in withheld for step in Steps(each).nodes if step.details.get("asked")]
-                node.children = [*kept, Node("note", withheld[0].status, _WITHHELD, asked[:1])]
+                titles = ", ".join(dict.fromkeys(each.details["title"] for each in withheld if "title" in each.details))
+                text = f"{titles}: {_WITHHELD}" if titles else _WITHHELD
+                node.children = [*kept, Node("note", withheld[0].status, text, asked[:1])]
+                gone.update(each.text for each in withheld)
+        # A `not` or an `or` with one step below it borrows that step's sentence.
+        for node in seen:
+            if node.kind in ("not", "or") and node.text in gone:
+                node.text = _WITHHELD
 
     def _reach(self, step: Node, own: Set[Value], reached: frozenset[Value]) -> frozenset[Value] | None:
         """The values that a step comes to. None for a try, unless first fields lead from the case to its rows."""
@@ -123,7 +132,9 @@ class Privacy:
             if "name" in node.details:
                 if node.status == "true":
                     yield node
-            elif node.kind != "aggregate" and (node.status == "true" or node.kind not in _GATHERING):
+            elif node.kind in _GATHERING:
+                pending += [child for child in node.children if child.status == "true" == node.status]
+            elif node.kind != "aggregate":
                 pending += node.children
 
 

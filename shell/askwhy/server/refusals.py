@@ -6,9 +6,9 @@ import logging
 import re
 from typing import Any
 
+from askwhy.engine.explain.probing import OUT_OF_TIME
 from askwhy.errors import Error, LimitError, RuleError
 from askwhy.model.limits import Limits
-from askwhy.server.lanes import OUT_OF_TIME
 from askwhy.server.privacy import Privacy
 
 log = logging.getLogger("askwhy.server")
@@ -54,7 +54,7 @@ def refusal(error: Error, privacy: Privacy, limits: Limits) -> tuple[int, dict[s
             hint = "A rule may be running away, or the request may be too large."
         elif isinstance(error, LimitError):
             message = _BINDINGS.sub(lambda found: ")" * found[0].startswith(","), message) if privacy.held else message
-        elif privacy.held or privacy.has_functions or error.code == "module-error":
+        elif privacy.held or privacy.calls_host or error.code == "module-error":
             log.warning("%s", error, exc_info=error.__cause__)
             message, hint = f"{rule} failed: {error.code.replace('-', ' ')}", "The server's log has the details."
     said = {"code": error.code, "message": message, "hint": hint}

@@ -16,7 +16,7 @@ from askwhy.engine.explain import explain_goal, explain_goals
 from askwhy.errors import Error, InputError
 from askwhy.goals.steps import Steps
 from askwhy.goals.tree import GoalTree, unknown_format
-from askwhy.model.limits import MAX_REQUEST_CASES
+from askwhy.model.limits import MAX_REQUEST_CASES, Limits
 from askwhy.model.program import Goal
 from askwhy.model.spelling import literal
 from askwhy.model.unknown import Unknown
@@ -39,7 +39,7 @@ class Service:
     def __init__(self, kb: KnowledgeBase) -> None:
         self.kb = kb
         self.privacy = Privacy(kb)
-        self.can_suggest = not (self.privacy.held or self.privacy.has_functions)
+        self.can_suggest = not (self.privacy.held or self.privacy.calls_host)
         """The search tries answers of its own, which would call the host and tell of other people's records."""
 
     def decide(self, data: Any, budget: Budget) -> Reply:
@@ -50,14 +50,15 @@ class Service:
             raise InputError("limit-cases", f"a request may have at most {MAX_REQUEST_CASES:,} cases", None, hint)
         decided = []
         for index, case in enumerate(data):
-            limits = budget.left()
+            # The engine keeps its compiled code by limits, so each case gets the same ones.
+            budget.left()
             try:
-                decided.append(self._decided(case, limits))
+                decided.append(self._decided(case, budget.limits))
             except Error as error:
                 raise InCase(error, index) from None
         return Reply(f"[{', '.join(decided)}]")
 
-    def _decided(self, case: Any, limits: Any) -> str:
+    def _decided(self, case: Any, limits: Limits) -> str:
         if type(case) is not dict:
             raise InputError("bad-request", "a case must be a JSON object, with the answers by name")
         if self.privacy.held:
@@ -160,7 +161,7 @@ class Service:
             session = self._consultation(request, budget)[0].session
         else:
             self.privacy.check_case(case := request.get("case", {}))
-            session = self.kb.session_for(*consulting.checked_case(self.kb, case), None, budget.left())
+            session = self.kb.session_for(*self.kb.whole_case(case), None, budget.left())
         if self.kb.program.reactions:
             session.run(everything=False)
         session.store.limits = budget.left()

@@ -1,5 +1,5 @@
 // The end of a consultation: the outcome, what would change it, the goal tree and the report.
-import { byId, element, post, sentence } from "./common.js";
+import { byId, element, post } from "./common.js";
 
 // The goal tree's own page, fitted into a card. Its root only gathers the goals, so it has no status to show.
 const FITTED = `
@@ -16,6 +16,7 @@ const FITTED = `
   ${Array.from({ length: 15 }, (_, depth) => `[aria-level="${depth + 1}"] { --depth: ${depth}; }`).join(" ")}`;
 
 const paragraph = (text, className = "") => element("p", { className, textContent: text });
+const after = (heading, reason) => (reason.startsWith(`${heading} by `) ? reason.slice(heading.length + 1) : reason);
 let shown = null;
 
 export function showOutcome(state) {
@@ -24,7 +25,7 @@ export function showOutcome(state) {
   byId("results").replaceChildren(...state.outcome.map(({ status, text, reason }) => element(
     "div", { className: `result ${status}` },
     element("h3", { className: "sentence", textContent: text }),
-    status === "unknown" ? paragraph("It depends on answers that you did not know.") : paragraph(reason, "sentence"),
+    status === "unknown" ? paragraph("It depends on answers that you did not know.") : paragraph(after(text, reason), "sentence"),
   )));
   byId("printed").replaceChildren(...state.printed.map((line) => element("li", { textContent: line })));
   fill("reasons", state, async () => [framed(await post("explain", { answers: state.answers, format: "html" }))]);
@@ -44,6 +45,7 @@ function framed(page) {
   frame.onload = () => {
     const { head, body } = frame.contentDocument;
     head.append(element("style", { textContent: FITTED }));
+    body.style.fontFamily = getComputedStyle(document.body).fontFamily;
     frame.hidden = false;
     new frame.contentWindow.ResizeObserver(() => { frame.style.height = `${body.offsetHeight + 2}px`; }).observe(body);
   };
@@ -62,9 +64,9 @@ function ways({ suggestions, complete }) {
       element("span", { textContent: index ? `and: ${asked}` : asked }),
       element("strong", { textContent: text.slice(question.length).replace(/^(:| of)? /, "") }),
     )),
-    paragraph(further.length ? `${sentence(changes.length ? "then" : "only")} with suitable answers to: ${further.join(" ")}` : "", "faint"),
+    paragraph(further.length ? `It would also depend on ${further.length > 1 ? `${further.length} more questions.` : `this: ${further[0]}`}` : "", "faint"),
   ));
-  return [paragraph(items.length > 1 ? "Any one of these would be enough." : "", "faint"), element("ol", {}, ...items), ...caveat];
+  return [paragraph(items.length > 1 ? "Each of these is a way of its own." : "", "faint"), element("ol", {}, ...items), ...caveat];
 }
 
 export async function showReport(answers) {
