@@ -13,6 +13,8 @@ FILES = [
     "search",
     "integration",
     "planning",
+    "words",
+    "sequences",
     "bayes",
     "uncertain_rules",
     "suggestions",

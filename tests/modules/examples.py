@@ -104,7 +104,25 @@ fact day(1, yes, yes), day(2, yes, yes), day(3, yes, yes), day(4, yes, yes)
 fact day(5, no, no), day(6, no, no), day(7, no, no), day(8, no, no)
 """
 
+TREES = '"words/train.ptb"'
+ERRANDS = "fact tale(one, [wake, eat, leave]), tale(two, [wake, wash, eat, leave])"
+
 EXAMPLES = {
+    "grammars.best": Example("", f'{TREES}, "the dog barks"', '?r.tree = ["ROOT", ["S", _, ["VP", ["VBZ", barks]]]]'),
+    "grammars.probability": Example("", f'{TREES}, "the dog barks"', "0 < ?r < 1"),
+    "grammars.productions": Example("", TREES, '["ROOT", ["S"], 1] in ?r'),
+    "grammars.score": Example("", f'{TREES}, "words/held_out.ptb"', "?r.sentences = 2"),
+    "stories.merge": Example(ERRANDS, "tale", "length(?r.states) = 4"),
+    # conftest.py writes a small WordNet for these.
+    "wordnet.knows": Example("", "geese", "?r = true"),
+    "wordnet.senses": Example("", "dog, noun", '?r = ["dog.n.01", "dog.n.02"]'),
+    "wordnet.definition": Example("", "animal", '?r = "a living thing that moves"'),
+    "wordnet.synonyms": Example("", "car", '?r = [auto, "motor car"]'),
+    "wordnet.antonyms": Example("", "good", "?r = [bad]"),
+    "wordnet.hypernyms": Example("", "cat", '?r = ["carnivore.n.01", "pet.n.01"]'),
+    "wordnet.hyponyms": Example("", "pet", '?r = ["dog.n.01", "cat.n.01"]'),
+    "wordnet.lowest_common": Example("", "dog, goose", '?r = ["animal.n.01"]'),
+    "wordnet.similarity": Example("", "dog, cat, resnik", "?r > 0"),
     "bayes.belief": Example(LAWN, "chance, rain, given: seen", "?r = 0.6"),
     "bayes.marginals": Example(LAWN, "chance", "[wet, yes, 0.3] in ?r"),
     "bayes.joint": Example(LAWN, "chance, [rain, wet]", "[yes, no, 0.02] in ?r"),
@@ -146,12 +164,15 @@ EXAMPLES = {
     "learners.control": Example(FRUIT, "fruit, [61]", "?r = [rough, lime]"),
     "learners.kmeans": Example(FRUIT, "fruit, [62, rough, lime]", "?r.value = 1"),
     "learners.evaluate": Example(FRUIT, "fruit, logistic, folds: 2", "?r.classes = [apple, lime]"),
-    "learners.saved": Example("", '"learners/models/logistic.json", [62, rough]', "?r.value = lime"),
+    "learners.saved": Example("", '"learners/models/logistic.json", [62, rough]', '?r.value = "lime"'),
     "deep.convolutional": Example(STROKES, 'stroke, ["...", "###", "..."], epochs: 4', "?r.value = level"),
     "deep.recurrent": Example(STROKES, 'word, "aab", epochs: 4', "?r.value = early"),
     "deep.autoencoder": Example(STROKES, "reading, [1, 8], epochs: 4", "?r.score > 1"),
     "recognition.align": Example(
         SIGHTS, "view, [[a, 0, 0], [b, 1, 2], [c, 5, 0], [d, 1, -2], [e, 1, 0]]", "?r.object = kite"
+    ),
+    "reflection.rehearse": Example(
+        "fact shut(door) method open(?x): if shut(?x) as ?s do remove ?s", "[[open, door]]", "?r.succeeded = true"
     ),
     "recognition.correlate": Example("", "[0, 0, 2, 6, 4, 0], [1, 3, 2]", "?r.at = 3 and ?r.score = 1"),
     "recognition.matches": Example("", "[1, 3, 2, 0, 2, 6, 4], [1, 3, 2]", "length(?r) = 2"),

@@ -28,10 +28,13 @@ COMMANDS: dict[str, dict[str, str]] = {
         "as-test": "records:as_test",
         "batch": "batch:batch",
         "diff": "diff:diff",
+        "learn": "learn:learn",
     },
     "Solve problems": {
         "integrate": "integrate:integrate",
         "plan": "plan:plan",
+        "parse": "parse:parse",
+        "wordnet": "wordnet:wordnet",
         "pomdp": "pomdp:pomdp",
         "bayes": "bayes:bayes",
     },

@@ -13,10 +13,12 @@ ENTRY_POINT_GROUP = "askwhy.modules"
 
 BUILT_IN = {
     "bayes": "askwhy.modules.bayes",
+    "concepts": "askwhy.modules.concepts",
     "constraints": "askwhy.modules.constraints",
     "decisions": "askwhy.modules.decisions",
     "deep": "askwhy.modules.deep",
     "drawings": "askwhy.modules.drawings",
+    "genetic": "askwhy.modules.genetic",
     "games": "askwhy.modules.games",
     "grammars": "askwhy.modules.grammars",
     "integration": "askwhy.modules.integration",
@@ -29,6 +31,8 @@ BUILT_IN = {
     "sequences": "askwhy.modules.sequences",
     "stories": "askwhy.modules.stories",
     "wordnet": "askwhy.modules.wordnet",
+    "sparse": "askwhy.modules.sparse",
+    "trees": "askwhy.modules.trees",
 }
 """The name that follows `use`, and the Python module that holds the functions."""
 

@@ -1,0 +1,155 @@
+"""`askwhy pomdp`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from askwhy.cli.options import json_option
+from askwhy.cli.output import print_json, warn
+from askwhy.cli.plot import plot_option, write_plot
+from askwhy.goals.tree import FORMATS
+from askwhy.repl.progress import Progress
+from askwhy.repl.screen import say_lines
+
+if TYPE_CHECKING:
+    from askwhy.contract import Context
+    from askwhy.modules.decisions import MDP, POMDP
+    from askwhy.modules.results import Explained
+
+
+def _steps(ctx: click.Context, option: click.Parameter, texts: Sequence[str]) -> list[list[str]]:
+    steps = [[word.strip() for word in step.split(":")] for text in texts for step in text.split(",") if step.strip()]
+    if any(len(step) != 2 for step in steps):
+        raise click.BadParameter("write each step as ACTION:OBSERVATION, such as listen:left")
+    return steps
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option(
+    "--after",
+    "history",
+    multiple=True,
+    metavar="ACTION:OBSERVATION",
+    callback=_steps,
+    help="What has been done and observed so far. May be repeated, or joined by commas.",
+)
+@click.option("--depth", type=click.IntRange(min=1), metavar="N", help="Look exactly so many steps ahead instead.")
+@click.option(
+    "--beliefs",
+    type=click.IntRange(min=1),
+    default=500,
+    show_default=True,
+    metavar="N",
+    help="Solve at so many beliefs.",
+)
+@click.option(
+    "--seconds",
+    type=click.FloatRange(min=0, min_open=True),
+    default=60,
+    show_default=True,
+    metavar="S",
+    help="Stop after this long, with the best policy so far.",
+)
+@click.option("--tree", "form", type=click.Choice(FORMATS), help="Print the goal tree instead, in this format.")
+@plot_option
+@json_option
+def pomdp(
+    file: Path,
+    history: list[list[str]],
+    depth: int | None,
+    beliefs: int,
+    seconds: float,
+    form: str | None,
+    picture: Path | None,
+    as_json: bool,
+) -> None:
+    """Choose an action for a POMDP or an MDP in Cassandra's format.
+
+    It prints the belief, the best action and what each action is worth. The value can be had at least, and no policy
+    does better than the bound. A file without observations is an MDP, and gets an action for each state.
+
+    \b
+    Examples:
+      askwhy pomdp tiger.pomdp --after listen:left --tree text
+      askwhy pomdp maze.pomdp --depth 4 --json
+    """
+    from askwhy.contract import Context
+    from askwhy.modules.decisions import MDP, load
+
+    if as_json and form:
+        raise click.UsageError("give --json or --tree, not both; --tree json is the goal tree")
+    with Progress("Solving") as progress:
+        context = Context(seconds, progress=progress.update)
+        model = load(file, context=context)
+        if isinstance(model, MDP):
+            if history:
+                raise click.UsageError(f"{file} has no observations, so --after does not apply")
+            result, data, lines = _fully_observed(context, model, depth)
+        else:
+            result, data, lines = _hidden(context, model, history, depth, beliefs)
+        text = result.tree.render(form).rstrip("\n") if form else None
+    if picture:
+        write_plot(result.tree, picture)
+    if not data.get("finished", True):
+        warn(f"Out of time after {seconds:g} s. This is the best policy so far.")
+    if as_json:
+        print_json(data)
+    else:
+        say_lines([line] for line in (lines if text is None else text.split("\n")))
+
+
+def _measure(model: MDP | POMDP) -> str:
+    return "cost" if model.world.is_cost else "reward"
+
+
+def _fully_observed(context: Context, model: MDP, depth: int | None) -> tuple[Explained, dict[str, Any], list[str]]:
+    from askwhy.modules.floats import rounded
+
+    policy = model.value_iteration(depth, context=context) if depth else model.policy_iteration(context=context)
+    rows = policy.rows()
+    listed = [{"state": state, "action": action, "value": rounded(value)} for state, action, value in rows]
+    lines = [
+        f"{state}: {action}, {'cost' if model.world.is_cost else 'value'} {value:.6g}" for state, action, value in rows
+    ]
+    return policy, {"values": _measure(model), "policy": listed}, lines
+
+
+def _hidden(
+    context: Context, model: POMDP, typed: list[list[str]], depth: int | None, beliefs: int
+) -> tuple[Explained, dict[str, Any], list[str]]:
+    from askwhy.modules.floats import rounded
+    from askwhy.modules.results import spread
+
+    actions, observations = ({str(name): name for name in names} for names in (model.actions, model.observations))
+    history = [(actions.get(action, action), observations.get(seen, seen)) for action, seen in typed]
+    # A mistake in the history should not wait for the solver.
+    model.belief(history)
+    if depth:
+        advice, finished = model.look_ahead(depth, history, context=context), True
+    else:
+        policy = model.solve(beliefs, context=context)
+        advice, finished = policy.choose(history), policy.finished
+    data = {
+        "values": _measure(model),
+        "action": advice.action,
+        "value": rounded(advice.value),
+        "bound": rounded(advice.bound),
+        "finished": finished,
+        "options": {str(action): rounded(value) for action, value in advice.options.items()},
+        "belief": {str(state): rounded(chance) for state, chance in advice.belief.items()},
+    }
+    ranked = sorted(advice.options.items(), key=lambda option: option[1], reverse=not model.world.is_cost)
+    width = max(len(str(action)) for action in advice.options)
+    bound = "" if depth else f" (no policy does better than {advice.bound:.6g})"
+    lines = [
+        f"belief: {spread(advice.belief)}",
+        f"action: {advice.action}",
+        f"{'cost' if model.world.is_cost else 'value'}: {advice.value:.6g}{bound}",
+        *(f"  {action!s:{width}}  {value:.6g}" for action, value in ranked),
+    ]
+    return advice, data, lines
