@@ -306,3 +306,10 @@ def test_why_names_the_rule_that_needs_the_question():
     graph = consultation.why().graph
     open_rules = [node["rule"] for _, node in graph.nodes(data=True) if "rule" in node and node["status"] == "unknown"]
     assert open_rules == ["is_tiger"]
+
+
+def test_a_question_whose_default_is_unknown_is_missing_too():
+    kb = askwhy.parse('ask home: text ask postal: text default home goal near rule: if postal = "York" then near')
+    assert [each.name for each in kb.decide({}).missing] == ["postal", "home"]
+    assert [each.name for each in kb.session().query("near").missing] == ["postal", "home"]
+    assert kb.decide({"home": "York"})["near"] is True

@@ -186,6 +186,10 @@ def write_default(cursor: Emitter, declaration: Declaration, keys: list[str]) ->
     default = cursor.catalogue.analysis.normaliser.expression(declaration.default, cursor.bound)
     value = cursor.attempt(cursor.value(default))
     cursor.conform(value, cursor.type_of(default), declaration.type or ANY, f"the default of {declaration.name}")
+    if declaration.kind == "question" and cursor.may_be_unknown(default):
+        # Answering the question itself would settle it too.
+        asked = f"Unknown('ask', (), ({cursor.code.constant(declaration.name)}, {tuple_of(keys)}))"
+        value = cursor.keep(f"lift(None, {asked}, {value}) if type({value}) is Unknown else {value}")
     return value if declaration.type or declaration.kind == "value" else f"truth_of({value})"
 
 
