@@ -7,11 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from askwhy.api.base import KnowledgeBase, bundled, load, parse
+    from askwhy.api.concepts import Concept
     from askwhy.api.consultation import Consultation
     from askwhy.api.decision import Decision
     from askwhy.api.integration import Integrator, integrate
     from askwhy.api.learners import Model, train
+    from askwhy.api.learning import learn_rules
     from askwhy.api.networks import learn_network, network
+    from askwhy.api.markov import MarkovLogic
     from askwhy.api.planning import Plan, plan, plan_text
     from askwhy.api.results import Question, Result, Run
     from askwhy.api.session import Session
@@ -19,7 +22,9 @@ if TYPE_CHECKING:
     from askwhy.goals.tree import GoalTree
     from askwhy.model.limits import Limits
     from askwhy.model.values import UNKNOWN, Term
+    from askwhy.modules.grammars.parsing import Grammar
     from askwhy.modules.plots import plot
+    from askwhy.modules.wordnet.lexicon import WordNet
     from askwhy.tools.batching import batch
     from askwhy.tools.checking import check
     from askwhy.tools.diffing import diff
@@ -28,10 +33,12 @@ if TYPE_CHECKING:
 
 __all__ = [
     "UNKNOWN",
+    "Concept",
     "Consultation",
     "Decision",
     "Error",
     "GoalTree",
+    "Grammar",
     "InputError",
     "Integrator",
     "KnowledgeBase",
@@ -39,6 +46,7 @@ __all__ = [
     "Limits",
     "LoadError",
     "Model",
+    "MarkovLogic",
     "Plan",
     "Question",
     "Result",
@@ -46,6 +54,7 @@ __all__ = [
     "Run",
     "Session",
     "Term",
+    "WordNet",
     "batch",
     "bundled",
     "check",
@@ -53,6 +62,7 @@ __all__ = [
     "format_text",
     "integrate",
     "learn_network",
+    "learn_rules",
     "load",
     "network",
     "parse",
@@ -67,11 +77,14 @@ __all__ = [
 # Each is imported when it is first used, so that a command pays only for what it runs.
 _HOMES = {
     "api.base": ("KnowledgeBase", "bundled", "load", "parse"),
+    "api.concepts": ("Concept",),
     "api.consultation": ("Consultation",),
     "api.decision": ("Decision",),
     "api.integration": ("Integrator", "integrate"),
     "api.learners": ("Model", "train"),
     "api.networks": ("learn_network", "network"),
+    "api.learning": ("learn_rules",),
+    "api.markov": ("MarkovLogic",),
     "api.planning": ("Plan", "plan", "plan_text"),
     "api.results": ("Question", "Result", "Run"),
     "api.session": ("Session",),
@@ -80,6 +93,8 @@ _HOMES = {
     "model.limits": ("Limits",),
     "model.values": ("UNKNOWN", "Term"),
     "modules.plots": ("plot",),
+    "modules.grammars.parsing": ("Grammar",),
+    "modules.wordnet.lexicon": ("WordNet",),
     "tools.batching": ("batch",),
     "tools.checking": ("check",),
     "tools.diffing": ("diff",),

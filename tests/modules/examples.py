@@ -107,7 +107,18 @@ fact day(5, no, no), day(6, no, no), day(7, no, no), day(8, no, no)
 TREES = '"words/train.ptb"'
 ERRANDS = "fact tale(one, [wake, eat, leave]), tale(two, [wake, wash, eat, leave])"
 
+SMOKERS = """
+formula smoking weight 1.5: if smokes(?x) then cancer(?x)
+formula peers weight 1.1: if friends(?x, ?y) then (smokes(?x) iff smokes(?y))
+fact friends(ann, bob), friends(cy, dee), smokes(ann)
+fact friends(bob, cy), smokes(dee), cancer(dee)
+"""
+
 EXAMPLES = {
+    "markov.probability": Example(SMOKERS, "cancer(ann)", "round(?r, 4) = 0.8176"),
+    "markov.marginals": Example(SMOKERS, "smokes", "item(?r, 2).args = [bob] and item(?r, 2).probability > 0.5"),
+    "markov.most_probable": Example(SMOKERS, "method: exact", "[smokes, bob] in ?r.atoms"),
+    "markov.weights": Example(SMOKERS, "prior: 2", "[peers, ?w] in ?r and ?w < 0"),
     "grammars.best": Example("", f'{TREES}, "the dog barks"', '?r.tree = ["ROOT", ["S", _, ["VP", ["VBZ", barks]]]]'),
     "grammars.probability": Example("", f'{TREES}, "the dog barks"', "0 < ?r < 1"),
     "grammars.productions": Example("", TREES, '["ROOT", ["S"], 1] in ?r'),

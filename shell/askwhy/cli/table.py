@@ -37,5 +37,6 @@ COMMANDS: dict[str, dict[str, str]] = {
         "wordnet": "wordnet:wordnet",
         "pomdp": "pomdp:pomdp",
         "bayes": "bayes:bayes",
+        "markov": "markov:markov",
     },
 }

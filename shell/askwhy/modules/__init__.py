@@ -23,6 +23,7 @@ BUILT_IN = {
     "grammars": "askwhy.modules.grammars",
     "integration": "askwhy.modules.integration",
     "learners": "askwhy.modules.learners",
+    "markov": "askwhy.modules.markov",
     "planning": "askwhy.modules.planning",
     "probability": "askwhy.modules.probability",
     "recognition": "askwhy.modules.recognition",

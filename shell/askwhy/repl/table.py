@@ -22,6 +22,7 @@ MODULES: dict[str, list[str]] = {
     ],
     "Check and teach": [
         "teaching",
+        "learn",
         "checking",
         "workbench",
     ],
@@ -31,6 +32,7 @@ MODULES: dict[str, list[str]] = {
         "integrate",
         "plan",
         "bayes",
+        "markov",
     ],
     "The shell": [
         "general",
