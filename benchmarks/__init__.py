@@ -13,10 +13,12 @@ FILES = [
     "search",
     "integration",
     "planning",
+    "rule_learning",
     "words",
     "sequences",
     "bayes",
     "uncertain_rules",
+    "learners",
     "suggestions",
     "workbench",
 ]

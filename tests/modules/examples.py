@@ -114,7 +114,22 @@ fact friends(ann, bob), friends(cy, dee), smokes(ann)
 fact friends(bob, cy), smokes(dee), cancer(dee)
 """
 
+BEACH = """
+relation bather(hair, lotion, result)
+fact bather(blonde, no, burned), bather(blonde, yes, fine), bather(brown, yes, fine), bather(brown, no, fine)
+"""
+
+LESSONS = '"arch", lesson, link, property, kind_of'
+
 EXAMPLES = {
+    "concepts.learn": Example('import "arch"', LESSONS, '["climb-tree", _, _] in ?r.steps'),
+    "concepts.fits": Example('import "arch"', f"dolmen, {LESSONS}", "?r = true"),
+    "trees.rules": Example(BEACH, "bather, result", 'contains(?r.base, "goal result") = true'),
+    "trees.classify": Example(BEACH, "bather, result, [blonde, no]", "?r = burned"),
+    "trees.accuracy": Example(BEACH, "bather, result, folds: 4", "?r < 1"),
+    "sparse.rules": Example('import "plurals"', "heard, sound", "?r.rules = 3"),
+    "sparse.classify": Example('import "plurals"', "heard, sound, [w, uh, g]", "?r = z"),
+    "genetic.evolve": Example('import "cookies"', "amount, quality, generations: 9", "?r.chromosome = [5, 5]"),
     "markov.probability": Example(SMOKERS, "cancer(ann)", "round(?r, 4) = 0.8176"),
     "markov.marginals": Example(SMOKERS, "smokes", "item(?r, 2).args = [bob] and item(?r, 2).probability > 0.5"),
     "markov.most_probable": Example(SMOKERS, "method: exact", "[smokes, bob] in ?r.atoms"),

@@ -34,27 +34,49 @@ class Heading(NamedTuple):
 
 
 class Names:
-    """Finds declarations by a column's name, whatever its letter case and spacing."""
+    """Finds declarations by a column's name, whatever its letter case and spacing; or by a question's wording."""
 
     def __init__(self, declarations: Iterable[Declaration]) -> None:
         self.by_key: dict[str, list[Declaration]] = {}
+        self.by_wording: dict[str, list[Declaration]] = {}
         for declaration in declarations:
             self.by_key.setdefault(name_key(declaration.name), []).append(declaration)
+            if wording := _wording(declaration):
+                self.by_wording.setdefault(_wording_key(wording), []).append(declaration)
 
-    def fit(self, row: Iterable[str]) -> int:
-        keys = {name_key(cell.partition("(")[0]) for cell in row}
+    def fit(self, row: Collection[str]) -> int:
+        worded = {each.name for cell in row for each in self.by_wording.get(_wording_key(cell), ())}
+        keys = {name_key(cell.partition("(")[0]) for cell in row}.union(map(name_key, worded))
         return len(keys & self.by_key.keys())
 
     def heading(self, text: str, position: int) -> Heading | None:
         name, bracket, rest = text.partition("(")
         found = self.by_key.get(name_key(name), [])
-        found = [each for each in found if each.name == name.strip()] or found
+        named = [each for each in found if each.name == name.strip() and bool(bracket) <= bool(each.fields)]
+        worded = self.by_wording.get(_wording_key(text), [])
+        worded = [each for each in worded if _is_worded(each, text)] or (worded if bracket or not found else [])
+        if len(worded) == 1 and not named:
+            return Heading(position, worded[0], ())
+        found = named or found
         if len(found) > 1:
             message = f"{text} could be {' or '.join(each.name for each in found)}"
             raise InputError("ambiguous-column", message, None, "Spell it exactly.")
         if not found or (bracket and not (found[0].fields and rest.endswith(")"))):
             return None
         return Heading(position, found[0], _arguments(rest[:-1], found[0]) if bracket else ())
+
+
+def _wording(declaration: Declaration) -> str:
+    wording = declaration.wording if declaration.kind == "question" and not declaration.fields else None
+    return (wording or "").replace("{{", "{").replace("}}", "}")
+
+
+def _wording_key(text: str) -> str:
+    return name_key(text.removesuffix("?") or text)
+
+
+def _is_worded(declaration: Declaration, text: str) -> bool:
+    return _wording(declaration).removesuffix("?") == text.removesuffix("?")
 
 
 def _arguments(text: str, declaration: Declaration) -> Row:
@@ -74,6 +96,11 @@ def headings(table: Table, names: Names, texts: Mapping[int, str]) -> list[Headi
             message = f"column {table.header[position]}: {error.message}"
             raise table.error(error.code, message, error.hint, position) from None
         if heading and (first := found.setdefault((heading.declaration.name, heading.args), heading)) is not heading:
+            # Of `Age` and `age`, the one that is the question word for word is meant.
+            exact = [each for each in (first, heading) if _is_worded(each.declaration, texts[each.position])]
+            if len(exact) == 1:
+                found[heading.declaration.name, heading.args] = exact[0]
+                continue
             message = f"columns {first.position + 1} and {position + 1} are both {text}"
             raise table.error("repeated-column", message, "Rename or remove one of them.", position)
     return list(found.values())

@@ -1,0 +1,191 @@
+"""Learns a concept one lesson at a time, keeping a beam of the models that fit all the lessons so far."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from math import perm
+from operator import attrgetter
+
+from askwhy.contract import Context
+from askwhy.errors import InputError, LimitError
+from askwhy.model.spelling import readable
+from askwhy.modules.concepts.heuristics import differences, first_model, generalised, pairing, specialised
+from askwhy.modules.concepts.matching import accepting, best_matches, witness
+from askwhy.modules.concepts.model import Kinds, Lesson, Match, Model, Scene, Step
+from askwhy.modules.concepts.wording import demand
+from askwhy.modules.wording import listed
+
+WIDTH = 6
+_MATCHES_TRIED = 3
+_MOST_MATCHES = 50_000
+_GUESSES = ("require-link", "forbid-link")
+
+
+class NoModelFits(InputError):
+    def __init__(self, lesson: Lesson, others: Sequence[Lesson]) -> None:
+        message = f"no model fits {lesson} together with {listed(list(map(str, others)))}"
+        hint = "A scene may be mislabelled or lack the fact that matters, or the concept may need an `or`."
+        super().__init__("no-model-fits", message, None, hint)
+
+
+class Learner:
+    def __init__(self, kinds: Kinds, width: int = WIDTH) -> None:
+        self.kinds = kinds
+        self.width = width
+        self.lessons: list[Lesson] = []
+        self.beam: list[Model] = []
+        """The best first. It is empty until the first example."""
+
+    def teach(self, context: Context, lesson: Lesson) -> list[Step]:
+        """Gives what changed in the best model. After an error, all is as it was."""
+        if not lesson.scene.parts:
+            raise InputError("empty-scene", f"{lesson} has no links and no properties")
+        search = _Search(context, self.kinds, self.width)
+        lessons = [*self.lessons, lesson]
+        if not any(each.is_example for each in lessons):
+            self.lessons = lessons
+            return [Step("no change", str(lesson), "it is kept until there is an example to hold it against")]
+        beam = search.advanced(self.beam, lessons) or search.afresh(lessons)
+        if not beam:
+            raise NoModelFits(lesson, search.at_odds(lessons))
+        before, after = self.beam[0].steps if self.beam else (), beam[0].steps
+        self.lessons, self.beam = lessons, beam
+        given_up = [step.change for step in before if step not in after and step.heuristic in _GUESSES]
+        turn = [Step("change of mind", str(lesson), f"it gives up the guess that {given_up[0]}")] if given_up else []
+        return [*turn, *(step for step in after if step not in before)]
+
+
+class _Search:
+    def __init__(self, context: Context, kinds: Kinds, width: int) -> None:
+        self.context = context
+        self.kinds = kinds
+        self.width = width
+
+    def advanced(self, beam: list[Model], lessons: Sequence[Lesson], match: Match | None = None) -> list[Model]:
+        """The beam after the last of the lessons. `match` says how an example must be matched."""
+        lesson = lessons[-1]
+        if not lesson.is_example:
+            return self._best(new for model in beam for new in self._missing(model, lesson))
+        models = (
+            [new for model in beam for new in self._taking(model, lesson, match)] if beam else [first_model(lesson)]
+        )
+        models = self._best(models, 2 * self.width)
+        # A looser model may let an earlier near miss back in.
+        for miss in (each for each in lessons if not each.is_example):
+            cause = f"{miss}, looked at again after {lesson}"
+            models = self._best(new for model in models for new in self._refusing(model, miss.scene, cause))
+        return models[: self.width]
+
+    def _best(self, models: Iterable[Model], width: int = 0) -> list[Model]:
+        different: dict[frozenset[object], Model] = {}
+        for model in sorted(models, key=attrgetter("strain")):
+            different.setdefault(frozenset(model.conditions), model)
+        return list(different.values())[: width or self.width]
+
+    def _taking(self, model: Model, lesson: Lesson, given: Match | None) -> Iterator[Model]:
+        for loss, match in [(0, given)] if given else best_matches(self.context, model, lesson.scene)[:_MATCHES_TRIED]:
+            noted = _noting(model, Step("match", str(lesson), pairing(model, match))) if match != model.parts else model
+            new = generalised(noted, lesson, match, self.kinds)
+            if new.steps == noted.steps:
+                new = _noting(new, Step("no change", str(lesson), "the model accepts it already"))
+            yield new._replace(strain=model.strain + loss)
+
+    def _missing(self, model: Model, lesson: Lesson) -> list[Model]:
+        models = self._refusing(model, lesson.scene, str(lesson))
+        if models and models[0] is model:
+            return [_noting(model, Step("no change", str(lesson), "the model refuses it already"))]
+        return models
+
+    def _refusing(self, model: Model, scene: Scene, cause: str) -> list[Model]:
+        """A model for each way to tell the scene from the examples. Each match of it must be shut out."""
+        done, pending = [], [model]
+        while pending:
+            stricter = []
+            for old in pending:
+                if (match := accepting(self.context, old, scene)) is None:
+                    done.append(old)
+                    continue
+                found = differences(old, scene, match)
+                for rank, difference in enumerate(found[: self.width]):
+                    new = old
+                    if old is model and len(found) > 1:
+                        others = [demand(each.new, old.parts) for each in found if each is not difference]
+                        text = f"it differs in {len(found)} ways; or else {listed(others, '; or ', '; or ')}"
+                        new = _noting(old, Step("guess", cause, text))
+                    stricter.append(specialised(new, difference, cause)._replace(strain=old.strain + 1 + rank / 100))
+            pending = self._best(stricter) if len(done) < self.width else []
+        return done
+
+    def afresh(self, lessons: Sequence[Lesson]) -> list[Model]:
+        """The beam has run dry, so try every way to match the examples. Empty only if there is no model."""
+        matches = self._fitting(lessons)
+        if matches is None:
+            return []
+        beam: list[Model] = []
+        for count, lesson in enumerate(lessons, 1):
+            if beam or lesson.is_example:
+                beam = self.advanced(beam, lessons[:count], matches.get(lesson.scene) if lesson.is_example else None)
+        return beam
+
+    def _fitting(self, lessons: Sequence[Lesson]) -> Mapping[Scene, Match] | None:
+        first, *examples = [each for each in lessons if each.is_example]
+        misses = [each.scene for each in reversed(lessons) if not each.is_example]
+        examples.reverse()  # the latest is the likeliest to fail
+        stack: list[Iterator[Model]] = [iter([first_model(first)])]
+        while stack:
+            if (model := next(stack[-1], None)) is None:
+                stack.pop()
+            elif strict := self._refusing_all(model, misses):
+                if len(stack) > len(examples):
+                    return dict(strict.examples)
+                stack.append(self._every_way(strict, examples[len(stack) - 1]))
+        return None
+
+    def _refusing_all(self, model: Model, misses: list[Scene]) -> Model | None:
+        """With the matches settled, no difference can get in another's way, so there is nothing to choose."""
+        for scene in misses:
+            while match := witness(self.context, model, scene):
+                found = differences(model, scene, best_matches(self.context, model, scene, match, 1)[0][1])
+                if not found:
+                    return None
+                for difference in found:
+                    model = specialised(model, difference, "")
+        return model._replace(steps=())
+
+    def _every_way(self, model: Model, lesson: Lesson) -> Iterator[Model]:
+        fewer, more = sorted([len(model.lasting_parts), len(lesson.scene.parts)])
+        seen = set()
+        for _, match in best_matches(self.context, model, lesson.scene, None, _MOST_MATCHES):
+            place = {thing: part for part, thing in enumerate(match)}
+            # Parts that are alike in every way give the same model whichever stands where.
+            look = frozenset(
+                [
+                    *((place.get(first), name, place.get(second)) for first, name, second in lesson.scene.links),
+                    *((place.get(part), name, 0, *values) for (part, name), values in lesson.scene.properties.items()),
+                    *((part,) for part, thing in enumerate(match) if thing is None),
+                ]
+            )
+            if look not in seen:
+                seen.add(look)
+                yield generalised(model, lesson, match, self.kinds)
+        if perm(more, fewer) > _MOST_MATCHES:
+            message = (
+                f"no model was found, and {readable(lesson.scene.name)} can be matched in too many ways to try all"
+            )
+            raise LimitError("limit-size", message, None, "Leave out parts that have nothing to do with the concept.")
+
+    def at_odds(self, lessons: Sequence[Lesson]) -> list[Lesson]:
+        """Lessons that no model fits together with the last, none of which could be left out."""
+        *others, last = lessons
+        for other in others:
+            if other.is_example != last.is_example and self._fitting([other, last]) is None:
+                return [other]
+        for other in list(others):
+            rest = [each for each in others if each is not other]
+            if any(each.is_example for each in (*rest, last)) and self._fitting([*rest, last]) is None:
+                others = rest
+        return others
+
+
+def _noting(model: Model, step: Step) -> Model:
+    return model._replace(steps=(*model.steps, step))
