@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from askwhy.api.closing import stated_by_user
-from askwhy.api.records.format import encoded
 from askwhy.api.what_if import run_without_effects
 from askwhy.errors import InputError
 from askwhy.language.printer import show
 from askwhy.model.program import Declaration, Fact, Goal
 from askwhy.model.spelling import literal, quoted
 from askwhy.model.unknown import Unknown
+from askwhy.model.value_json import encoded
 from askwhy.model.values import FALSE, TRUE, UNKNOWN, Value
 
 if TYPE_CHECKING:

@@ -5,60 +5,20 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Mapping
-from datetime import date
-from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
 from askwhy.api.files import replace_file
 from askwhy.engine.store import Firing
 from askwhy.errors import InputError
-from askwhy.model.limits import MAX_NESTING
-from askwhy.model.unknown import Unknown
-from askwhy.model.values import FALSE, TRUE, UNKNOWN, Boolean, Row, Term, Value, exact
+from askwhy.model.value_json import decoded, encoded
+from askwhy.model.values import UNKNOWN, Row, Value
 
 FORMAT = "askwhy record"
 VERSION = 1
 
 Json = Any
 FilePath = str | os.PathLike[str]
-
-
-def encoded(value: Value) -> Json:
-    match value:
-        case str() | int() | None:
-            return value
-        case tuple():
-            return [encoded(item) for item in value]
-        case Boolean():
-            return value.truth
-        case Fraction():
-            return value.numerator if value.denominator == 1 else {"fraction": [value.numerator, value.denominator]}
-        case date():
-            return {"date": value.isoformat()}
-        case Term():
-            return {"term": value.name, "args": encoded(value.args), "fields": list(value.fields)}
-    assert value is UNKNOWN or type(value) is Unknown
-    return {"unknown": True}
-
-
-def decoded(item: Json, depth: int = 0) -> Value:
-    match item:
-        case bool():
-            return TRUE if item else FALSE
-        case str():
-            return item
-        case int():
-            return exact(item)
-        case list() if depth <= MAX_NESTING:
-            return tuple([decoded(part, depth + 1) for part in item])
-        case {"fraction": [int(numerator), int(denominator)]} if denominator:
-            return exact(Fraction(numerator, denominator))
-        case {"date": str(text)}:
-            return date.fromisoformat(text)
-        case {"term": str(name), "args": list(args), "fields": list(fields)}:
-            return Term(name, decoded(args, depth), tuple(map(str, fields)))
-    raise ValueError(f"{str(item)[:60]} is not a value")
 
 
 def decoded_answer(item: Json) -> Value:

@@ -12,7 +12,6 @@ from askwhy.api.records import format
 from askwhy.api.records.format import (
     FilePath,
     Json,
-    decoded,
     decoded_answer,
     decoded_row,
     encoded_match,
@@ -31,6 +30,7 @@ from askwhy.model.limits import Limits
 from askwhy.model.program import Fact, Goal
 from askwhy.model.spelling import statement
 from askwhy.model.syntax import Aggregate, Lookup, ModuleCall
+from askwhy.model.value_json import decoded
 from askwhy.model.values import to_python
 
 if TYPE_CHECKING:

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any
 from askwhy.api.decision import goal_text
 from askwhy.api.grounding import row_of
 from askwhy.api.records import format
-from askwhy.api.records.format import FilePath, Json, encoded, encoded_match, match_key
+from askwhy.api.records.format import FilePath, Json, encoded_match, match_key
 from askwhy.engine.store import Firing
 from askwhy.errors import RuleError
 from askwhy.language.printer import show
 from askwhy.model.collector import collector_paused
 from askwhy.model.program import Fact, Goal
+from askwhy.model.value_json import encoded
 
 if TYPE_CHECKING:
     from askwhy.api.base import KnowledgeBase
