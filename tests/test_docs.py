@@ -20,7 +20,9 @@ def in_a_fresh_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@each_page
+@pytest.mark.parametrize(
+    "page", [pytest.param(page, id=page.name, marks=[pytest.mark.deep] * (page.stem == "deep-nets")) for page in PAGES]
+)
 def test_examples(page):
     run_page(page.read_text(encoding="utf-8"), page.name)
 

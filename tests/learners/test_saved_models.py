@@ -1,0 +1,117 @@
+import json
+import pickle
+import sys
+from datetime import date
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+from askwhy.cli.learn import learn
+from click.testing import CliRunner
+
+import askwhy
+
+MODELS = Path(__file__).parent / "models"
+ROWS = [
+    {"grams": grams, "picked": date(2027, 1, 1 + grams % 7), "skin": skin, "ripe": grams > 100}
+    for grams, skin in [(150, "smooth"), (170, "smooth"), (140, None), (60, "rough"), (70, "rough"), (65, "smooth")]
+]
+
+
+@pytest.mark.parametrize(
+    "kind",
+    ["neighbours", "naive_bayes", "perceptron", "logistic", "linear", "svm", "stumps", "forest", "net", "kmeans"],
+)
+def test_a_model_comes_back_whole(kind, tmp_path):
+    model = askwhy.train(ROWS, kind, **{"linear": {"target": "grams"}, "forest": {"trees": 5}}.get(kind, {}))
+    model.save(tmp_path / "model.json")
+    before, after = (each.predict_all(ROWS) for each in (model, askwhy.Model.open(tmp_path / "model.json")))
+    assert [(each.value, each.scores, str(each.explain())) for each in before] == [
+        (each.value, each.scores, str(each.explain())) for each in after
+    ]
+
+
+def test_classes_keep_their_types(tmp_path):
+    thirds = [{"x": [1], "y": Fraction(1, 3)}, {"x": [2], "y": date(2027, 1, 2)}]
+    askwhy.train(thirds, "logistic").save(tmp_path / "model.json")
+    found = askwhy.Model.open(tmp_path / "model.json").predict_all(thirds)
+    assert [each.value for each in found] == [Fraction(1, 3), date(2027, 1, 2)]
+
+
+@pytest.mark.parametrize("path", sorted(MODELS.glob("*.json")), ids=lambda path: path.stem)
+def test_a_model_of_version_one_still_opens(path):
+    model = askwhy.Model.open(path)
+    assert [
+        model.predict({"grams": grams, "skin": skin}).value for grams, skin in [(62, "rough"), (160, "smooth")]
+    ] == [
+        "lime",
+        "apple",
+    ]
+
+
+def test_only_training_needs_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "sklearn.linear_model", None)
+    assert askwhy.Model.open(MODELS / "logistic.json").predict({"grams": 62, "skin": None}).value == "lime"
+    with pytest.raises(askwhy.Error, match=r"askwhy\[learn\]"):
+        askwhy.train(ROWS, "logistic")
+
+
+class Touch:
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return Path.touch, (self.path,)
+
+
+def test_opening_runs_no_code(tmp_path):
+    (tmp_path / "model").write_bytes(pickle.dumps(Touch(tmp_path / "ran")))
+    with pytest.raises(askwhy.Error, match="not a saved model"):
+        askwhy.Model.open(tmp_path / "model")
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"version": 2}, "version 2"),
+        ({"kind": "os:system"}, "damaged"),
+        ({"arrays": {}}, "damaged"),
+        ({"inputs": []}, "damaged"),
+        ({"classes": ["a", "b", "c"]}, "damaged"),
+    ],
+)
+def test_a_changed_file_is_refused(change, message, tmp_path):
+    (tmp_path / "model").write_text(json.dumps(json.loads((MODELS / "logistic.json").read_text()) | change))
+    with pytest.raises(askwhy.Error, match=message):
+        askwhy.Model.open(tmp_path / "model")
+
+
+def test_saving_destroys_no_table(tmp_path):
+    (tmp_path / "fruit.csv").write_text("a,b\n")
+    with pytest.raises(askwhy.Error, match="is not a model"):
+        askwhy.train(ROWS, "logistic").save(tmp_path / "fruit.csv")
+    assert (tmp_path / "fruit.csv").read_text() == "a,b\n"
+
+
+def test_the_commands_train_test_and_predict(tmp_path, monkeypatch):
+    def run(line):
+        result = CliRunner().invoke(learn, line.split(), catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        return result.stdout
+
+    monkeypatch.chdir(tmp_path)
+    Path("old.csv").write_text("size,kind\n1,=small\n2,=small\n8,big\n9,big\n")
+    Path("new.csv").write_text("Kind;Size\nBIG;7,5\nhuge;99\n=small;0\n")
+    run("train old.csv --kind net --set hidden=4,3 -o model.json")
+    assert json.loads(Path("model.json").read_text())["settings"] == {"hidden": [4, 3]}
+    run("train old.csv --kind neighbours --set k=1 --set scaled=false -o model.json")
+    assert run("predict model.json new.csv").splitlines()[1:] == [
+        "BIG,7.5,big,1,",
+        "huge,99,big,1,",
+        "'=small,0,'=small,1,",
+    ]
+    assert json.loads(run("predict model.json new.csv --json"))[0]["prediction"] == "big"
+    tested = json.loads(run("evaluate new.csv --model model.json --json"))
+    assert (tested["classes"], tested["confusion"]) == (["=small", "big", "huge"], [[1, 0, 0], [0, 1, 0], [0, 1, 0]])
+    assert "2 of 2 rows right" in run("evaluate old.csv --kind logistic --held-out 0.5")
