@@ -6,6 +6,9 @@ import json
 import random
 import subprocess
 import sys
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
 
 import networkx as nx
 import pytest
@@ -17,25 +20,42 @@ from askwhy.modules.help import help_on
 from tests.modules.examples import EXAMPLES
 
 FUNCTIONS = {f"{module}.{name}": found for module in BUILT_IN for name, found in available()[module]().items()}
+TESTS = Path(__file__).parent.parent
 HEAVY = {"networkx", "numpy", "ortools", "rich", "scipy", "sklearn", "sympy", "torch", "z3"}
 
 
-@pytest.fixture(params=FUNCTIONS)
+@pytest.fixture(params=[pytest.param(name, marks=[pytest.mark.deep] * name.startswith("deep.")) for name in FUNCTIONS])
 def name(request):
     return request.param
 
 
-def session_of(name, order=1):
+def names_a_file(name):
+    return name == "learners.saved" or name.startswith("grammars.")
+
+
+def session_of(name, order=1, more=()):
     statements = EXAMPLES[name].base.splitlines()[::order]
-    return askwhy.parse("\n".join([f"use {name.partition('.')[0]}", *statements])).session()
+    if not FUNCTIONS[name].pure:
+        statements.append(f"rule: when not called(_) do {written(name, *more)}, add called(?r)")
+    elif names_a_file(name):
+        # A query may name no file.
+        statements.append(f"rule: if {written(name, *more)} then called(?r)")
+    session = askwhy.parse("\n".join([f"use {name.partition('.')[0]}", *statements]), folder=TESTS).session()
+    if not FUNCTIONS[name].pure:
+        session.run()
+    return session
 
 
 def call(name, *more):
+    return written(name, *more) if FUNCTIONS[name].pure and not names_a_file(name) else "called(?r)"
+
+
+def written(name, *more):
     return f"?r = {name}({', '.join([EXAMPLES[name].arguments, *more])})"
 
 
 def result(name, *more, order=1):
-    return [row["r"] for row in session_of(name, order).query(call(name, *more))]
+    return [row["r"] for row in session_of(name, order, more).query(call(name, *more))]
 
 
 def test_every_function_has_an_example():
@@ -64,6 +84,14 @@ def test_it_gives_its_result_and_leaves_no_trace(name, capfd):
     assert capfd.readouterr() == ("", "")
     assert random.getstate() == randomness
     assert gc.isenabled()
+
+
+def test_no_file_of_its_package_hides_it(name):
+    """Importing a file makes it an attribute of its package."""
+    found = FUNCTIONS[name]
+    with suppress(ModuleNotFoundError):
+        import_module(f"{found.call.__module__}.{found.name}")
+    assert getattr(inspect.getmodule(found.call), found.name) is found.call
 
 
 def test_it_gives_the_same_again_whatever_the_order_of_facts(name):

@@ -180,7 +180,10 @@ class _Narrator:
                 text = f"{type(step).__name__.lower()} {wording.written(name, row)}, which changes nothing"
             case _:
                 text = show(step) + ", which changes nothing" * (not isinstance(step, syntax.Stop))
-        return Node("step", "true", text, self._calls(step, event, phrases))
+        changes: dict[str, list[Any]] = {}
+        for table, row, _, was_there, _ in event.changes:
+            changes.setdefault("removed" if was_there else "added", []).append((table.name, row))
+        return Node("step", "true", text, self._calls(step, event, phrases), **changes)
 
 
 def _named_by(part: Condition) -> syntax.Expression | None:
