@@ -54,7 +54,9 @@ function ticks(choices, earlier) {
 
 function lines(item, earlier) {
   const field = labelled(element("textarea", { className: "field", rows: 4, value: earlier?.reply ?? "" }));
-  field.onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && field.form.requestSubmit();
+  field.onkeydown = (event) => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) field.form.requestSubmit();
+  };
   function read() {
     const items = field.value.split("\n").map((line) => line.trim()).filter(Boolean);
     return item?.kind === "text" || !items.length ? { value: items } : { reply: `${items.join("; ")};` };
