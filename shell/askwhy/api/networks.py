@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import product
 from os import PathLike
+from os.path import exists
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -79,12 +80,14 @@ class Network:
     def _targets(self, names: Iterable[Any] | None) -> Sequence[int]:
         if names is None:
             return range(len(self._names))
-        return list(map(self._variable, [names] if isinstance(names, str) else names))
+        return list(map(self._variable, [names] if isinstance(names, str | int) else names))
 
     def _evidence(self, given: Given) -> Evidence:
-        if not hasattr(given or {}, "items"):
+        if given is None:
+            return {}
+        if not hasattr(given, "items"):
             raise InputError("bad-value", "the evidence must be a dictionary from variables to their states")
-        known = [pair for pair in (given or {}).items() if pair[1] is not None and pair[1] is not UNKNOWN]
+        known = [pair for pair in given.items() if pair[1] is not None and pair[1] is not UNKNOWN]
         return self._net.evidence([(from_python(name), from_python(state)) for name, state in known])
 
     def _beliefs(self, tables: Mapping[int, Table]) -> Beliefs:
@@ -138,7 +141,7 @@ class Network:
         return Estimate(self._beliefs(found.tables), error, confidence, found.samples, found.guaranteed, tree)
 
     def explain(self, variable: Any = None, given: Given = None, state: Any = None) -> GoalTree:
-        """Which evidence moved the belief in a state, by default the likeliest. For a list or None, just beliefs."""
+        """Which evidence moved the belief in a state: by default yes, or the likeliest. For a list, just beliefs."""
         net, evidence = self._net, self._evidence(given)
         if variable is None or isinstance(variable, list):
             tables = exact.marginals(self._context(), net, self._targets(variable), evidence)
@@ -217,8 +220,8 @@ def network(source: Any, *, seconds: float = DEFAULT_SECONDS, progress: Reporter
         if not isinstance(source, Iterable):
             raise InputError("bad-value", "a net must be the path of a file, the name of a base, or a list of rows")
         return Network(stated.stated_net(Rows(source, "the net")), seconds, progress)
-    file, _, name = (str(source), "", "") if Path(source).exists() else str(source).partition("#")
-    if Path(file).suffix.lower() == ".kb" or not (Path(file).suffix or Path(file).exists()):
+    file, _, name = (str(source), "", "") if exists(source) else str(source).partition("#")
+    if Path(file).suffix.lower() == ".kb" or not (Path(file).suffix or exists(file)):
         from askwhy.api.base import load
 
         return network_in(load(file).session(), name, seconds=seconds, progress=progress)
@@ -229,7 +232,7 @@ def network(source: Any, *, seconds: float = DEFAULT_SECONDS, progress: Reporter
 
 def network_in(session: Session, name: str = "", *, seconds: float, progress: Reporter) -> Network:
     """The net that a relation of a session holds now."""
-    from askwhy.engine.calls import HandedBase
+    from askwhy.engine.handed import HandedBase
     from askwhy.model.unknown import Undecided, open_questions
 
     name = name or next((each for each in _USUAL_NAMES if each in session.kb.program.declarations), "")
@@ -238,7 +241,7 @@ def network_in(session: Session, name: str = "", *, seconds: float, progress: Re
         raise InputError("no-network", "this base has nothing named chance or weight", None, hint)
     session.kb.inputs.declared(name, "relation", "value")
     space = session.space()
-    relation: Relation = HandedBase(space.caller, (name,)).relation(name)
+    relation: Relation = HandedBase(space, (name,)).relation(name)
     with space.guarded():
         try:
             return Network(relation.cached("bayes", lambda: stated.stated_net(relation)), seconds, progress)

@@ -12,9 +12,9 @@ from askwhy.api.grounding import row_of
 from askwhy.api.inputs import as_text
 from askwhy.api.results import Result, Run, python_rows
 from askwhy.api.subscriptions import Callback, Subscriptions
-from askwhy.engine.calls import HandedBase
 from askwhy.engine.deciding import Facts
 from askwhy.engine.firings import Watcher
+from askwhy.engine.handed import HandedBase
 from askwhy.engine.reasoner import Reasoner
 from askwhy.engine.space import Space
 from askwhy.engine.store import Answers, Firing, Store, check_one_value
@@ -325,7 +325,7 @@ class Session:
 
     def knowledge(self, *formulas: Formula, by_chance: bool = False) -> Knowledge:
         """The base as it stands, as a module function gets it when it is called with these formulas."""
-        return HandedBase(self.space().caller, names_read(self.kb.program, formulas, by_chance=by_chance))
+        return HandedBase(self.space(), names_read(self.kb.program, formulas, by_chance=by_chance))
 
     def _space_for(self, uncertain: bool) -> Space:
         """Tables that a run has filled save work, but only backward chaining knows just what is missing."""

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
 from fractions import Fraction
 from functools import cache, partial
 from pathlib import Path
@@ -11,20 +12,24 @@ from types import NoneType, UnionType
 from typing import TYPE_CHECKING, Any, TypeVar, Union, get_args, get_origin
 
 from askwhy.contract import DEFAULT_SECONDS, Context, ModuleFunction, Outcome, Parameter, Quote, Relation
-from askwhy.engine.table import Columns
+from askwhy.engine.handed import HandedBase, HandedRelation
 from askwhy.errors import Error, RuleError
 from askwhy.model.spelling import literal
 from askwhy.model.syntax import Base, File, HostCall, ModuleCall, Quoted, Reference, walk
 from askwhy.model.types import ANY, BOOLEAN, INTEGER, LIST, NUMBER, TEXT, Type
-from askwhy.model.unknown import Undecided, Unknown, open_questions
-from askwhy.model.values import UNKNOWN, Row, Term, Value, exact, from_python, to_python
+from askwhy.model.unknown import Undecided, Unknown
+from askwhy.model.values import Row, Term, Value, exact, from_python, to_python
 
 if TYPE_CHECKING:
     from askwhy.engine.space import Space
 
 _Built = TypeVar("_Built")
 
+_Prepared = tuple[ModuleFunction, tuple[str, ...], dict[str, Any]]
+"""A call's function, the names that it is handed, and the arguments that are the same each time."""
+
 _MOST_OUTCOMES = 4096
+_SECONDS = Type("number", 0, 10**9)
 _NAMED: dict[Any, str] = {Relation: "a relation", Path: "a file's name in quotes"}
 _TYPES = {str: TEXT, int: INTEGER, Fraction: NUMBER, bool: BOOLEAN, tuple: LIST, Term: Type("term")}
 
@@ -35,7 +40,9 @@ class Caller:
     def __init__(self, space: Space) -> None:
         self.space = space
         self.store = space.store
-        self._outcomes: dict[tuple[ModuleCall, Row], tuple[int, Outcome]] = {}
+        self._outcomes: OrderedDict[tuple[ModuleCall, Row], tuple[int, Outcome]] = OrderedDict()
+        self._prepared: dict[ModuleCall, _Prepared] = {}
+        self._beneath: dict[tuple[str, ...], tuple[list[str], bool]] = {}
 
     def host(self, name: str) -> Callable[..., Value]:
         if source := self.store.ground.sources.get(name):
@@ -61,12 +68,16 @@ class Caller:
 
     def version(self, *names: str) -> int:
         """The time of the latest change to anything that these names rest on."""
-        store, catalogue = self.store, self.space.catalogue
-        beneath = store.library.once(("beneath", names), lambda: store.analysis.dependencies.beneath(names))
-        times = (
-            store.answered if catalogue[name].kind == "question" else store.table(name).changed for name in beneath
-        )
-        return max(times, default=0)
+        store = self.store
+        if names not in self._beneath:
+            beneath = store.library.once(("beneath", names), lambda: store.analysis.dependencies.beneath(names))
+            stated = [name for name in beneath if self.space.catalogue[name].kind != "question"]
+            self._beneath[names] = stated, len(stated) < len(beneath)
+        stated, asks = self._beneath[names]
+        latest = store.answered if asks else 0
+        for name in stated:
+            latest = max(latest, store.table(name).changed)
+        return latest
 
     def built(
         self, owner: str, names: tuple[str, ...], key: Hashable, build: Callable[[], _Built], lasting: bool = False
@@ -107,38 +118,43 @@ class Caller:
         return outcome.value
 
     def outcome(self, call: ModuleCall, *args: Value) -> Outcome:
-        library, modules = self.store.library, self.store.ground.modules
-        function = library.once(("module", call.module), lambda: modules()[call.module]())[call.name]
-        version = self.version(*library.once(("handed", call), lambda: _handed_names(call)))
+        function, handed, fixed = self._prepared.get(call) or self._prepare(call)
+        version = self.version(*handed)
         kept = self._outcomes.get((call, args))
         if kept and kept[0] == version and function.pure:
             return kept[1]
         if len(self._outcomes) >= _MOST_OUTCOMES:
-            del self._outcomes[next(iter(self._outcomes))]
-        outcome = self._call(function, call, iter(args))
+            self._outcomes.popitem(last=False)
+        given, values = dict(fixed), iter(args)
+        for parameter, arg in zip(call.parameters, call.args, strict=True):
+            if parameter not in fixed:
+                given[parameter] = _filled(arg, next(values)) if type(arg) is Quoted else next(values)
+        outcome = self._call(function, f"{call.module}.{call.name}", given, partial(self.built, call.module, handed))
         self._outcomes[call, args] = version, outcome
         return outcome
 
-    def _given(self, arg: object, values: Any) -> Any:
-        if isinstance(arg, Reference):
-            return _Handed(self, arg.name)
-        if isinstance(arg, File):
-            return Path(arg.path)
-        if isinstance(arg, Base):
-            return HandedBase(self, tuple(each.name for each in arg.references))
-        return _filled(arg, next(values)) if isinstance(arg, Quoted) else next(values)
+    def _prepare(self, call: ModuleCall) -> _Prepared:
+        modules = self.store.ground.modules
+        function = self.store.library.once(("module", call.module), lambda: modules()[call.module]())[call.name]
+        fixed: dict[str, Any] = {}
+        handed: list[str] = []
+        for parameter, arg in zip(call.parameters, call.args, strict=True):
+            if isinstance(arg, Reference):
+                fixed[parameter] = HandedRelation(self.space, arg.name)
+                handed.append(arg.name)
+            elif isinstance(arg, Base):
+                fixed[parameter] = HandedBase(self.space, tuple(each.name for each in arg.references))
+                handed += fixed[parameter].names
+            elif isinstance(arg, File):
+                fixed[parameter] = Path(arg.path)
+        return self._prepared.setdefault(call, (function, tuple(handed), fixed))
 
-    def _call(self, function: ModuleFunction, call: ModuleCall, values: Any) -> Outcome:
-        name = f"{call.module}.{call.name}"
-        given: dict[str, Any] = {
-            parameter: self._given(arg, values) for parameter, arg in zip(call.parameters, call.args, strict=True)
-        }
-        seconds = float(Type("number", 0, 10**9).check(given.pop("seconds", int(DEFAULT_SECONDS)), "seconds"))
+    def _call(self, function: ModuleFunction, name: str, given: dict[str, Any], keep: Any) -> Outcome:
+        seconds = float(_SECONDS.check(given.pop("seconds"), "seconds")) if "seconds" in given else DEFAULT_SECONDS
         if self.store.deadline is not None:
             seconds = min(seconds, self.store.deadline - time.monotonic())
-        seed = int(INTEGER.check(given.pop("seed", 0), "seed"))
-        handed = _handed_names(call)
-        context = Context(seconds, seed, self.store.on_progress, partial(self.built, call.module, handed))
+        seed = int(INTEGER.check(given.pop("seed"), "seed")) if "seed" in given else 0
+        context = Context(seconds, seed, self.store.on_progress, keep)
         for parameter in function.parameters:
             if parameter.name in given:
                 given[parameter.name] = _argument(parameter, given[parameter.name], name)
@@ -150,11 +166,6 @@ class Caller:
             raise RuleError("module-error", f"{name} raised {type(error).__name__}: {error}") from error
         is_plain = outcome.value is not None and type(outcome.value) is not Unknown
         return outcome if not is_plain else Outcome(from_python(outcome.value), outcome.explain)
-
-
-def _handed_names(call: ModuleCall) -> tuple[str, ...]:
-    whole = [arg for arg in call.args if isinstance(arg, Reference | Base)]
-    return tuple(node.name for node in walk(*whole) if isinstance(node, Reference))
 
 
 def _filled(quote: Quoted, values: Row) -> Quote:
@@ -172,7 +183,9 @@ def _accepted(annotation: Any) -> list[Any]:
 
 def _argument(parameter: Parameter, value: Value, function: str) -> Any:
     accepted = _accepted(parameter.annotation)
-    if isinstance(value, _Handed | Path) or any(option not in _TYPES and option not in _NAMED for option in accepted):
+    if isinstance(value, HandedRelation | Path) or any(
+        option not in _TYPES and option not in _NAMED for option in accepted
+    ):
         return value
     for option in accepted:
         if option in _TYPES and _TYPES[option].allows(value):
@@ -180,86 +193,3 @@ def _argument(parameter: Parameter, value: Value, function: str) -> Any:
     wanted = " or ".join(_NAMED.get(option) or str(_TYPES[option]) for option in accepted)
     message = f"the {parameter.name} of {function} must be {wanted}, but is {literal(value, bare_words=False)[:200]}"
     raise RuleError("wrong-type", message)
-
-
-class HandedBase:
-    """A `contract.Knowledge` over a space."""
-
-    def __init__(self, caller: Caller, names: tuple[str, ...]) -> None:
-        self.space = caller.space
-        self.program = caller.space.program
-        self.names = names
-
-    def relation(self, name: str) -> Relation:
-        return _Handed(self.space.caller, name)
-
-    def kept(self, key: Hashable, build: Callable[[], _Built]) -> _Built:
-        """Like `Context.cached`, but never shared with another session, so that it may grow and read this one."""
-        built, place = self.space.store.built, ("kept", key, self.names, self.space.assume)
-        version = self.space.caller.version(*self.names)
-        if built.get(place, (None,))[0] != version:
-            built[place] = version, build()
-        found: _Built = built[place][1]
-        return found
-
-    def answers(self, question: str) -> dict[Row, Value]:
-        given = self.space.store.answers.items()
-        return {args: answer for (name, args), answer in given if name == question and answer is not UNKNOWN}
-
-
-class _Handed:
-    """A `contract.Relation` over a space. An unknown row makes the whole call unknown."""
-
-    def __init__(self, caller: Caller, name: str) -> None:
-        self._caller = caller
-        self._space = space = caller.space
-        self._predicate = space.catalogue[name]
-        declaration = space.program.declarations[name]
-        self.name = name
-        self.arity = self._predicate.arity + (declaration.kind == "question" and declaration.type is not None)
-        self.fields = (*declaration.field_names, "value")[: self.arity]
-        self.listable = space.catalogue.is_listable(name)
-
-    def rows(self) -> Collection[Row]:
-        return self.finder()(())
-
-    def finder(self, *columns: int) -> Callable[[Row], Collection[Row]]:
-        space, predicate = self._space, self._predicate
-        self._check_given(columns)
-        if columns == tuple(sorted(set(columns))) and not predicate.uncertain:
-            if space.is_stored(predicate):
-                table = space.table(self.name)
-                return lambda key: table.lookup(columns, key)
-            if predicate.kind == "relation":
-                memo = space.memo(self.name, columns)
-                return memo.__getitem__ if len(columns) < self.arity else lambda key: (key,) if memo[key] else ()
-            if columns == tuple(range(self.arity - 1)):
-                direct = predicate.direct and space.direct(self.name)
-                read = (lambda key: direct(*key)) if direct else space.memo(self.name, columns).__getitem__
-                return lambda key: () if (value := read(key)) is None else ((*key, value),)
-        return lambda key: self._found(columns, key)
-
-    def _check_given(self, columns: Iterable[int]) -> None:
-        if not self._space.store.analysis.binder.allows(self.name, frozenset(columns)):
-            message = f"{self.name} runs on demand only, and this call cannot give what it needs"
-            raise RuleError("needs-arguments", message)
-
-    def so_far(self, *first: Value) -> list[tuple[Row, Mapping[tuple[str, Row], Value]]]:
-        self._check_given(range(len(first)))
-        answers, declarations = self._space.store.answers, self._space.program.declarations
-        found: list[tuple[Row, Mapping[tuple[str, Row], Value]]] = []
-        for row, verdict in self._space.find(self.name, first + (None,) * (self.arity - len(first))):
-            waiting = [] if verdict is True else open_questions([verdict])
-            costs = {question: declarations[question[0]].cost for question in waiting if question not in answers}
-            if costs or verdict is True:
-                found.append((tuple([None if type(part) is Unknown else part for part in row]), costs))
-        return found
-
-    def _found(self, columns: Columns, key: Row) -> list[Row]:
-        pattern: list[Value] = [None] * self.arity
-        for column, value in zip(columns, key, strict=True):
-            pattern[column] = value
-        return [row for row, verdict in self._space.find(self.name, tuple(pattern)) if verdict]
-
-    def cached(self, key: Hashable, build: Callable[[], _Built]) -> _Built:
-        return self._caller.built("", (self.name,), key, build)

@@ -142,6 +142,10 @@ def from_python(item: object, depth: int = 0) -> Value:
     if depth > MAX_NESTING:
         raise _too_deep()
     match item:
+        case _ if type(item) is Fraction:
+            return exact(item)
+        case Term():
+            return Term(item.name, from_python(item.args, depth), item.fields)
         case list() | tuple():
             return tuple([from_python(part, depth + 1) for part in item])
         case str():
@@ -166,8 +170,6 @@ def from_python(item: object, depth: int = 0) -> Value:
             return item
         case set() | frozenset():
             return tuple(sorted((from_python(part, depth + 1) for part in item), key=sort_key))
-        case Term():
-            return Term(item.name, from_python(item.args, depth), item.fields)
     if type(item).__module__ == "numpy" and hasattr(item, "tolist"):
         return from_python(item.tolist(), depth + 1)
     what = "a missing value" if item is None or item is UNKNOWN else f"a Python {type(item).__name__}"

@@ -15,7 +15,7 @@ from askwhy.model.values import FALSE, TRUE, Row, Term, Value
 from askwhy.modules.relations import bad_argument
 
 if TYPE_CHECKING:
-    from askwhy.engine.calls import HandedBase
+    from askwhy.engine.handed import HandedBase
 
 _FIELDS = "number", "parent", "part", "kind", "holds", "about", "text"
 

@@ -11,7 +11,7 @@ from askwhy.engine.explain.rulebook import PLAIN, Bindings, Conjunction, Part, r
 from askwhy.errors import Error
 from askwhy.goals.node import Status
 from askwhy.language.scopes import NO_NAMES, Names
-from askwhy.model.syntax import Atom, Condition, Constant, Expression, Lookup, Variable, Wildcard
+from askwhy.model.syntax import Atom, Compare, Condition, Constant, Expression, Lookup, Variable, Wildcard
 from askwhy.model.unknown import Unknown, Verdict, either
 from askwhy.model.values import Row, Value
 
@@ -42,10 +42,20 @@ class Attempt(NamedTuple):
     status: Status
 
     @property
-    def shortfall(self) -> tuple[int, int]:
-        """Sorts the nearest miss first."""
-        verdicts = [finding.verdict for finding in self.findings.values()]
-        return sum(verdict is False for verdict in verdicts), -sum(verdict is True for verdict in verdicts)
+    def shortfall(self) -> tuple[int, ...]:
+        """Sorts the nearest miss first. Taking one thing for two that must differ is no near miss."""
+        failed = [
+            self.conjunction.parts[index].condition for index, each in self.findings.items() if each.verdict is False
+        ]
+        return (
+            any(map(_tells_apart, failed)),
+            len(failed),
+            -sum(each.verdict is True for each in self.findings.values()),
+        )
+
+
+def _tells_apart(test: Condition) -> bool:
+    return isinstance(test, Compare) and test.operator == "!=" and type(test.left) is type(test.right) is Variable
 
 
 def holding(conjunction: Conjunction, bindings: Bindings) -> Attempt:

@@ -129,7 +129,7 @@ class Rules:
                 self._failed[key] = self.not_held(option, (), stance)
             nodes += self._failed[key]
         for table, rows in tables.items():
-            rows.sort(key=lambda row: min((attempt.shortfall for attempt in row[1]), default=(0, 0)))
+            rows.sort(key=lambda row: min((attempt.shortfall for attempt in row[1]), default=()))
             for option, attempts, more in rows[:_MOST_ROWS]:
                 nodes += self._ways(option, attempts, more, (), stance)
             if rest := len(rows[_MOST_ROWS:]):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from askwhy.contract import Context
-from askwhy.engine.calls import HandedBase
+from askwhy.engine.handed import HandedBase
 from askwhy.errors import RuleError
 from askwhy.model import formulas
 from askwhy.model.program import Rule

@@ -9,7 +9,7 @@ from decimal import Decimal
 from functools import partial
 
 from askwhy.contract import Chances, Context, Outcome
-from askwhy.engine.calls import HandedBase
+from askwhy.engine.handed import HandedBase
 from askwhy.errors import LimitError, RuleError
 from askwhy.goals.node import Node
 from askwhy.language.printer import show_formula

@@ -1,0 +1,99 @@
+"""A base and its relations, as a module function sees them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
+from typing import TYPE_CHECKING, TypeVar
+
+from askwhy.contract import Relation
+from askwhy.engine.table import Columns
+from askwhy.errors import RuleError
+from askwhy.model.unknown import Unknown, open_questions
+from askwhy.model.values import UNKNOWN, Row, Value
+
+if TYPE_CHECKING:
+    from askwhy.engine.space import Space
+
+_Built = TypeVar("_Built")
+
+
+class HandedBase:
+    """A `contract.Knowledge` over a space."""
+
+    def __init__(self, space: Space, names: tuple[str, ...]) -> None:
+        self.space = space
+        self.program = space.program
+        self.names = names
+
+    def relation(self, name: str) -> Relation:
+        return HandedRelation(self.space, name)
+
+    def kept(self, key: Hashable, build: Callable[[], _Built]) -> _Built:
+        """Like `Context.cached`, but never shared with another session, so that it may grow and read this one."""
+        built, place = self.space.store.built, ("kept", key, self.names, self.space.assume)
+        version = self.space.caller.version(*self.names)
+        if built.get(place, (None,))[0] != version:
+            built[place] = version, build()
+        found: _Built = built[place][1]
+        return found
+
+    def answers(self, question: str) -> dict[Row, Value]:
+        given = self.space.store.answers.items()
+        return {args: answer for (name, args), answer in given if name == question and answer is not UNKNOWN}
+
+
+class HandedRelation:
+    """A `contract.Relation` over a space. An unknown row makes the whole call unknown."""
+
+    def __init__(self, space: Space, name: str) -> None:
+        self._space = space
+        self._predicate = space.catalogue[name]
+        declaration = space.program.declarations[name]
+        self.name = name
+        self.arity = self._predicate.arity + (declaration.kind == "question" and declaration.type is not None)
+        self.fields = (*declaration.field_names, "value")[: self.arity]
+        self.listable = space.catalogue.is_listable(name)
+
+    def rows(self) -> Collection[Row]:
+        return self.finder()(())
+
+    def finder(self, *columns: int) -> Callable[[Row], Collection[Row]]:
+        space, predicate = self._space, self._predicate
+        self._check_given(columns)
+        if columns == tuple(sorted(set(columns))) and not predicate.uncertain:
+            if space.is_stored(predicate):
+                table = space.table(self.name)
+                return lambda key: table.lookup(columns, key)
+            if predicate.kind == "relation":
+                memo = space.memo(self.name, columns)
+                return memo.__getitem__ if len(columns) < self.arity else lambda key: (key,) if memo[key] else ()
+            if columns == tuple(range(self.arity - 1)):
+                direct = predicate.direct and space.direct(self.name)
+                read = (lambda key: direct(*key)) if direct else space.memo(self.name, columns).__getitem__
+                return lambda key: () if (value := read(key)) is None else ((*key, value),)
+        return lambda key: self._found(columns, key)
+
+    def _check_given(self, columns: Iterable[int]) -> None:
+        if not self._space.store.analysis.binder.allows(self.name, frozenset(columns)):
+            message = f"{self.name} runs on demand only, and this call cannot give what it needs"
+            raise RuleError("needs-arguments", message)
+
+    def so_far(self, *first: Value) -> list[tuple[Row, Mapping[tuple[str, Row], Value]]]:
+        self._check_given(range(len(first)))
+        answers, declarations = self._space.store.answers, self._space.program.declarations
+        found: list[tuple[Row, Mapping[tuple[str, Row], Value]]] = []
+        for row, verdict in self._space.find(self.name, first + (None,) * (self.arity - len(first))):
+            waiting = [] if verdict is True else open_questions([verdict])
+            costs = {question: declarations[question[0]].cost for question in waiting if question not in answers}
+            if costs or verdict is True:
+                found.append((tuple([None if type(part) is Unknown else part for part in row]), costs))
+        return found
+
+    def _found(self, columns: Columns, key: Row) -> list[Row]:
+        pattern: list[Value] = [None] * self.arity
+        for column, value in zip(columns, key, strict=True):
+            pattern[column] = value
+        return [row for row, verdict in self._space.find(self.name, tuple(pattern)) if verdict]
+
+    def cached(self, key: Hashable, build: Callable[[], _Built]) -> _Built:
+        return self._space.caller.built("", (self.name,), key, build)
