@@ -103,16 +103,18 @@ def pomdp(
         say_lines([line] for line in (lines if text is None else text.split("\n")))
 
 
+def _number(value: float) -> float:
+    return float(f"{value:.12g}")
+
+
 def _measure(model: MDP | POMDP) -> str:
     return "cost" if model.world.is_cost else "reward"
 
 
 def _fully_observed(context: Context, model: MDP, depth: int | None) -> tuple[Explained, dict[str, Any], list[str]]:
-    from askwhy.modules.floats import rounded
-
     policy = model.value_iteration(depth, context=context) if depth else model.policy_iteration(context=context)
     rows = policy.rows()
-    listed = [{"state": state, "action": action, "value": rounded(value)} for state, action, value in rows]
+    listed = [{"state": state, "action": action, "value": _number(value)} for state, action, value in rows]
     lines = [
         f"{state}: {action}, {'cost' if model.world.is_cost else 'value'} {value:.6g}" for state, action, value in rows
     ]
@@ -122,7 +124,6 @@ def _fully_observed(context: Context, model: MDP, depth: int | None) -> tuple[Ex
 def _hidden(
     context: Context, model: POMDP, typed: list[list[str]], depth: int | None, beliefs: int
 ) -> tuple[Explained, dict[str, Any], list[str]]:
-    from askwhy.modules.floats import rounded
     from askwhy.modules.results import spread
 
     actions, observations = ({str(name): name for name in names} for names in (model.actions, model.observations))
@@ -137,11 +138,11 @@ def _hidden(
     data = {
         "values": _measure(model),
         "action": advice.action,
-        "value": rounded(advice.value),
-        "bound": rounded(advice.bound),
+        "value": _number(advice.value),
+        "bound": _number(advice.bound),
         "finished": finished,
-        "options": {str(action): rounded(value) for action, value in advice.options.items()},
-        "belief": {str(state): rounded(chance) for state, chance in advice.belief.items()},
+        "options": {str(action): _number(value) for action, value in advice.options.items()},
+        "belief": {str(state): _number(chance) for state, chance in advice.belief.items()},
     }
     ranked = sorted(advice.options.items(), key=lambda option: option[1], reverse=not model.world.is_cost)
     width = max(len(str(action)) for action in advice.options)

@@ -82,7 +82,7 @@ def bars(axes: Axes, names: Iterable[Value], numbers: Sequence[float], measure: 
     axes.bar_label(axes.barh(range(len(numbers)), numbers), fmt="%.3g", padding=3)
     axes.set_yticks(range(len(numbers)), list(map(label, names)))
     axes.invert_yaxis()
-    axes.margins(x=0.12)
+    axes.margins(x=0.25 if min(numbers, default=0) < 0 else 0.12)
     axes.set_xlabel(measure)
 
 

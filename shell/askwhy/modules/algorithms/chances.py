@@ -23,6 +23,8 @@ Array: TypeAlias = NDArray[Any]
 TOLERANCE = 1e-4
 """How far from 1 a row may sum, which allows for numbers that were rounded to five places."""
 
+_RESIDUE = 1e-13
+
 
 class Names:
     """The states, actions or observations of a model, numbered from 0."""
@@ -41,9 +43,9 @@ class Names:
         except (KeyError, TypeError):
             names = [literal(each) for each in self.values[:2000]]
             near = did_you_mean(literal(value), names)
-            advice = " ".join(filter(None, [near or (names and f"The {self.kind}s are {listed(names)}."), hint]))
+            advice = " ".join(filter(None, [near or f"The {self.kind}s are {listed(names)}.", hint]))
             message = f"{where} names the {self.kind} {literal(value)[:200]}, which the model does not have"
-            raise InputError(f"unknown-{self.kind}", message, None, advice or None) from None
+            raise InputError(f"unknown-{self.kind}", message, None, advice) from None
 
     def column(self, rows: Sequence[Row], index: int, where: str, hint: str | None = None) -> Array:
         return np.array([self.number(row[index], where, hint) for row in rows], dtype=np.intp)
@@ -149,6 +151,21 @@ def check_sums(sums: Array, row_name: Callable[[int], str]) -> None:
 def check_size(numbers: int, what: str) -> None:
     if numbers > MAX_MODEL_NUMBERS:
         raise LimitError("limit-size", f"{what} needs {numbers:,} numbers, and the limit is {MAX_MODEL_NUMBERS:,}")
+
+
+def fixed_point(moves: Any, gains: Array) -> Array:
+    """The `x` that equals `gains + moves @ x`, for a sparse matrix.
+
+    Factorising suits maps, but fills up when moves go anywhere, and there an iterative method is quick instead.
+    """
+    from scipy.sparse import identity, linalg
+
+    system = (identity(len(gains)) - moves).tocsr()
+    with np.errstate(all="ignore"):
+        found, _ = linalg.bicgstab(system, gains, rtol=1e-15, maxiter=100)
+        if (abs(system @ found - gains) <= _RESIDUE * (abs(gains) + abs(moves) @ abs(found))).all():
+            return np.asarray(found)
+    return np.asarray(linalg.spsolve(system.tocsc(), gains))
 
 
 def draw(weights: Array, uniforms: Any) -> Any:

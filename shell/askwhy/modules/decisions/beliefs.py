@@ -55,7 +55,7 @@ def look_ahead(context: Context, dynamics: Dynamics, beliefs: Array, depth: int)
     levels, numbers = [], 0
     for level in range(1, depth):
         places: dict[bytes, int] = {}
-        distinct, edges = [], []
+        distinct, edges = list[Array](), []
         for action in range(len(dynamics.moves)):
             for _, rows, chances, following in dynamics.successors(beliefs, action):
                 context.check(f"looking {level + 1} steps ahead")

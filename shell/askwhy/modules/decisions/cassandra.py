@@ -192,7 +192,7 @@ class _Reader:
                     cells, chances = rows[:, froms] * size + tos, table[froms, tos]
                 else:
                     row = np.broadcast_to(table, size)
-                    check_size(stored + 3 * rows.size * np.count_nonzero(row), "T")
+                    check_size(stored + 3 * rows.size * int(np.count_nonzero(row)), "T")
                     cells, chances = rows.reshape(-1, 1) * size + row.nonzero()[0], row[row.nonzero()]
             stored += 3 * cells.size
             check_size(stored, "T")

@@ -10,7 +10,7 @@ import numpy as np
 from askwhy.contract import Context
 from askwhy.errors import InputError
 from askwhy.model.spelling import literal
-from askwhy.modules.algorithms.chances import Array
+from askwhy.modules.algorithms.chances import Array, fixed_point
 from askwhy.modules.decisions.world import World
 
 _SETTLED = 1e-14
@@ -91,20 +91,8 @@ def _evaluated(world: World, policy: Array) -> Array:
     if isinstance(inner, np.ndarray):
         values[live] = np.linalg.solve(np.eye(len(live)) - world.discount * inner, gains)
     else:
-        values[live] = _solved(world.discount * inner, gains)
+        values[live] = fixed_point(world.discount * inner, gains)
     return values
-
-
-def _solved(moves: Array, gains: Array) -> Array:
-    """Factorising suits maps, but fills up when moves go anywhere; there an iterative method is quick instead."""
-    from scipy.sparse import identity, linalg
-
-    system = (identity(len(gains)) - moves).tocsr()
-    with np.errstate(all="ignore"):
-        values, _ = linalg.bicgstab(system, gains, rtol=1e-15, maxiter=100)
-        if (abs(system @ values - gains) <= 4 * _SETTLED * (abs(gains) + abs(moves) @ abs(values))).all():
-            return np.asarray(values)
-    return np.asarray(linalg.spsolve(system.tocsc(), gains))
 
 
 def policy_iteration(context: Context, world: World, policy: Array | None = None) -> Solution:

@@ -214,7 +214,7 @@ class Points:
                 return
 
     def _prove(self, context: Context) -> None:
-        """Bound each belief by those that follow it: by their own bounds if they are in the set, else by the ceilings."""
+        """Bound each belief by those that follow: by their own bounds if they are in the set, else by ceilings."""
         dynamics, size = self.dynamics, len(self.dynamics.moves)
         fixed, sources, targets, weights = self.beliefs @ dynamics.rewards.T, [], [], []
         for action in range(size):

@@ -89,7 +89,7 @@ class POMDP:
             if start is None
             else Table(start, "start", "state, probability").distributions(self.world.states)
         )
-        belief, log_likelihood, latest = first, 0.0, []
+        belief, log_likelihood, latest = first, 0.0, list[Any]()
         for at, step in enumerate(steps, 1):
             context.check(f"updating the belief, step {at:,}")
             if not isinstance(step, list | tuple) or len(step) != 2:
@@ -181,9 +181,9 @@ class POMDP:
                 assert later
                 then = later(following)[0]
                 return note(
-                    f"with probability {digits(chances[0])} it gives {readable(self.observations[seen])}, and the belief becomes"
-                    f" {spread(self._named(following[0]))}; then {readable(self.actions[_first_best(then)])}"
-                    f" {worded(world.shown(then.max()), world.is_cost)}"
+                    f"with probability {digits(chances[0])} it gives {readable(self.observations[seen])}, and the"
+                    f" belief becomes {spread(self._named(following[0]))}; then"
+                    f" {readable(self.actions[_first_best(then)])} {worded(world.shown(then.max()), world.is_cost)}"
                 )
 
             outcomes = some(
@@ -236,7 +236,8 @@ class BeliefPolicy:
         bound = max(points.bound(row), worths.max())
         basis = (
             f"these values can be had at least, going by {counted(len(points.beliefs), 'belief')}"
-            f"{' when time ran out' * (not self.finished)}; no policy does better than {digits(model.world.shown(bound))}"
+            f"{' when time ran out' * (not self.finished)}; no policy does better than"
+            f" {digits(model.world.shown(bound))}"
         )
         return model.advice(belief, worths, bound, self._worths, basis, points)
 

@@ -51,7 +51,7 @@ def parse(context: Context, source: Source) -> list[Statement]:
     if garbled := re.search("^[^#\n]*?[\0\ufffd]", source.text, re.MULTILINE):
         hint = "Save it again with the encoding UTF-8."
         raise InputError("not-utf-8", "this file is not UTF-8 text", span(source, garbled.end() - 1), hint)
-    parsing = _parser().parse_interactive(source.text)
+    parsing: Any = _parser().parse_interactive(source.text)
     token = None
     try:
         for number, token in enumerate(parsing.iter_parse()):

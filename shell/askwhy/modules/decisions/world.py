@@ -137,7 +137,7 @@ def _rewards(given: Any, moves: Table, states: Names, actions: Names, ends: dict
         for names, value in zip((states, actions, states), key, strict=False):
             names.number(value, table.name)
         if size > 1 and key[:2] not in pairs and key[0] not in ends:
-            message = f"{table.name} rewards {literal(key[1])} in {literal(key[0])}, but {moves.name} has no such action there"
+            message = f"{table.name} rewards {literal(key[1])} in {literal(key[0])}, which {moves.name} lacks"
             raise InputError("unknown-action", message)
     earned = np.array([amounts.get(row[:size], 0.0) for row in moves.rows])
     return earned, np.array([amounts.get((state,), 0.0) if state in ends else 0.0 for state in states.values])

@@ -16,7 +16,17 @@ from askwhy.goals.node import Node
 from askwhy.model.limits import MAX_LENGTH
 from askwhy.model.spelling import readable
 from askwhy.model.values import Row, Value
-from askwhy.modules.algorithms.chances import Array, Names, Table, between, check_size, check_sums, draw, spelt
+from askwhy.modules.algorithms.chances import (
+    Array,
+    Names,
+    Table,
+    between,
+    check_size,
+    check_sums,
+    draw,
+    fixed_point,
+    spelt,
+)
 from askwhy.modules.relations import bad_argument
 from askwhy.modules.results import Belief, Explained, digits, likeliest, note, some, spread, unhurried, with_bars
 from askwhy.modules.wording import counted, listed
@@ -112,7 +122,7 @@ class MarkovChain:
         known = self._known(history)
         row = np.full(len(self.states), self.smoothing)
         row[list(self._rows[known])] += list(self._rows[known].values())
-        return row / self._total(known)
+        return np.asarray(row / self._total(known))
 
     def _step(self, history: Row, state: Value) -> Node:
         known, number, name = self._known(history), self._states.numbers[state], readable(state)
@@ -154,7 +164,7 @@ class MarkovChain:
                 shares = {each: weight * self._chance(self._known(each), number) for each, weight in histories.items()}
                 children = [note(f"the belief is {spread(chances)}")] + [
                     note(
-                        f"{digits(share)} of it comes by way of {listed(way, ', ') or 'any state'}",
+                        f"{digits(share)} of it comes by way of {_run(way)}",
                         [self._step(way, best)],
                     )
                     for way, share in likeliest(shares, _MOST_STEPS)
@@ -217,7 +227,7 @@ class MarkovChain:
 
     def long_run(self, *, context: Context | None = None) -> Belief:
         """The share of its time that the chain spends in each state: the stationary distribution."""
-        from scipy.sparse import csgraph, csr_array, identity, linalg
+        from scipy.sparse import csgraph, csr_array
 
         context = unhurried(context)
         histories = [each for each in self._rows if len(each) == self.order] or [()]
@@ -245,15 +255,14 @@ class MarkovChain:
         inner, shares = moves[kept][:, kept], np.ones(len(kept))
         if len(kept) > 1:
             # With one share fixed, the balance equations have a single solution.
-            balance = (identity(len(kept)) - inner).T.tocsc()
-            shares[1:] = linalg.spsolve(balance[1:, 1:], inner[[0]].toarray()[0, 1:])
+            shares[1:] = fixed_point(inner[1:, 1:].T, inner[[0]].toarray()[0, 1:])
         total = sum(share * self._row(histories[at]) for at, share in zip(kept, shares / shares.sum(), strict=True))
         found = dict(zip(self.states, np.asarray(total).tolist(), strict=True))
 
         def node() -> Node:
             children = [note("with these shares, as much flows into each state as out of it")]
             if len(kept) < len(histories):
-                left = [listed(each, ", ") for at, each in enumerate(histories) if groups[at] != closed[0]]
+                left = [_run(each) for at, each in enumerate(histories) if groups[at] != closed[0]]
                 children.append(note(f"sooner or later it never comes back to {listed(left, ' or ')}"))
             text = f"in the long run, the chain is in {spread(found)}"
             return with_bars(Node("call", "true", text, children), "The share of time in each state", found)
@@ -261,5 +270,9 @@ class MarkovChain:
         return Belief(found, node=node)
 
 
+def _run(history: Sequence[Value]) -> str:
+    return readable(history[0]) if len(history) == 1 else f"[{listed(history, ', ')}]"
+
+
 def _after(history: Sequence[Value]) -> str:
-    return f"after {listed(history, ', ')}" if history else "with nothing to go on"
+    return f"after {_run(history)}" if history else "with nothing to go on"

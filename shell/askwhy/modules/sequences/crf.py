@@ -26,6 +26,7 @@ from askwhy.modules.sequences.telling import draw_beliefs
 from askwhy.modules.sequences.trellis import Trellis
 from askwhy.modules.wording import counted
 
+_ALWAYS = "how common each label is"
 _MOST_ROUNDS = 200
 _MOST_ITEMS = 40
 _MOST_FEATURES = 3
@@ -48,11 +49,11 @@ def features_of(items: Sequence[Value]) -> list[list[Value]]:
     found = []
     for at, (item, word) in enumerate(zip(items, words, strict=True)):
         if word is None:
-            found.append(["any item", *item])
+            found.append([_ALWAYS, *item])
             continue
         shape = "".join("X" if c.isupper() else "x" if c.isalpha() else "9" if c.isdigit() else c for c in word)
         shape, lower = re.sub(r"(.)\1+", r"\1", shape), word.lower()
-        own = ["any item", f"the word {lower}", f"the shape {shape}"]
+        own = [_ALWAYS, f"the word {lower}", f"the shape {shape}"]
         own += [f"the ending -{lower[-size:]}" for size in (2, 3) if len(lower) > size]
         for near, side, edge in (at - 1, "following", "coming first"), (at + 1, "coming before", "coming last"):
             if not 0 <= near < len(words):
@@ -88,9 +89,11 @@ class CRF:
         check_size(size * size, f"a field with {size:,} labels")
         self._features: dict[Value, int] = {}
 
+        check = context.check
+
         class Trainer(crfsuite.Trainer):  # type: ignore[name-defined,misc]
             def message(self, message: str) -> None:
-                context.check("training a conditional random field")
+                check("training a conditional random field")
 
         settings = {"c1": 0, "c2": between("penalty", penalty, 0, above=True), "max_iterations": _MOST_ROUNDS}
         trainer = Trainer(params=settings | {"feature.possible_transitions": True}, verbose=False)
@@ -184,7 +187,8 @@ class CRF:
                 return note(text, self._reasons(at, features[at], path, beliefs[at], links, skips))
 
             linked = f", with {counted(len(links), 'link')}," * bool(links)
-            text = f"the likeliest labels of {counted(len(items), 'item')}{linked} have probability {digits(math.exp(share))}"
+            chance = digits(math.exp(share))
+            text = f"the likeliest labels of {counted(len(items), 'item')}{linked} have probability {chance}"
             told = Node("call", "true", text, some(range(len(items)), _MOST_ITEMS, item, "items"))
             title = "The labels, above the probability of each"
             return (
@@ -212,12 +216,10 @@ class CRF:
             rows[f"its link to {other + 1:,}, which is {readable(self.labels[path[other]])},"] = skips[path[other]]
         margins = {name: row[path[at]] - row[rivals[0]] for name, row in rows.items()}
         chosen, rival = readable(self.labels[path[at]]), readable(self.labels[rivals[0]])
+        sides = {True: f"{chosen} over {rival}", False: f"{rival} over {chosen}"}
+        weightiest = sorted(margins.items(), key=lambda each: -abs(each[1]))[:_MOST_FEATURES]
         return [
-            note(
-                f"{name} favours {f'{chosen} over {rival}' if margin > 0 else f'{rival} over {chosen}'} by {abs(margin):.3g}"
-            )
-            for name, margin in sorted(margins.items(), key=lambda each: -abs(each[1]))[:_MOST_FEATURES]
-            if margin
+            note(f"{name} favours {sides[margin > 0]} by {abs(margin):.3g}") for name, margin in weightiest if margin
         ]
 
 

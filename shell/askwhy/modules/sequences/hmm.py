@@ -132,6 +132,8 @@ class HMM:
             message = f"the observation {seen} at step {literal(record.times[at])}{where} is impossible"
             hint = f"The state can then only be {states}, which never gives {seen}."
             raise InputError("impossible-evidence", message, None, hint) from None
+        # An explanation may ask for more long after the call's time is up.
+        record.trellis.context = unhurried(None)
 
     def filter(
         self, seen: Iterable[Value], *, times: Sequence[Value] | None = None, context: Context | None = None
@@ -256,7 +258,7 @@ class HMM:
         check_size(len(codes) * len(self.states), f"learning from {len(codes):,} observations")
         ends = np.zeros(len(codes), dtype=bool)
         ends[lengths.cumsum() - 1] = True
-        model, history = self, []
+        model, history = self, list[float]()
         while True:
             context.check(f"learning, round {len(history) + 1:,}")
             try:

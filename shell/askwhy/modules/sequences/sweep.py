@@ -63,9 +63,11 @@ def sweep(
             later[at] = row
 
     run(0, lanes, may_stop=False)
+    if lanes == 1:
+        return rows[:total]
     ends = rows[length : lanes * length : length]
     for rounds in count():
-        stale = np.flatnonzero(~same(starts[1:], ends).all(-1)) + 1 if lanes > 1 else ()
+        stale = np.flatnonzero(~same(starts[1:], ends).all(-1)) + 1
         if not len(stale):
             break
         low = int(stale[0])

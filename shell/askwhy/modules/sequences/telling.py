@@ -253,7 +253,7 @@ def draw_beliefs(
     stacked = axes.stackplot(edges + 0.5, np.vstack([means, means[-1]]).T, step="post", colors=palette, linewidth=0)
     axes.set(xlim=(0.5, len(bands) + 0.5), ylim=(0, 1), xlabel="step", ylabel="probability")
     axes.locator_params("x", integer=True)
-    ticks = [int(tick) for tick in axes.get_xticks() if 1 <= tick <= len(bands)]
+    ticks = sorted({round(tick) for tick in axes.get_xticks() if 1 <= tick <= len(bands)})
     texts = [label(times[tick - 1]) for tick in ticks]
     axes.set_xticks(ticks, texts, rotation=30 * any(len(text) > 7 for text in texts))
     legend(axes, stacked, names)

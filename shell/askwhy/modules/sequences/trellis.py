@@ -55,7 +55,7 @@ class _Plain:
     def carry(self, rows: Array, moves: Array) -> Any:
         return rows.dot(moves)
 
-    def same(self, these: Array, those: Array) -> Array:
+    def same(self, these: Array, those: Array) -> Any:
         return ~(abs(these - those) > _AGREEMENT * these) & (np.isnan(these) == np.isnan(those))
 
     def flow(self, before: Array, moves: Array, gain: Array) -> Any:
@@ -90,7 +90,7 @@ class _Logs(_Plain):
             self._sum(total, np.add(row, column, out=part), out=total)
         return total.T
 
-    def same(self, these: Array, those: Array) -> Array:
+    def same(self, these: Array, those: Array) -> Any:
         return ~(abs(these - those) > _AGREEMENT) & (np.isnan(these) == np.isnan(those))
 
     def flow(self, before: Array, moves: Array, gain: Array) -> Any:
@@ -137,10 +137,13 @@ class Trellis:
         self, context: Context, start: Array, moves: Array, weights: Array, seen: Array, ends: Array | None = None
     ) -> None:
         self._start, self._moves, self._weights, self._seen, self._ends = start, moves, weights, seen, ends
-        self._check = lambda: context.check(f"following {len(seen):,} observations")
+        self.context = context
         is_delicate = _has_tiny(moves, _LEAST_WEIGHT) or _has_tiny(weights, _LEAST_WEIGHT)
         self._math = (_Logs if is_delicate else _Plain)(len(start))
         self._kept: dict[bool, Array] = {}
+
+    def _check(self) -> None:
+        self.context.check(f"following {len(self._seen):,} observations")
 
     def _sweep(self, math: _Plain, backward: bool) -> Array:
         """Forward, the belief at each position before its own evidence; backward, the weight of all later evidence."""
