@@ -15,7 +15,7 @@ _FACTS = 10_000
 
 
 def _table(kind: str, count: int, seed: int) -> list[dict[str, Any]]:
-    """Ten columns. `slanted` has a boundary that no few rules can follow, and the others have 10% wrong labels."""
+    """Ten columns. `slanted` has a boundary that no few rules can follow, and noise is 10% wrong labels."""
     random = Random(seed)
     rows = []
     for _ in range(count):
@@ -24,7 +24,7 @@ def _table(kind: str, count: int, seed: int) -> list[dict[str, Any]]:
             label = "pq"[x[0] + x[1] - x[2] > 50]
         else:
             label = "p" if x[0] > 60 and x[5] < 40 else "q" if x[1] < 20 or (x[6] > 80 and x[2] > 40) else "r"
-            label = random.choice("pqr") if random.random() < 0.15 else label
+            label = random.choice("pqr") if kind != "clean" and random.random() < 0.15 else label
         words = {"categories": 10, "mixed": 5}.get(kind, 0)
         cells = ["cadbe"[min(int(each / 20), 4)] if place >= 10 - words else each for place, each in enumerate(x)]
         rows.append({f"x{place}": cell for place, cell in enumerate(cells)} | {"y": label})
@@ -114,6 +114,7 @@ BENCHMARKS = [
             ("numbers", "noisy numbers"),
             ("categories", "noisy categories"),
             ("mixed", "both"),
+            ("clean", "numbers without noise"),
             ("slanted", "a slanted boundary"),
         ]
     ),

@@ -86,10 +86,9 @@ def column_of_cells(name: str, cells: Sequence[Cell], style: Style) -> Column:
     if not classes <= {str, int, float}:
         # Lists cannot be keys, and Python's True would equal 1.
         cells = [_typed(cell) if isinstance(cell, bool | Boolean | list | dict | tuple) else cell for cell in cells]
-    different = list(dict.fromkeys(cells))
-    if len(different) > _MANY_NUMBERS and (column := _plain_numbers(name, cells, different, style)):
+    elif len(set(cells[:: 1 + len(cells) // 1000])) > _MANY_NUMBERS and (column := _plain_numbers(name, cells, style)):
         return column
-    return _column(name, cells, _meanings(cells, different, style))
+    return _column(name, cells, _meanings(cells, list(dict.fromkeys(cells)), style))
 
 
 def _typed(cell: Cell) -> Value:
@@ -98,10 +97,6 @@ def _typed(cell: Cell) -> Value:
 
 def _is_missing(cell: Cell) -> bool:
     return tidy(cell).casefold() in NO_ANSWER if isinstance(cell, str) else cell != cell
-
-
-def _codes(cells: Sequence[Cell], places: dict[Cell, int]) -> Indexes:
-    return np.fromiter(map(places.__getitem__, cells), np.intp, len(cells))
 
 
 def _column(name: str, cells: Sequence[Cell], meanings: dict[Cell, Value]) -> Column:
@@ -117,37 +112,45 @@ def _column(name: str, cells: Sequence[Cell], meanings: dict[Cell, Value]) -> Co
     else:
         kind, values, scale = "category", sorted(known, key=sort_key), list(range(len(known)))
     places = {None: MISSING} | {value: place for place, value in enumerate(values)}
-    codes = _codes(cells, {cell: places[value] for cell, value in meanings.items()})
+    code_of = {cell: places[value] for cell, value in meanings.items()}
+    codes = np.fromiter(map(code_of.__getitem__, cells), np.intp, len(cells))
     return Column(name, kind, tuple(values), codes, np.array(scale, float))
 
 
-def _plain_numbers(name: str, cells: Sequence[Cell], different: list[Cell], style: Style) -> Column | None:
-    """The column, if floats tell its cells apart and there is no doubt how to read them."""
-    gaps = [cell for cell in different if (cell[-1:] not in _DIGITS if type(cell) is str else cell != cell)]
-    if not all(map(_is_missing, gaps)):
-        return None
-    places = dict.fromkeys(gaps, MISSING)
-    known = [cell for cell in different if cell not in places] if gaps else different
-    classes = set(map(type, known))
-    read: Callable[[Any], Value] = from_python
-    if classes == {str}:
-        lines = "\n" + "\n".join(known)
-        if style.point != "." or not re.fullmatch(_PLAIN_LINES, lines):
+def are_plain_numbers(cells: Sequence[str]) -> bool:
+    lines = "\n" + "\n".join(cells)
+    return bool(re.fullmatch(_PLAIN_LINES, lines)) and lines.count("\n") == len(cells)
+
+
+def _plain_numbers(name: str, cells: Sequence[Cell], style: Style) -> Column | None:
+    """The column, if there is no doubt how to read its cells, and floats tell them apart."""
+    known, rows = np.array(cells, object), np.arange(len(cells))
+    if not (set(map(type, cells)) == {str} and are_plain_numbers(cells)):
+        odd = {cell for cell in cells if type(cell) is str and cell[-1:] not in _DIGITS}
+        if not all(map(_is_missing, odd)):
             return None
-        read = read_number
-    elif not classes or not classes <= {int, float}:
-        return None
+        rows = np.flatnonzero([cell not in odd and cell == cell for cell in cells])
+        known = known[rows]
+        classes = set(map(type, known))
+        if not len(known) or (str in classes and not (classes == {str} and are_plain_numbers(known.tolist()))):
+            return None
+    is_text = isinstance(known[0], str)
     try:
-        scale = np.array(list(map(float, known)))
-    except (ValueError, OverflowError):
+        floats = known.astype(float)
+    except OverflowError:
         return None
-    order = np.argsort(scale)
-    scale = scale[order]
-    if not (np.abs(scale) < _LARGEST).all() or not np.diff(scale).all():
+    scale, places = np.unique(floats, return_inverse=True)
+    samples = np.empty(len(scale), object)
+    samples[places] = known
+    unlike = samples[places] != known
+    # Up to 15 digits, cells with the same float have the same value, however they are spelt.
+    if any(len(str(cell)) > 15 for cell in [*known[unlike], *samples[places[unlike]]]):
         return None
-    in_order = list(map(known.__getitem__, order.tolist()))
-    places.update(zip(in_order, range(len(in_order)), strict=True))
-    return Column(name, "number", _OnDemand(in_order, read), _codes(cells, places), scale)
+    if not (np.abs(scale) < _LARGEST).all() or (is_text and style.point != "." and "." in "".join(samples)):
+        return None
+    codes = np.full(len(cells), MISSING)
+    codes[rows] = places
+    return Column(name, "number", _OnDemand(samples.tolist(), read_number if is_text else from_python), codes, scale)
 
 
 def _meanings(cells: Sequence[Cell], different: list[Cell], style: Style) -> dict[Cell, Value]:
@@ -206,7 +209,7 @@ def _categories(cells: Sequence[Cell], known: list[Cell]) -> dict[Cell, Value]:
         return TRUTHS[folded] if yes_or_no else folded if len(text) > 2 or folded == "no" else text
 
     keys = {cell: key(text) for cell, text in texts.items()}
-    counts = Counter(cells)
+    counts = Counter(cells if len(set(keys.values())) < len(keys) else ())
     commonest = {keys[cell]: texts[cell] for cell in sorted(known, key=lambda cell: (counts[cell], texts[cell]))}
     whole = re.compile(r"0|-?[1-9][0-9]{0,17}")
     spelt = {key: int(text) if whole.fullmatch(text) else text for key, text in commonest.items()}

@@ -15,7 +15,14 @@ from askwhy.model.collector import collector_paused
 from askwhy.model.limits import MAX_LEARNED_CELLS
 from askwhy.model.types import ANY
 from askwhy.model.values import Row
-from askwhy.modules.algorithms.column import BadCell, Column, Indexes, column_of_cells, column_of_values
+from askwhy.modules.algorithms.column import (
+    BadCell,
+    Column,
+    Indexes,
+    are_plain_numbers,
+    column_of_cells,
+    column_of_values,
+)
 from askwhy.tables.cells import Cell, name_key
 from askwhy.tables.columns import take_in
 from askwhy.tables.facts import is_totals_label
@@ -23,6 +30,8 @@ from askwhy.tables.frames import frame_table
 from askwhy.tables.notation import Style, Survey
 from askwhy.tables.sheet import MAX_COLUMNS, Origin, Shape, sheet_of
 from askwhy.tables.table import Table, open_table
+
+_SHAPES = str.maketrans("23456789", "11111111")
 
 
 class Dataset(NamedTuple):
@@ -145,5 +154,7 @@ def _style(table: Table, columns: list[list[Cell]]) -> Style:
     """How the file writes numbers and dates. Its first rows show that, as they do for a table of cases."""
     survey = Survey()
     for column in columns:
-        take_in(survey, ANY, column[:10_000])
+        texts = [cell for cell in column[:10_000] if isinstance(cell, str) and cell]
+        # Plain numbers of one shape all tell the same.
+        take_in(survey, ANY, "\n".join(texts).translate(_SHAPES).split("\n") if are_plain_numbers(texts) else texts)
     return survey.style(table.sheet.style)

@@ -7,7 +7,6 @@ from itertools import combinations
 from typing import NamedTuple
 
 from askwhy.errors import Source
-from askwhy.language.layout import formatted
 from askwhy.model.spelling import literal, quoted, readable
 from askwhy.model.values import Value
 from askwhy.modules.algorithms.names import name_for, names_for
@@ -59,6 +58,8 @@ def origin(lessons: Sequence[Lesson]) -> str:
 
 
 def rule_text(concept: Value, model: Model, lessons: Sequence[Lesson], relations: Vocabulary) -> str:
+    from askwhy.language.layout import formatted
+
     name = name_for(readable(concept), "concept")
     conditions = " and ".join(_RuleWriter(model, relations).conditions())
     text = f"rule {name} source {quoted(origin(lessons))}:\n  if {conditions}\n  then {name}(?scene)"
