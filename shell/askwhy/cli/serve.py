@@ -17,7 +17,7 @@ from askwhy.model.extras import from_extra
 if TYPE_CHECKING:
     from askwhy import KnowledgeBase, Limits
 
-_TURN_SECONDS = 0.0005
+_TURN_SECONDS = 0.0001
 
 
 @click.command()
@@ -46,6 +46,7 @@ def serve(kb: KnowledgeBase, port: int, host: str, names: Sequence[str], limits:
         reason = getattr(error, "strerror", "").partition(" (while")[0].lower() or "that is not an address"
         hint = "Choose another with --port or --host."
         raise Error("cannot-listen", f"cannot listen on {host}, port {port}: {reason}", None, hint) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
     # The event loop waits this long for the interpreter each time that a slow request's thread has it.
     sys.setswitchinterval(_TURN_SECONDS)
     address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"

@@ -53,24 +53,19 @@ class _Site:
 
     def routes(self) -> list[Route]:
         service = self.service
-        posts = {
-            "/decide": self.working(service.decide, glance=True),
-            "/explain": self.working(service.explain),
-            "/consult": self.working(service.consult),
-            "/consult/why": self.working(service.why),
-            "/report": self.working(service.report),
-            "/what-would-it-take": self.working(service.what_would_it_take, restart=False),
-        }
-        gets = {
-            "/health": _always(Reply('{"status": "ok"}')),
-            "/openapi.json": self.openapi,
-            **{path: _always(Reply(*file)) for path, file in page.files(service.kb, service.can_suggest).items()},
-        }
-        return [
-            Route(path, _Endpoint(self, handler), methods=[method])
-            for method, handlers in (("POST", posts), ("GET", gets))
-            for path, handler in handlers.items()
+        files = page.files(service.kb, service.can_suggest)
+        handlers = [
+            ("GET", "/health", _always(Reply('{"status": "ok"}'))),
+            ("POST", "/decide", self.working(service.decide, glance=True)),
+            ("POST", "/explain", self.working(service.explain)),
+            ("POST", "/consult", self.working(service.consult)),
+            ("POST", "/consult/why", self.working(service.why)),
+            ("POST", "/report", self.working(service.report)),
+            ("POST", "/what-would-it-take", self.working(service.what_would_it_take, restart=False)),
+            ("GET", "/openapi.json", self.openapi),
+            *(("GET", path, _always(Reply(*file))) for path, file in files.items()),
         ]
+        return [Route(path, _Endpoint(self, handler), methods=[method]) for method, path, handler in handlers]
 
     def working(self, work: Work, *, glance: bool = False, restart: bool = True) -> Handler:
         def whole(body: bytes, budget: Budget) -> Reply:

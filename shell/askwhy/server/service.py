@@ -41,6 +41,9 @@ class Service:
         self.privacy = Privacy(kb)
         self.can_suggest = not (self.privacy.held or self.privacy.calls_host)
         """The search tries answers of its own, which would call the host and tell of other people's records."""
+        # Writing the names out for each case would cost more than deciding it.
+        goals = ", ".join(f"{to_json(name).replace('%', '%%')}: %s" for name in kb.goal_places)
+        self._form = f'{{"goals": {{{goals}}}, "missing": %s}}'
 
     def decide(self, data: Any, budget: Budget) -> Reply:
         if type(data) is not list:
@@ -64,7 +67,8 @@ class Service:
         if self.privacy.held:
             self.privacy.check_case(case)
         decision = self.kb.decide(case, limits)
-        return to_json({"goals": decision.goals, "missing": decision.missing})
+        missing = decision.missing
+        return self._form % (*map(to_json, decision.goals.values()), to_json(missing) if missing else "[]")
 
     def consult(self, data: Any, budget: Budget) -> Reply:
         consultation, dropped = self._consultation(bodies.fields(data, "the request", _CASE), budget)
