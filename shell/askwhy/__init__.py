@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from askwhy.api.networks import learn_network, network
     from askwhy.api.markov import MarkovLogic
     from askwhy.api.planning import Plan, plan, plan_text
+    from askwhy.api.proving import prove, prove_tptp
     from askwhy.api.results import Question, Result, Run
     from askwhy.api.session import Session
     from askwhy.errors import Error, InputError, LimitError, LoadError, RuleError
@@ -69,6 +70,8 @@ __all__ = [
     "plan",
     "plan_text",
     "plot",
+    "prove",
+    "prove_tptp",
     "rule_tests",
     "run_tests",
     "train",
@@ -86,6 +89,7 @@ _HOMES = {
     "api.learning": ("learn_rules",),
     "api.markov": ("MarkovLogic",),
     "api.planning": ("Plan", "plan", "plan_text"),
+    "api.proving": ("prove", "prove_tptp"),
     "api.results": ("Question", "Result", "Run"),
     "api.session": ("Session",),
     "errors": ("Error", "InputError", "LimitError", "LoadError", "RuleError"),

@@ -51,6 +51,12 @@ LAMP = (
     '"(define (problem dark) (:domain lamp) (:init) (:goal (lit)))"'
 )
 
+MORTALS = """
+fact man(socrates), man(plato)
+formula mortality: if man(?x) then mortal(?x)
+formula gods: god(zeus) and not mortal(zeus)
+"""
+
 COINS = """
 fact coin(a), coin(b)
 rule toss with probability 0.5: if coin(?c) then heads(?c)
@@ -227,6 +233,10 @@ EXAMPLES = {
     "constraints.possible": Example(MAP, "may, a, green, different: touches", "[a, green] in ?r.values"),
     "constraints.narrow": Example(MAP, "may, different: touches", "[a, [green, red]] in ?r"),
     "constraints.clash": Example(MAP, "may, different: all_touch", '?r = [["different", [c, c]]]'),
+    "resolution.proves": Example(MORTALS, "not man(zeus)", "?r = true"),
+    "resolution.who": Example(MORTALS, "for some ?x: mortal(?x)", "?r = plato"),
+    "resolution.consistent": Example(MORTALS, "seed: 0", "?r = true"),
+    "resolution.clash": Example(f"{MORTALS}fact man(zeus)", "seed: 0", '?r = [gods, "man(zeus)", mortality]'),
     "drawings.junctions": Example(CUBE, "point, line", "[e, fork, _] in ?r"),
     "drawings.objects": Example(CUBE, "point, line", "length(?r) = 1"),
     "drawings.label": Example(CUBE, "point, line, junction", "[b, e, convex] in ?r.lines"),

@@ -33,6 +33,7 @@ COMMANDS: dict[str, dict[str, str]] = {
     "Solve problems": {
         "integrate": "integrate:integrate",
         "plan": "plan:plan",
+        "prove": "prove:prove",
         "parse": "parse:parse",
         "wordnet": "wordnet:wordnet",
         "pomdp": "pomdp:pomdp",

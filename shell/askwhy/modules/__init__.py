@@ -28,6 +28,7 @@ BUILT_IN = {
     "probability": "askwhy.modules.probability",
     "recognition": "askwhy.modules.recognition",
     "reflection": "askwhy.modules.reflection",
+    "resolution": "askwhy.modules.resolution",
     "search": "askwhy.modules.search",
     "sequences": "askwhy.modules.sequences",
     "stories": "askwhy.modules.stories",

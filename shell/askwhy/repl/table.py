@@ -31,6 +31,8 @@ MODULES: dict[str, list[str]] = {
         "play",
         "integrate",
         "plan",
+        "pomdp",
+        "prove",
         "bayes",
         "markov",
     ],

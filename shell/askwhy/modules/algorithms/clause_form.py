@@ -93,8 +93,8 @@ class _Converter:
     def _quantified(self, formula: Quantifier, affirmed: bool, scope: Scope) -> _Numbered:
         raise NotImplementedError
 
-    def _shorten(self, parts: Sequence[_Part], converted: list[_Numbered]) -> None:
-        """A chance to replace parts of a disjunction before they are multiplied out."""
+    def _shorten(self, parts: Sequence[_Part], converted: list[_Numbered], twice: bool) -> None:
+        """A chance to replace parts of a disjunction before they are multiplied out. `iff` uses each twice."""
 
     def _spelt(self, clauses: _Numbered) -> list[Clause]:
         distinct = {frozenset(clause): clause for clause in clauses}
@@ -148,17 +148,17 @@ class _Converter:
         else:
             clauses = []
             for parts in _disjunctions(formula, affirmed, terms):
-                clauses += self._convert(*parts[0]) if len(parts) == 1 else self._either(parts)
+                clauses += self._convert(*parts[0]) if len(parts) == 1 else self._either(parts, formula.kind == "iff")
         self._done[key] = clauses
         return clauses
 
-    def _either(self, parts: Sequence[_Part]) -> _Numbered:
+    def _either(self, parts: Sequence[_Part], twice: bool = False) -> _Numbered:
         converted = []
         for part in parts:
             converted.append(self._convert(*part))
         if not all(converted):
             return []
-        self._shorten(parts, converted)
+        self._shorten(parts, converted, twice)
         if prod(map(len, converted)) > MAX_CLAUSES:
             raise LimitError("limit-clauses", f"a formula may make at most {MAX_CLAUSES:,} clauses")
         clauses = []
@@ -225,7 +225,7 @@ class ClauseForm(_Converter):
         self.records.append(Choice(formula, affirmed, scope, tuple(chosen)))
         return self._convert(formula.body, affirmed, dict(scope) | dict(zip(names, chosen, strict=True)))
 
-    def _shorten(self, parts: Sequence[_Part], converted: list[_Numbered]) -> None:
+    def _shorten(self, parts: Sequence[_Part], converted: list[_Numbered], twice: bool) -> None:
         wide = sorted((at for at, each in enumerate(converted) if len(each) > 1), key=lambda at: -len(converted[at]))
         if not wide:
             return
@@ -235,10 +235,8 @@ class ClauseForm(_Converter):
             own = converted[at]
             own_length = sum(map(len, own)) / len(own)
             fewer, shorter = clauses // len(own), length - own_length + 1
-            if (
-                clauses > MAX_CLAUSES
-                or clauses * length - fewer * shorter - len(own) * (own_length + 1) > _WORTH_A_NAME
-            ):
+            cost = len(own) * (own_length + 1) + _WORTH_A_NAME
+            if clauses > MAX_CLAUSES or (clauses * length - fewer * shorter) * (2 if twice else 1) > cost:
                 converted[at] = [(self._name(*parts[at], own),)]
                 clauses, length = fewer, shorter
 

@@ -1,0 +1,62 @@
+"""Proving formulas, from a base or from a TPTP file."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from askwhy.contract import DEFAULT_SECONDS, Context
+from askwhy.errors import InputError
+from askwhy.model.formulas import free_variables
+from askwhy.modules.resolution.proving import or_giving_up, prove_problem
+from askwhy.modules.resolution.verdict import Verdict
+
+if TYPE_CHECKING:
+    from askwhy.api.base import KnowledgeBase
+    from askwhy.api.session import Session
+
+__all__ = ["Verdict", "prove", "prove_tptp"]
+
+
+def prove(
+    base: KnowledgeBase | Session,
+    goal: str | None = None,
+    *,
+    seconds: float = DEFAULT_SECONDS,
+    progress: Callable[[str], None] | None = None,
+) -> Verdict:
+    """Prove a formula from a base's hard formulas and its facts. Without a goal, check that those are consistent."""
+    from askwhy.api.base import KnowledgeBase
+    from askwhy.api.session import Session
+    from askwhy.language import read_formula
+    from askwhy.language.formula_printer import written
+    from askwhy.modules.resolution.bases import check_base, prove_in_base
+
+    session = base.session() if isinstance(base, KnowledgeBase) else base
+    if not isinstance(session, Session) or not isinstance(goal, str | None):
+        hint = "askwhy.load gives a base. For a TPTP file, call prove_tptp."
+        raise InputError("bad-value", "prove takes a base or a session, and then a formula as text", None, hint)
+    formula = None if goal is None else read_formula(goal, session.kb.program)
+    if formula and (free := ", ".join(f"?{name}" for name in free_variables(formula))):
+        hint = f"Start with `for some {free}:` to ask who, or with `for all {free}:` to prove it of everything."
+        raise InputError("free-variable", f"the goal does not say what {free} stands for", None, hint)
+    knowledge, space = session.knowledge(*filter(None, [formula])), session.space()
+    context = Context(seconds, progress=progress, keep=partial(space.caller.built, "resolution", knowledge.names))
+
+    def work() -> Verdict:
+        with space.guarded():
+            if formula is None:
+                return check_base(context, knowledge)
+            return prove_in_base(context, knowledge, formula, answers=True)
+
+    return or_giving_up(work, formula, written)
+
+
+def prove_tptp(
+    path: str | PathLike[str], *, seconds: float = DEFAULT_SECONDS, progress: Callable[[str], None] | None = None
+) -> Verdict:
+    """Settle a TPTP problem in `fof` or `cnf`. Includes are looked for beside it, and then under $TPTP."""
+    return prove_problem(Context(seconds, progress=progress), Path(path))
