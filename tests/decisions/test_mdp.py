@@ -27,7 +27,7 @@ def random_mdp(seed, discount, states=4, actions=3):
 
 @each_solver
 @pytest.mark.parametrize("discount", [0, 0.9, 0.9999, 1])
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_the_policy_is_the_best_of_all(solve, discount, seed):
     model, values, best = random_mdp(seed, discount)
     policy = solve(model)

@@ -10,6 +10,7 @@ import askwhy
 from askwhy.contract import Context
 from askwhy.modules.decisions import MDP, POMDP, load
 from tests.shell.running import askwhy as command
+from tests.shell.running import shell
 
 HEAD = "discount: 0.95\nvalues: reward\nstates: left right\nactions: listen open-left open-right\n"
 SENSED = HEAD + "observations: left right\n"
@@ -191,6 +192,12 @@ def test_the_command(saved):
     assert refused.exit_code == 2
     assert "step 1 of the history names the observation up" in refused.stderr
     assert command("pomdp", path.with_name("missing")).exit_code == 2
+
+
+def test_the_shell(saved):
+    path = saved(TIGER.replace("0.95", "0.5"))
+    assert "open-right is best" in shell(f"pomdp {path} after listen:left, listen:left")
+    assert "such as listen:left" in shell(f"pomdp {path} after listen")
 
 
 def test_a_rule_reads_the_file_as_it_is_now(saved):

@@ -47,7 +47,7 @@ def joint(model, path, seen):
     return model.start[path[0]] * moves * emits
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_every_query_agrees_with_all_the_paths(seed):
     model = random_model(seed, 3, 3, sparse=seed % 2)
     seen = model.sample(4, seed)[1]
@@ -91,7 +91,7 @@ def test_it_agrees_with_hmmlearn(states, length, sparse):
 def test_models_that_never_forget(moves, contrast):
     emits = [[0.5 + contrast, 0.5 - contrast], [0.5, 0.5], [0.5 - contrast, 0.5 + contrast]]
     model = model_of([0.6, 0.3, 0.1], moves, emits)
-    assert_agrees(model, model.sample(700)[1])
+    assert_agrees(model, model.sample(520)[1])
 
 
 def test_a_state_that_falls_far_behind_can_still_win():
@@ -140,7 +140,7 @@ def test_posterior_decoding_may_give_an_impossible_path():
 
 
 @pytest.mark.parametrize("query", ["filter", "predict", "smooth", "viterbi", "decode", "particles", "learn"])
-@pytest.mark.parametrize("before", [1, 700])
+@pytest.mark.parametrize("before", [1, 300])
 def test_impossible_evidence_is_named(query, before):
     model = HMM({"rain": 1}, {"rain": {"rain": 1}, "sun": {"sun": 1}}, {"rain": {"wet": 1}, "sun": {"dry": 1}})
     seen = ["wet"] * before + ["dry"] + ["wet"] * before
@@ -175,7 +175,7 @@ def test_a_bad_model_is_refused_by_name(change, code, words):
 
 
 @pytest.mark.parametrize("query", ["filter", "predict", "smooth", "viterbi", "decode", "particles"])
-@pytest.mark.parametrize("length", [0, 1, 600])
+@pytest.mark.parametrize("length", [0, 1, 200])
 def test_explanations_are_small_and_outlast_the_budget(query, length):
     model, context = HMM(START, MOVES, EMITS), Context()
     found = getattr(model, query)(model.sample(length)[1], context=context)

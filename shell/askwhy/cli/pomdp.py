@@ -21,13 +21,6 @@ if TYPE_CHECKING:
     from askwhy.modules.results import Explained
 
 
-def _steps(ctx: click.Context, option: click.Parameter, texts: Sequence[str]) -> list[list[str]]:
-    steps = [[word.strip() for word in step.split(":")] for text in texts for step in text.split(",") if step.strip()]
-    if any(len(step) != 2 for step in steps):
-        raise click.BadParameter("write each step as ACTION:OBSERVATION, such as listen:left")
-    return steps
-
-
 @click.command()
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option(
@@ -35,7 +28,6 @@ def _steps(ctx: click.Context, option: click.Parameter, texts: Sequence[str]) ->
     "history",
     multiple=True,
     metavar="ACTION:OBSERVATION",
-    callback=_steps,
     help="What has been done and observed so far. May be repeated, or joined by commas.",
 )
 @click.option("--depth", type=click.IntRange(min=1), metavar="N", help="Look exactly so many steps ahead instead.")
@@ -60,7 +52,7 @@ def _steps(ctx: click.Context, option: click.Parameter, texts: Sequence[str]) ->
 @json_option
 def pomdp(
     file: Path,
-    history: list[list[str]],
+    history: Sequence[str],
     depth: int | None,
     beliefs: int,
     seconds: float,
@@ -122,14 +114,11 @@ def _fully_observed(context: Context, model: MDP, depth: int | None) -> tuple[Ex
 
 
 def _hidden(
-    context: Context, model: POMDP, typed: list[list[str]], depth: int | None, beliefs: int
+    context: Context, model: POMDP, typed: Sequence[str], depth: int | None, beliefs: int
 ) -> tuple[Explained, dict[str, Any], list[str]]:
     from askwhy.modules.results import spread
 
-    actions, observations = ({str(name): name for name in names} for names in (model.actions, model.observations))
-    history = [(actions.get(action, action), observations.get(seen, seen)) for action, seen in typed]
-    # A mistake in the history should not wait for the solver.
-    model.belief(history)
+    history = model.read_history(",".join(typed))
     if depth:
         advice, finished = model.look_ahead(depth, history, context=context), True
     else:

@@ -55,7 +55,9 @@ def usage(module: str, found: ModuleFunction) -> str:
     leading = [each.name for each in written if defaults[each.name].kind is not inspect.Parameter.KEYWORD_ONLY]
     lines = [f"{module}.{found.name}({', '.join(leading)})"]
     for each in written:
-        if not each.required:
+        if each.required and each.name not in leading:
+            lines.append(f"  {each.name}: required")
+        elif not each.required:
             default = defaults[each.name].default
             kind = "required" if each.annotation is Relation else "optional"
             kind += ", a relation or a value" * each.takes_relation

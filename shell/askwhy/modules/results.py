@@ -87,7 +87,10 @@ def likeliest(chances: Mapping[Value, float], most: int = 1) -> list[tuple[Value
 def spread(chances: Mapping[Value, float]) -> str:
     """`fair 0.7, loaded 0.3`."""
     possible = {name: chance for name, chance in chances.items() if chance > 0}
-    words = [f"{readable(name)} {digits(chance)}" for name, chance in likeliest(possible, _MOST_NAMED)]
+    words = [
+        f"{readable(name)}{':' * (not isinstance(name, str))} {digits(chance)}"
+        for name, chance in likeliest(possible, _MOST_NAMED)
+    ]
     return ", ".join(words) + f" and {len(possible) - len(words):,} more" * (len(possible) > len(words))
 
 

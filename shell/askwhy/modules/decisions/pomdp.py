@@ -79,6 +79,17 @@ class POMDP:
     def _named(self, row: Array) -> dict[Value, float]:
         return dict(zip(self.states, row.tolist(), strict=True))
 
+    def read_history(self, text: str) -> list[tuple[Value, Value]]:
+        """Steps typed as `listen:left, listen:right`, checked now so that a slip does not wait for a solver."""
+        steps = [[word.strip() for word in step.split(":")] for step in text.split(",") if step.strip()]
+        if any(len(step) != 2 for step in steps):
+            example = f"{self.actions[0]}:{self.observations[0]}"
+            raise bad_argument(f"write each step as ACTION:OBSERVATION, such as {example}, with commas between steps")
+        actions, observations = ({str(name): name for name in names} for names in (self.actions, self.observations))
+        history = [(actions.get(action, action), observations.get(seen, seen)) for action, seen in steps]
+        self.belief(history)
+        return history
+
     def belief(
         self, history: History = (), *, start: Mapping[Value, float] | None = None, context: Context | None = None
     ) -> Belief:

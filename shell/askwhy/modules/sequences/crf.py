@@ -225,7 +225,8 @@ class CRF:
 
 def _pair(pair: Any) -> tuple[Value, Value]:
     if not isinstance(pair, list | tuple) or len(pair) != 2:
-        raise bad_argument(f"each step of an example must be [item, label], not {literal(pair)[:200]}")
+        hint = "The examples are a list of sequences, even if there is only one."
+        raise bad_argument(f"each step of an example must be [item, label], not {literal(pair)[:200]}", hint)
     return pair[0], pair[1]
 
 
