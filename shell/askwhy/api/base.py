@@ -222,9 +222,8 @@ class KnowledgeBase:
         """The relations that the base only declares. Each case must give them."""
         filled = {*self.ground.tables, *self.program.concluding, *(load.name for load in self.program.loads)}
         filled |= {*self.ground.library.added_to, *self.program.chancy, *self._sources}
-        return tuple(
-            name for name, each in self.program.declarations.items() if each.kind == "relation" and name not in filled
-        )
+        relations = (each for each in self.program.declarations.values() if each.kind == "relation")
+        return tuple(each.name for each in relations if each.name not in filled and not each.optional)
 
     def decider(self, goals: Sequence[Goal] | None = None, *, assume: bool = True, reasons: bool = False) -> Decider:
         key = tuple(self.program.goals if goals is None else goals), assume, reasons

@@ -125,6 +125,8 @@ def detailed(resolver: Resolver, form: Form, outlined: Declaration) -> Declarati
         wording=_wording(resolver, wording, outlined) if wording else None,
         help=_wording(resolver, help_text, outlined) if help_text else None,
         first=form.part("first") is not None,
+        routine=form.part("routine") is not None,
+        optional=form.part("optional") is not None,
         cost=_cost(resolver, cost) if cost else 1,
     )
 

@@ -70,6 +70,8 @@ def _declaration(declared: Declaration) -> str:
         f"{keyword} {_applied(declared.name, fields)}{'' if untyped else f': {declared.type}'}",
         declared.wording is not None and quoted(declared.wording),
         declared.first and "first",
+        declared.routine and "routine",
+        declared.optional and "optional",
         declared.cost != 1 and f"cost {literal(declared.cost)}",
         declared.help is not None and f"help {quoted(declared.help)}",
         declared.default is not None and f"default {show(declared.default)}",

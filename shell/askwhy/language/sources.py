@@ -79,6 +79,7 @@ class Gathering:
     def __init__(self, texts: Sequence[Text], edited: Mapping[Path, str], errors: list[Error]) -> None:
         self.statements: list[Statement] = []
         self.sources: list[Source] = []
+        self.libraries: set[Source] = set()
         self.skipped: list[str] = []
         """The text of statements that did not parse."""
         self.incomplete = False
@@ -90,7 +91,7 @@ class Gathering:
         for text in texts:
             self._add(text)
 
-    def _add(self, text: Text, *, with_tests: bool = True) -> None:
+    def _add(self, text: Text, *, is_library: bool = False) -> None:
         key = _file_behind(text) or str(id(text))
         if key in self._read:
             return
@@ -98,15 +99,17 @@ class Gathering:
         self._open[key] = Path(text.source.name).name
         page = page_of(Source(text.source.name, self._edited[key]) if key in self._edited else text.source)
         self.sources.append(page.source)
+        if is_library:
+            self.libraries.add(page.source)
         for form in parse_statements(page, self._errors, self.skipped):
             statement = Statement(form, page, text.folder)
             if form.type != "import":
-                self.statements += [statement] if with_tests or form.type != "test" else []
+                self.statements += [] if is_library and form.type == "test" else [statement]
                 continue
             try:
                 imported = self._imported(statement)
                 # A bundled base's tests are about its own facts, to which the importing base may add.
-                self._add(imported, with_tests=imported.folder != _bundle())
+                self._add(imported, is_library=imported.folder == _bundle())
             except Error as error:
                 error.span = error.span or page.span(form)
                 self._errors.append(error)

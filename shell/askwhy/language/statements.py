@@ -96,6 +96,7 @@ class Assembly:
             frozenset(word for word in self._words if not self.vocabulary.stands_alone(word)),
             self._formulas,
             tuple(self.vocabulary.symbols.items()),
+            libraries=frozenset(self._gathering.libraries),
         )
         program = set_apart(program)
         fill_in(program, self.vocabulary.bases)

@@ -40,6 +40,10 @@ class Declaration:
     help: str | None = None
     written: bool = True
     span: Span | None = None
+    routine: bool = False
+    """Where it comes out as a rule wants it, explanations state it and do not open it."""
+    optional: bool = False
+    """Of a relation that the base only declares: a case need not give it."""
 
     @cached_property
     def field_names(self) -> tuple[str, ...]:
@@ -183,6 +187,12 @@ class Program:
     """The rules for what holds only with a probability. They are not among `rules`."""
     fetchers: Sequence[Rule] = ()
     """For each relation that the host lists on demand, a rule that calls it. Nor are they among `rules`."""
+    libraries: frozenset[Source] = frozenset()
+    """The bundled bases that it imports."""
+
+    def is_library(self, span: Span | None) -> bool:
+        """Whether that place is in a text that the base's author cannot edit."""
+        return span is not None and span.source in self.libraries
 
     @property
     def actors(self) -> Sequence[Reaction | Method]:

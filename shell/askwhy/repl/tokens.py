@@ -10,7 +10,9 @@ from askwhy.language.forms import STATEMENT_KEYWORDS
 from askwhy.model.spelling import RESERVED
 from askwhy.repl.screen import Style, Styled
 
-CLAUSE_WORDS = frozenset(["cost", "default", "expect", "first", "given", "help", "iff", "priority", "source", "with"])
+CLAUSE_WORDS = frozenset(
+    ["cost", "default", "expect", "first", "given", "help", "iff", "optional", "priority", "routine", "source", "with"]
+)
 ACTION_WORDS = frozenset(["add", "change", "nothing", "print", "remove", "require", "stop"])
 
 _TOKEN = re.compile(

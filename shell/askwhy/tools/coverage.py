@@ -45,7 +45,8 @@ class Coverage:
     def __init__(self, analysis: Analysis) -> None:
         self._analysis = analysis
         program = analysis.program
-        self.units = [*map(_unit, program.rules), *map(_unit, program.reactions), *map(_unit, program.methods)]
+        units = [*map(_unit, program.rules), *map(_unit, program.reactions), *map(_unit, program.methods)]
+        self.units = [unit for unit in units if not program.is_library(unit.span)]
         self._held: set[str] = set()
         self._handed: set[str] = set()
 

@@ -191,4 +191,5 @@ CHECKS: tuple[Callable[[Survey], Iterable[Finding]], ...] = (
 def lint(kb: KnowledgeBase) -> list[Finding]:
     """Rules that can never fire, unused questions, duplicate and subsumed rules, and likely typos."""
     survey = Survey(kb.program)
-    return in_text_order([finding for check in CHECKS for finding in check(survey)], kb.program)
+    findings = (finding for check in CHECKS for finding in check(survey))
+    return in_text_order([each for each in findings if not kb.program.is_library(each.span)], kb.program)

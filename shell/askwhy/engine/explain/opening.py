@@ -18,6 +18,7 @@ from askwhy.errors import RuleError
 from askwhy.goals.node import Node
 from askwhy.language.scopes import NO_NAMES, Names
 from askwhy.model.program import Declaration
+from askwhy.model.syntax import Call
 from askwhy.model.unknown import Unknown
 from askwhy.model.values import Value
 
@@ -53,6 +54,7 @@ class Opener:
 
     def open(self, task: Task) -> bool:
         work, node = self.work, task.node
+        work.at_the_top = False
         if task.job != "other rules" and work.unopened.pop(node, None) is None:
             return False
         cycle = work.book.cycles.get(task.name, NO_NAMES)
@@ -125,12 +127,20 @@ class Opener:
             ]:
                 self._later(task, candidate)
                 stronger = [other for other in failed if other[0].rule.priority > candidate.rule.priority]
+                stronger = [other for other in stronger if not self._is_library_check(other[0])]
                 return [self._held(option, winning, stance), *self.rules.failed(stronger, stance), *passed]
             elif matches:
                 why = "the first rule that holds is taken" if declaration.first else "it cannot change the result"
                 passed.append(note("unknown", f"{wording.title(candidate.rule)} is undecided, but {why}"))
         default = [] if task.value is None else [self._default(declaration, task, stance)]
         return [*default, *self.rules.failed(failed, stance), *passed]
+
+    def _is_library_check(self, candidate: Candidate) -> bool:
+        """Whether a rule is only a bundled base's way to refuse bad data."""
+        value = candidate.conclusion.value
+        return (
+            type(value) is Call and value.name == "refuse" and self.work.space.program.is_library(candidate.rule.span)
+        )
 
     def _default(self, declaration: Declaration, task: Task, stance: Stance) -> Node:
         value = self.work.default(declaration, task.args)
@@ -218,7 +228,7 @@ class Opener:
             if len(failed) + len(overridden) == _MOST_OTHER_RULES:
                 return [*overridden, *self.rules.failed(failed, stance), note("false", "further rules are not shown")]
             matches = self._matches(option)
-            if matches == [] and not rule.table:
+            if matches == [] and not rule.table and not self.work.space.program.is_library(rule.span):
                 failed.append(option)
             elif matches and weaker and _holds(matches):
                 loser = self._held(option, matches, stance)

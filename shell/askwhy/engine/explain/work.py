@@ -65,13 +65,18 @@ class Work(Prober):
         self.unopened: dict[Node, Task] = {}
         self.awaited: dict[Node, list[tuple[str, Row]]] = {}
         """For each root that is unknown, its open questions."""
+        self.at_the_top = True
+        """Until the first goal is opened. What was asked about is opened even if it is routine."""
         self._nodes: dict[tuple[object, ...], Node] = {}
 
     def _peek(self, expression: Expression, bindings: Bindings) -> Value | Unknown | None:
         return None if type(expression) not in PLAIN and self.is_costly(expression) else self.read(expression, bindings)
 
-    def put_off(self, task: Task) -> None:
+    def put_off(self, task: Task, wanted: bool = True) -> None:
         self.unopened[task.node] = task
+        is_as_wanted = task.node.status == ("true" if wanted else "false")
+        if is_as_wanted and self.book.declarations[task.name].routine and not self.at_the_top:
+            return
         if not task.aside:
             self.needed.append(task)
         elif task.node.status != "false" or task.aside <= _DEEPEST_FAILURE:
@@ -79,8 +84,9 @@ class Work(Prober):
 
     def _again(self, key: tuple[object, ...], stance: Stance) -> Node | None:
         node = self._nodes.get(key)
-        if node is not None and (task := self.unopened.get(node)) and stance.aside < task.aside:
-            self.put_off(task._replace(aside=stance.aside))
+        task = node and self.unopened.get(node)
+        if task and (stance.aside < task.aside or self.book.declarations[task.name].routine):
+            self.put_off(task._replace(aside=min(stance.aside, task.aside)), stance.wanted)
         return node
 
     def _might_not_end(self, name: str, stance: Stance) -> bool:
@@ -107,7 +113,7 @@ class Work(Prober):
             node = Node("goal", status, text, name=name, args=pattern)
             if status == "unknown":
                 node.text, node.details["topic"] = wording.stated_as(status, text), f"whether {text}"
-            self.put_off(Task("relation", node, name, pattern, stance.aside))
+            self.put_off(Task("relation", node, name, pattern, stance.aside), stance.wanted)
         self._nodes[name, pattern] = node
         return node
 
