@@ -9,6 +9,7 @@ The words after a fence's language say what to do with it:
     python                 is executed, in the same namespace as the doctests
     console                `$ command` lines, each followed by what it prints; `...` matches anything
     console typed="a|b"    one command in a terminal, with those lines typed at its prompts; the block is the screen
+    ... needs=PATH         ends the page with a skip if that file is missing
     ... skip               is left out, like blocks in any other language
 """
 
@@ -61,6 +62,8 @@ def run_page(page, name):
 
 
 def _run(block, name, namespace):
+    if "needs" in block.options and not Path(block.options["needs"]).exists():
+        pytest.skip(f"{name} needs {block.options['needs']}")
     if "file" in block.options:
         path = Path(block.options["file"])
         path.parent.mkdir(parents=True, exist_ok=True)
