@@ -73,11 +73,13 @@ def _hmmlearn(task: str, states: int, length: int, implementation: str) -> Side:
 
 
 def _benchmark(task: str, states: int, length: int) -> Benchmark:
-    sides = {"askwhy": _ours(task, states, length), "hmmlearn": _hmmlearn(task, states, length, "log")}
+    sides = {"askwhy": _ours(task, states, length)}
+    if task == "viterbi" or length == _STEPS:
+        sides["hmmlearn"] = _hmmlearn(task, states, length, "log")
     if task != "viterbi":
         sides["hmmlearn scaling"] = _hmmlearn(task, states, length, "scaling")
     return Benchmark(
-        f"hmm-{states}-{task}{'' if length == _STEPS else '-short'}",
+        f"hmm-{states}-{task}-{length}",
         f"{states} states, {_STEPS // length:,} × {length:,} steps",
         sides,
         faster=dict.fromkeys(list(sides)[1:], 0.5) if states == 50 else {},
@@ -87,7 +89,7 @@ def _benchmark(task: str, states: int, length: int) -> Benchmark:
 
 BENCHMARKS = [
     _benchmark(task, states, length)
-    for length in (_STEPS, 100)
-    for states in (5, 50)
+    for states, length in [(5, _STEPS), (5, 100), (50, _STEPS), (50, 1000), (50, 100)]
     for task in ("filter", "smooth", "viterbi", "learn")
+    if task != "learn" or length == _STEPS
 ]

@@ -75,10 +75,10 @@ def assert_agrees(model, seen):
     assert model.viterbi(seen).log_probability == pytest.approx(peer.decode(column)[0], rel=1e-10)
 
 
-@pytest.mark.parametrize(("states", "length"), [(1, 600), (2, 1), (5, 511), (5, 1203), (7, 1024), (50, 1101)])
+@pytest.mark.parametrize(("states", "length"), [(1, 600), (2, 1), (5, 511), (5, 3203), (7, 1024), (50, 1101)])
 @pytest.mark.parametrize("sparse", [False, True])
 def test_it_agrees_with_hmmlearn(states, length, sparse):
-    model = random_model(length, states, 30, sparse)
+    model = random_model(length, states, 6, sparse)
     assert_agrees(model, model.sample(length)[1])
 
 
@@ -148,6 +148,12 @@ def test_impossible_evidence_is_named(query, before):
         getattr(model, query)([["wet"], [], seen] if query == "learn" else seen)
     assert raised.value.code == "impossible-evidence"
     assert "only be rain" in raised.value.hint
+
+
+def test_viterbi_in_lanes_names_impossible_evidence_too():
+    model = model_of([1, 0], [[0, 1], [1, 0]], np.eye(2))
+    with pytest.raises(askwhy.InputError, match="1 at step 3001 is"):
+        model.viterbi([0, 1] * 1500 + [1, 0] * 50)
 
 
 @pytest.mark.parametrize(

@@ -13,13 +13,15 @@ import numpy as np
 
 from askwhy.contract import Context
 from askwhy.modules.algorithms.chances import Array
+from askwhy.modules.sequences import stepwise
 from askwhy.modules.sequences.sweep import sweep
 
 # Two beliefs and a weight this small still multiply to a normal float.
 _LEAST_BELIEF = 1e-100
 _LEAST_WEIGHT = 1e-40
 _AGREEMENT = 1e-13
-_LEADERS = 8
+_FEW_STATES, _MANY_STEPS = 16, 3000
+"""Within these, Viterbi is quicker in lanes."""
 _NUMBERS_IN_CACHE = 100_000
 
 
@@ -101,26 +103,6 @@ class _Best(_Logs):
     """The likeliest way stands in for the sum of all ways."""
 
     _sum = np.maximum
-
-    def total(self, rows: Array) -> Any:
-        return rows[rows.argmax()] if rows.ndim == 1 else super().total(rows)
-
-    def carry(self, rows: Array, moves: Array) -> Any:
-        """The best way into a state is nearly always from itself or from one of the few leaders, so try those first."""
-        if rows.ndim == 1 or len(moves) < 4 * _LEADERS:
-            return super().carry(rows, moves)
-        lanes, ranked = np.arange(len(rows)), np.argpartition(rows, -_LEADERS - 1)
-        best = rows + moves.diagonal()
-        for leader in ranked.T[-_LEADERS:]:
-            way = moves.take(leader, 0)
-            way += rows[lanes, leader, None]
-            np.maximum(best, way, out=best)
-        from_elsewhere = np.where(np.eye(len(moves)), -np.inf, moves).max(0)
-        lane, state = np.nonzero(best < rows[lanes, ranked[:, -_LEADERS - 1], None] + from_elsewhere)
-        if 4 * len(lane) > rows.size:
-            return super().carry(rows, moves)
-        best[lane, state] = (rows[lane] + moves.T[state]).max(1)
-        return best
 
 
 def _has_tiny(numbers: Array, least: float) -> bool:
@@ -221,15 +203,19 @@ class Trellis:
 
     def best_path(self) -> Array:
         with np.errstate(all="ignore"):
-            math = _Best(len(self._start))
-            scores = self._sweep(math, backward=False) + math.of(self._weights).take(self._seen, 0)
-            if not np.isfinite(scores[-1].max()):
-                raise Impossible(int(np.isfinite(scores.max(1)).argmin()))
-            into = math.of(np.ascontiguousarray(self._moves.T))
+            into, weights = np.log(self._moves.T, order="C"), np.log(self._weights)
+            if len(into) <= _FEW_STATES and len(self._seen) >= _MANY_STEPS:
+                path = self._traced(self._sweep(_Best(len(into)), backward=False) + weights.take(self._seen, 0), into)
+            else:
+                path = stepwise.best_path(np.log(self._start), into, weights, self._seen, self._check)
+            if self.log_probability(path) == -np.inf:
+                # Filtering finds the position at fault.
+                (prior,) = self._passes(False)
+                self._weighed(self._math, prior)
+        return path
 
+    def _traced(self, scores: Array, into: Array) -> Array:
         def back(states: Array, earlier: Array) -> Any:
-            if states.ndim == 1:
-                return (earlier + into[states[0]]).argmax(keepdims=True)
             return (earlier + into.take(states[..., 0], 0)).argmax(-1, keepdims=True)
 
         last = scores[-1].argmax(keepdims=True)
