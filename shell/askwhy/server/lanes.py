@@ -10,7 +10,6 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Awaitable, Callable
-from functools import partial
 from typing import TypeVar
 
 from anyio import CapacityLimiter, fail_after, from_thread, move_on_after, to_thread
@@ -104,7 +103,7 @@ def _busy() -> Error:
 
 def _in_thread(work: Callable[[Budget], _Result], budget: Budget) -> _Result:
     """The host's async sources run on its event loop, where their connections belong."""
-    awaiting.set(partial(from_thread.run, _in_time, budget))
+    awaiting.set(lambda fetching: from_thread.run(_in_time, budget, fetching))
     return work(budget)
 
 

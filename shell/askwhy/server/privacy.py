@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Mapping, Set
 from datetime import date
 from fractions import Fraction
@@ -13,6 +14,8 @@ from askwhy.goals.node import Node
 from askwhy.goals.steps import Steps
 from askwhy.goals.tree import GoalTree
 from askwhy.language.dependencies import calls_out
+from askwhy.model.program import Program
+from askwhy.model.syntax import File, walk
 from askwhy.model.values import Term, Value
 
 if TYPE_CHECKING:
@@ -39,9 +42,8 @@ class Privacy:
             if calls_out(*rule.body, *rule.conclusions):
                 calling.update(conclusion.name for conclusion in rule.conclusions)
         self._guarded = self._on_held | self._resting_on(calling)
-        files = [*(source.name for source in program.sources), *(load.path for load in program.loads)]
-        folders = {str(PurePath(file).parent / "_")[:-1] for file in files if PurePath(file).parent.name}
-        self._folders = sorted(folders, key=len, reverse=True)
+        folders = {PurePath(file).parent for file in _files(program)}
+        self._folders = sorted((f"{folder}{os.sep}" for folder in folders if folder.name), key=len, reverse=True)
 
     def _resting_on(self, names: Set[str]) -> set[str]:
         reads = self._kb.analysis.dependencies.reads
@@ -85,7 +87,8 @@ class Privacy:
 
     def _withhold(self, root: Node, own: set[Value]) -> None:
         """To say why a rule fails, the engine tries it on row after row, which may be anybody's. Those tries go."""
-        seen, gone = {root}, set()
+        seen = {root}
+        gone: set[str] = set()
         pending: list[tuple[Node, frozenset[Value]]] = [(root, frozenset())]
         while pending:
             node, reached = pending.pop()
@@ -136,6 +139,16 @@ class Privacy:
                 pending += [child for child in node.children if child.status == "true" == node.status]
             elif node.kind != "aggregate":
                 pending += node.children
+
+
+def _files(program: Program) -> Iterator[str]:
+    yield from (source.name for source in program.sources)
+    yield from (load.path for load in program.loads)
+    if program.modules:
+        parts: list[Any] = [each.default for each in program.declarations.values() if each.default]
+        parts += [part for rule in program.rules for part in (*rule.body, *rule.conclusions)]
+        parts += [part for actor in program.actors for part in (actor.condition, *actor.actions)]
+        yield from (node.path for node in walk(*parts) if isinstance(node, File))
 
 
 def _is_about(row: Node, on_held: Set[str], own: Set[Value], reached: Set[Value]) -> bool:

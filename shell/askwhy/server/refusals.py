@@ -6,7 +6,6 @@ import logging
 import re
 from typing import Any
 
-from askwhy.engine.explain.probing import OUT_OF_TIME
 from askwhy.errors import Error, LimitError, RuleError
 from askwhy.model.limits import Limits
 from askwhy.server.privacy import Privacy
@@ -43,18 +42,20 @@ class InCase(Error):
 def refusal(error: Error, privacy: Privacy, limits: Limits) -> tuple[int, dict[str, Any]]:
     where: dict[str, Any] = {}
     if isinstance(error, InCase):
-        error, where["case"] = error.error, error.index
+        where["case"] = error.index
+        error = error.error
     message, hint = error.message, error.hint
     status = _STATUSES.get(error.code, 422)
     if isinstance(error, RuleError):
         where |= {"rule": error.rule} if error.rule else {}
+        is_private = privacy.held or privacy.calls_host
         rule = f"rule {error.rule}" if error.rule else "a rule"
-        if error.code in OUT_OF_TIME and limits.seconds:
+        if error.code == "limit-time":
             message = f"this takes longer than the limit of {limits.seconds:g} s" + f", in {rule}" * bool(error.rule)
             hint = "A rule may be running away, or the request may be too large."
         elif isinstance(error, LimitError):
-            message = _BINDINGS.sub(lambda found: ")" * found[0].startswith(","), message) if privacy.held else message
-        elif privacy.held or privacy.calls_host or error.code == "module-error":
+            message = _BINDINGS.sub(lambda found: ")" * found[0].startswith(","), message) if is_private else message
+        elif is_private or error.code == "module-error":
             log.warning("%s", error, exc_info=error.__cause__)
             message, hint = f"{rule} failed: {error.code.replace('-', ' ')}", "The server's log has the details."
     said = {"code": error.code, "message": message, "hint": hint}
