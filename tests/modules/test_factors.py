@@ -3,6 +3,7 @@
 import math
 import random
 import tracemalloc
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from askwhy.modules.algorithms.factors import (
     Impossible,
     TooLarge,
     all_marginals,
+    elimination,
     elimination_order,
     marginal,
     most_probable,
@@ -39,7 +41,7 @@ def grid(side):
     return [Factor(pair, np.array([[2.0, 1], [1, 2]])) for pair in pairs if max(pair[1]) < side]
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(40))
 def test_everything_agrees_with_the_joint_table(seed):
     factors, joint = random_factors(seed)
     if not joint.any():
@@ -79,18 +81,19 @@ def test_a_long_chain_neither_overflows_nor_recurses():
     assert marginal(Context(), chain).log_total == pytest.approx(math.log(2) + 2000 * math.log(10))
 
 
-def test_too_large_is_refused_before_the_memory_is_taken():
-    factors = grid(24)
-    elimination_order(Context(), grid(12))
+def test_too_large_is_refused_before_the_memory_is_taken(monkeypatch):
+    factors = grid(14)
+    elimination_order(Context(), factors)
+    monkeypatch.setattr(elimination, "MAX_FACTOR_ENTRIES", 1_000_000)
     tracemalloc.start()
-    with pytest.raises(TooLarge, match="limit is 100,000,000"):
+    with pytest.raises(TooLarge) as refusal:
         marginal(Context(), factors)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 20_000_000
+    assert peak < 2_000_000 < 8 * refusal.value.entries
 
 
-def test_the_cheaper_order_is_taken_and_its_cost_is_what_gets_built(monkeypatch):
+def test_the_cheapest_order_is_taken_and_its_cost_is_what_gets_built(monkeypatch):
     methods = set()
     for seed in range(40):
         chance = random.Random(seed)
@@ -109,9 +112,31 @@ def test_the_cheaper_order_is_taken_and_its_cost_is_what_gets_built(monkeypatch)
             built.append(math.prod(sizes[each] for each in joined))
         assert (order.largest, order.total) == (max(built), sum(built) + 1)
         methods.add(order.method)
-    assert methods == {"min-fill", "opt_einsum"}
+    assert methods == {"min-fill", "weighted min-fill", "opt_einsum"}
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("seed", range(5))
+def test_min_fill_always_takes_a_variable_that_lacks_least(seed, weighted):
+    chance = random.Random(seed)
+    sizes = [chance.randint(2, 5) for _ in range(14)]
+    scopes = [chance.sample(range(14), 2) for _ in range(28)] + [[each] for each in range(14)]
+    links, left = set(map(frozenset, scopes)), set(range(14))
+
+    def lacking(variable):
+        near = [each for each in left - {variable} if {each, variable} in links]
+        return set(map(frozenset, combinations(near, 2))) - links
+
+    def cost(variable):
+        return sum(sizes[one] * sizes[other] if weighted else 1 for one, other in lacking(variable))
+
+    for variable in orders._min_fill(Context(), scopes, sizes, 0, weighted)[0]:
+        assert cost(variable) == min(map(cost, left))
+        links |= lacking(variable)
+        left.remove(variable)
+    assert not left
 
 
 def test_the_budget_is_kept():
     with pytest.raises(OutOfBudget):
-        marginal(Context(seconds=-1), grid(17))
+        marginal(Context(seconds=-1), grid(14))

@@ -41,7 +41,7 @@ def belief(
     model, evidence = arguments.case(context, net, given, about)
     target = model.variable(variable)
     wanted = model.state(target, state)
-    found = exact.joint(context, model, [target], evidence).table[wanted]
+    found = exact.remembered(context, model, target, evidence)[wanted]
     return Outcome(rounded(found), lambda: influence.belief_node(model, target, wanted, evidence))
 
 

@@ -36,7 +36,8 @@ class Lookup:
         for variable, size in self._others[1:]:
             index *= size
             index += batch[variable]
-        return self._columns.take(index, 1)
+        found: Table = self._columns.take(index, 1)
+        return found
 
 
 class Dice:

@@ -17,6 +17,7 @@ from askwhy.modules.bayes.graph import ancestors, bearing_on
 from askwhy.modules.bayes.net import Evidence, Net
 
 _MOST_ROWS = 1_000_000
+_MOST_REMEMBERED = 500_000
 _SAMPLE_INSTEAD = (
     "Estimate it by sampling: bayes.estimate in a rule, Network.estimate in Python, or --method {} in the command."
 )
@@ -28,6 +29,16 @@ def joint(context: Context, net: Net, variables: Sequence[int], evidence: Eviden
         raise InputError("bad-argument", f"a variable is named twice among {net.all_called(variables)}")
     with _refusals(context, net, evidence):
         return algebra.marginal(context, _tables(net, variables, evidence), variables)
+
+
+def remembered(context: Context, net: Net, variable: int, evidence: Evidence) -> Table:
+    """One variable's table. A rule asks again for every subject when any fact changes, and many have equal evidence."""
+    key = variable, *evidence.items()
+    if (table := net.recent.get(key)) is None:
+        if len(net.recent) * len(key) > _MOST_REMEMBERED:
+            net.recent.clear()
+        table = net.recent[key] = joint(context, net, [variable], evidence).table
+    return table
 
 
 def joint_table(context: Context, net: Net, variables: Sequence[int], evidence: Evidence) -> Table:
@@ -100,15 +111,20 @@ def _refusals(context: Context, net: Net, evidence: Evidence, hint: str | None =
 
 def _clash(context: Context, net: Net, evidence: Evidence) -> Evidence:
     """Findings that are impossible together, none of which can be left out."""
-    clash = evidence
+    clash, size = evidence, len(evidence)
     with suppress(OutOfBudget):
-        for variable in evidence:
-            context.check("finding which evidence is impossible")
-            fewer = {each: state for each, state in clash.items() if each != variable}
-            try:
-                algebra.marginal(context, _tables(net, [], fewer))
-            except Impossible:
-                clash = fewer
-            except TooLarge:
-                continue
+        # Large runs of innocent findings go first, so that thousands take few tries.
+        while size:
+            suspects = list(clash)
+            for start in range(0, len(suspects), size):
+                context.check("finding which evidence is impossible")
+                dropped = set(suspects[start : start + size])
+                fewer = {each: state for each, state in clash.items() if each not in dropped}
+                try:
+                    algebra.marginal(context, _tables(net, [], fewer))
+                except Impossible:
+                    clash = fewer
+                except TooLarge:
+                    continue
+            size //= 2
     return clash

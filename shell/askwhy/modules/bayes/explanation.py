@@ -53,7 +53,7 @@ def marginals_node(net: Net, tables: Mapping[int, Table], evidence: Evidence, ho
 
 
 def estimates_node(net: Net, found: Estimates, evidence: Evidence, precision: Precision) -> Node:
-    within = f"within {100 * precision.error:g} points, with {100 * precision.confidence:g}% confidence"
+    within = f"within {precision.error:g} with {100 * precision.confidence:g}% confidence"
     node = marginals_node(net, found.tables, evidence, f", each estimated to {within}")
     basis = f"Hoeffding's bound asks for {precision.samples:,} independent cases"
     if not found.guaranteed:
@@ -148,7 +148,7 @@ def comparison_node(cases: Cases, one: Structure, other: Structure, probability:
         return note(f"{cases.known.called(child)} depends on {first} rather than on {second}: {gain:+,.1f}")
 
     differing = [child for child in range(len(one)) if one[child] != other[child]]
-    text = f"if the two were equally likely before, {counted(cases.complete, 'case')} give the first {percent(probability)}"
+    text = f"from even odds, {counted(cases.complete, 'case')} bring the first structure to {percent(probability)}"
     scale = note(f"a score is the logarithm of the cases' probability, so {log(10):.1f} more is ten times as likely")
     lines = _bounded(list(map(difference, differing[:_MOST_LINES])), len(differing))
     return Node("note", "true", text, [line("first", one), line("second", other), *lines, scale])

@@ -7,6 +7,7 @@ import zlib
 from functools import cache, lru_cache
 from pathlib import Path
 from pkgutil import get_data
+from typing import Any
 
 import lark
 
@@ -45,7 +46,7 @@ class Page:
         return InputError(f"bad-{self.form}", message, span, hint)
 
     def parsed(self, context: Context) -> lark.Tree[lark.Token]:
-        parsing = _parser().parse_interactive(self.source.text, self.form)
+        parsing: Any = _parser().parse_interactive(self.source.text, self.form)
         try:
             for count, _ in enumerate(parsing.iter_parse(), 1):
                 if not count % _TOKENS_BETWEEN_CHECKS:

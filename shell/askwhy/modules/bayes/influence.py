@@ -37,8 +37,12 @@ def given(net: Net, evidence: Evidence) -> str:
 
 
 def belief_node(net: Net, variable: int, state: int | None, evidence: Evidence) -> Node:
-    """From the belief before any evidence, one finding at a time and strongest first. No `state` is the likeliest."""
+    """From the belief before any evidence, one finding at a time and strongest first.
+
+    Without a `state` it is about yes, or if there is no such state the likeliest.
+    """
     found = exact.joint(Context(), net, [variable], evidence)
+    state = net.states[variable].find("yes") if state is None else state
     target = int(found.table.argmax()) if state is None else state
     probability, context = float(found.table[target]), Context(_SECONDS)
 
@@ -57,7 +61,8 @@ def belief_node(net: Net, variable: int, state: int | None, evidence: Evidence) 
         children.append(note(f"the states of {net.called(variable)}: {spread(net.states[variable], found.table)}"))
     order = found.order
     work = f"summing out {counted(len(order.variables), 'variable')} in {order.method} order"
-    children.append(note(f"this is exact, by {work}; the largest table has {order.largest:,} entries"))
+    cost = f", by {work}; the largest table has {order.largest:,} entries"
+    children.append(note(f"this is exact{cost * bool(order.variables)}"))
     subject = net.finding(variable, target)
     text = f"the probability of {subject} is {percent(probability)}" + ", with no evidence" * (not evidence)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import TypeAlias
@@ -92,7 +92,7 @@ class Variables:
     def conditional(self, variable: int, parents: Sequence[int], table: Table) -> Factor:
         """A variable's table, with its own axis last. A `BadRow` unless each row is a distribution."""
         sums = table.sum(-1, keepdims=True)
-        inside = ((table >= 0) & (table <= 1 + _ROUNDING)).all(-1, keepdims=True)
+        inside = np.logical_and.reduce((table >= 0) & (table <= 1 + _ROUNDING), -1, keepdims=True)
         if not (sound := inside & (abs(sums - 1) <= _ROUNDING)).all():
             place = tuple(np.argwhere(~sound)[0].tolist())
             fault = f"sum to {sums[place]:.6g}, not to 1" if inside[place] else "must each be from 0 to 1"
@@ -140,6 +140,7 @@ class Net(Variables):
             for each in factor.variables:
                 self.tables_with[each].append(index)
         self.with_zeros = frozenset(index for index, factor in enumerate(self.factors) if not factor.table.all())
+        self.recent: dict[Hashable, Table] = {}
         self.order = parents_first(self, self.parents, spans)
 
     @property

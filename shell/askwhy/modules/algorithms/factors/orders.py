@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from heapq import heapify, heappop, heappush
 from itertools import chain
 from math import prod
@@ -13,8 +13,10 @@ from askwhy.errors import LimitError
 from askwhy.model.limits import MAX_FACTOR_ENTRIES
 from askwhy.modules.algorithms.factors.factor import Factor, Variable
 
+_Mass = Callable[[set[int]], int]
+
 _WORTH_A_SECOND_TRY = 5_000
-"""Entries for each factor at which the multiplying takes longer than opt_einsum's search."""
+"""Entries for each factor at which the multiplying takes longer than trying other orders."""
 _MOST_SEARCHED = 2_000
 """opt_einsum's search cannot be stopped, and weighs every pair of factors that share a variable."""
 _HOPELESS = 10**15
@@ -41,7 +43,7 @@ class TooLarge(LimitError):
 
 
 def elimination_order(context: Context, factors: Sequence[Factor], keep: Sequence[Variable] = ()) -> Order:
-    """The cheaper of min-fill's order and opt_einsum's, for every variable but those to keep."""
+    """The cheapest of min-fill's order, its weighted kind and opt_einsum's, for all but the variables to keep."""
     sizes: dict[Variable, int] = {}
     for variables, table, _ in factors:
         sizes.update(zip(variables, table.shape, strict=True))
@@ -50,19 +52,31 @@ def elimination_order(context: Context, factors: Sequence[Factor], keep: Sequenc
     number = dict(zip(names, range(len(names)), strict=True)).__getitem__
     scopes = [list(map(number, factor.variables)) for factor in factors]
     states = [sizes[each] for each in names]
-    order, tables = _min_fill(context, scopes, states, len(keep))
+    order, tables = _min_fill(context, scopes, states, len(keep), weighted=False)
     method = "min-fill"
     if sum(tables) > _WORTH_A_SECOND_TRY * len(scopes) and len(scopes) <= _MOST_SEARCHED:
-        other = _contraction_order(scopes, states, len(keep))
+        contraction = _contraction_order(scopes, states, len(keep))
         context.check(_DOING)
-        if sum(other_tables := _table_sizes(scopes, states, other)) < sum(tables):
-            order, tables, method = other, other_tables, "opt_einsum"
+        order, tables, method = min(
+            (order, tables, method),
+            (*_min_fill(context, scopes, states, len(keep), weighted=True), "weighted min-fill"),
+            (contraction, _table_sizes(scopes, states, contraction), "opt_einsum"),
+            key=lambda candidate: sum(candidate[1]),
+        )
     tables.append(prod(states[: len(keep)]))
     return Order(tuple([names[each] for each in order]), max(tables), sum(tables), method)
 
 
-def _min_fill(context: Context, scopes: list[list[int]], states: list[int], kept: int) -> tuple[list[int], list[int]]:
-    """Next is always the variable whose neighbours lack the fewest links; the counts are kept up, not redone."""
+def _min_fill(
+    context: Context, scopes: list[list[int]], states: list[int], kept: int, weighted: bool
+) -> tuple[list[int], list[int]]:
+    """Next is always the variable whose neighbours lack the fewest links; the counts are kept up, not redone.
+
+    If `weighted`, a link counts as the product of its two ends' numbers of states.
+    """
+    size_of = states.__getitem__
+    weights = states if weighted else [1] * len(states)
+    mass: _Mass = (lambda group: sum(map(size_of, group))) if weighted else len
     linked: list[set[int]] = [set() for _ in states]
     for scope in scopes:
         for each in scope:
@@ -72,14 +86,14 @@ def _min_fill(context: Context, scopes: list[list[int]], states: list[int], kept
         if len(near) > 50:
             context.check(_DOING)
         # Each set still holds its own variable, which adds as much to both terms.
-        fill.append((len(near) ** 2 - sum([len(near & linked[other]) for other in near])) // 2 if len(near) > 2 else 0)
+        present = sum([weights[each] * mass(near & linked[each]) for each in near]) if len(near) > 2 else None
+        fill.append(0 if present is None else (mass(near) ** 2 - present) // 2)
     for each, near in enumerate(linked):
         near.discard(each)
     queue = [(fill[each], len(linked[each]), each) for each in range(kept, len(states))]
     heapify(queue)
     order: list[int] = []
     tables: list[int] = []
-    size_of = states.__getitem__
     while len(order) < len(states) - kept:
         lacking, degree, variable = heappop(queue)
         near = linked[variable]
@@ -91,18 +105,19 @@ def _min_fill(context: Context, scopes: list[list[int]], states: list[int], kept
         order.append(variable)
         if degree > 12 or not len(order) & 255:
             context.check(_DOING)
-        touched = _link_all(near, linked, fill) if lacking else near
+        touched = _link_all(near, linked, fill, weights, mass) if lacking else near
         fill[variable] = -1
+        weight, around = weights[variable], mass(near)
         for each in near:
-            fill[each] -= len(linked[each]) - degree
             linked[each].remove(variable)
+            fill[each] -= weight * (mass(linked[each]) + weights[each] - around)
         for each in touched:
             if each >= kept and each != variable:
                 heappush(queue, (fill[each], len(linked[each]), each))
     return order, tables
 
 
-def _link_all(group: set[int], linked: list[set[int]], fill: list[int]) -> set[int]:
+def _link_all(group: set[int], linked: list[set[int]], fill: list[int], weights: list[int], mass: _Mass) -> set[int]:
     """Link each pair of a group, and give the variables whose counts have changed."""
     touched = set(group)
     for one in group:
@@ -110,11 +125,12 @@ def _link_all(group: set[int], linked: list[set[int]], fill: list[int]) -> set[i
         for other in group - near:
             if other != one:
                 shared = near & linked[other]
+                link, common = weights[one] * weights[other], mass(shared)
                 for each in shared:
-                    fill[each] -= 1
+                    fill[each] -= link
                 touched |= shared
-                fill[one] += len(near) - len(shared)
-                fill[other] += len(linked[other]) - len(shared)
+                fill[one] += weights[other] * (mass(near) - common)
+                fill[other] += weights[one] * (mass(linked[other]) - common)
                 near.add(other)
                 linked[other].add(one)
     return touched
