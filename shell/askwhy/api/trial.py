@@ -30,6 +30,7 @@ class Trial:
     def under(self, changed: Mapping[Key, Value]) -> Space:
         self._store.answers.clear()
         self._store.answers.update({**self._given, **changed})
+        self._store.answered = next(self._store.clock)
         self._space.reset(only_uncertain=True)
         return self._space
 

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
 from askwhy.errors import InputError
+from askwhy.language.reading import typed_in
 from askwhy.model.limits import Limits
 from askwhy.repl.progress import Progress
 
@@ -118,6 +120,7 @@ def with_session(callback: Callback) -> Callback:
 
 
 def open_session(kb: KnowledgeBase, given: Sequence[str], case: TextIO | None, limits: Limits) -> Session:
+    click.get_current_context().call_on_close(functools.partial(typed_in.reset, typed_in.set(Path())))
     session = kb.session(limits=limits)
     if case:
         from askwhy.cli.cases import read_case

@@ -68,7 +68,7 @@ def shell(
             raise
         complain(error)
         note("Nothing is loaded. Type edit to mend the file, or reload once you have.")
-        opened = _new_shell(open_base([]).session(limits), reader)
+        opened = _new_shell(open_session(open_base([]), (), None, limits), reader)
         opened.failed_to_load = list(names)
     else:
         if reader.is_interactive and names:

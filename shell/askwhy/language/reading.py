@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -31,6 +32,9 @@ if TYPE_CHECKING:
     from askwhy.model.formulas import Formula
 
 _Result = TypeVar("_Result")
+
+typed_in: ContextVar[Path | None] = ContextVar("typed_in", default=None)
+"""The folder whose files a query may name. Only the terminal sets it: a program's queries may come from anybody."""
 
 
 def read(texts: Sequence[Text], modules: Modules, edited: Mapping[Path, str] | None = None) -> Analysis:
@@ -128,7 +132,7 @@ def _read_part(
     vocabulary = Vocabulary(program.declarations, (program.words, own), modules, program.modules, errors)
     vocabulary.symbols.update(program.symbols)
     try:
-        result = resolve(Resolver(vocabulary, page), form)
+        result = resolve(Resolver(vocabulary, page, typed_in.get()), form)
     except Error as error:
         errors.append(error)
     _refuse(errors, ())

@@ -36,7 +36,7 @@ def path_named(literal: Form, page: Page, folder: Path | None, *, has_parts: boo
     """With `whole`, a folder will do too."""
     name = string(literal, page)
     if folder is None:
-        hint = "Load the rules from a file, or give parse() a folder."
+        hint = "Name it in a base that is loaded from a file, or parsed with a folder."
         raise page.error(literal, "no-files", "this text may not read files", hint)
     path = folder / name
     there = os.path.exists(path) if whole else os.path.isfile(path)

@@ -200,7 +200,9 @@ class Prober:
             )
             if causes:
                 different.setdefault(causes, attempt)
-        return list(different.values())[:most], len(different) > most or len(tried) == _MOST_TRIED
+        attempts = list(different.values())
+        shown = [each for each in attempts if each.shortfall[0] == attempts[0].shortfall[0]][:most]
+        return shown, len(shown) < len(attempts) or len(tried) == _MOST_TRIED
 
     def attempts(self, conjunction: Conjunction, bindings: Bindings, follow_failures: bool = True) -> Iterator[Attempt]:
         """The ways through a conjunction, one condition at a time, each as far as it goes."""
