@@ -9,34 +9,35 @@ relation baked(thing)
 fact has(egg)
 method bake(?what): if has(egg) as ?egg do remove ?egg, add baked(?what), print "Baked {?what}."
 method admire: if has(_) do nothing
+relation thrifty
+rule: if thrifty and step(?n, kind: "absent", about: [has, egg], part: ?part) and attempt(?n, ?plan)
+  then suggests(?n, without_task(?plan, ?part), "eggs ran out")
 """
+BASE = askwhy.parse(KITCHEN)
 
 
-def ran(more):
-    session = askwhy.parse(KITCHEN + more).session()
+def ran(facts):
+    session = BASE.session()
+    session.state(facts)
     session.run()
     return session
 
 
 def test_a_task_that_used_something_up_is_put_off():
-    session = ran("fact plan = [[bake, cake], [admire]]")
+    session = ran("plan = [[bake, cake], [admire]]")
     assert session.facts("works") == [((("admire",), ("bake", "cake")),)]
     assert (session.facts("has"), session.facts("baked")) == ([("egg",)], [])
 
 
 def test_the_users_own_critic_reads_the_tree():
-    session = ran("""
-        fact plan = [[bake, cake], [bake, pie]]
-        rule: if step(?n, kind: "absent", about: [has, egg], part: ?part) and attempt(?n, ?plan)
-          then suggests(?n, without_task(?plan, ?part), "eggs ran out")
-    """)
+    session = ran("thrifty, plan = [[bake, cake], [bake, pie]]")
     ((plan,),) = session.facts("works")
     assert len(plan) == 1
     assert "the goal tree of attempt" in session.explain("suggests(1, [[bake, cake]], _)").how()
 
 
 def test_it_rehearses_with_the_facts_of_the_session():
-    session = askwhy.parse(KITCHEN).session()
+    session = BASE.session()
     rehearsal = "?r = reflection.rehearse([[bake, pie]])"
     assert session.perform(rehearsal).bindings["r"]["printed"] == ("Baked pie.",)
     session.remove("has", "egg")
@@ -44,7 +45,7 @@ def test_it_rehearses_with_the_facts_of_the_session():
 
 
 def test_critics_that_undo_each_other_come_to_an_end():
-    assert ran("fact plan = [[bake, cake], [bake, pie]]").facts("out_of_ideas") == [(2,)]
+    assert ran("plan = [[bake, cake], [bake, pie]]").facts("out_of_ideas") == [(2,)]
 
 
 @pytest.mark.parametrize(
@@ -53,4 +54,4 @@ def test_critics_that_undo_each_other_come_to_an_end():
 )
 def test_a_bad_plan_is_named(plan, message):
     with pytest.raises(askwhy.Error, match=message):
-        ran(f"fact plan = {plan}")
+        ran(f"plan = {plan}")

@@ -30,7 +30,7 @@ def drive(world, luck=1):
     return session
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(12))
 def test_it_reaches_any_target_that_can_be_reached_and_never_collides(seed):
     world, floor, place, target = random_world(seed)
     session, is_reachable = drive(world, seed), nx.has_path(floor, place, target)

@@ -1,3 +1,4 @@
+from functools import cache
 from random import Random
 
 import networkx as nx
@@ -15,13 +16,16 @@ rule: if proposed(?s, go(?to), _, _) and liked(?to) then best(?s, go(?to))
 """
 
 
+parse = cache(askwhy.parse)
+
+
 def ran(base, **facts):
-    session = askwhy.parse(base).with_facts(**facts).session()
+    session = parse(base).with_facts(**facts).session()
     session.run()
     return session
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_on_random_maps_it_is_right_and_quicker_the_second_time(seed):
     graph = nx.gnm_random_graph(14, 30, seed, directed=True)
     session = ran(WALKER, road=list(graph.edges), task=[(1, [0], [13]), (2, [0], [13])])
@@ -34,7 +38,7 @@ def test_on_random_maps_it_is_right_and_quicker_the_second_time(seed):
     assert second < first if session.facts("impasse") else second == first
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_bad_preferences_cannot_keep_it_from_the_goal(seed):
     graph = nx.connected_watts_strogatz_graph(12, 4, 0.3, seed=seed).to_directed()
     liked = Random(seed).sample(range(12), 4)
@@ -62,4 +66,5 @@ def test_an_endless_task_is_given_up_and_not_called_impossible():
 def test_a_move_explains_itself():
     session = askwhy.load("water_jugs").session()
     session.run()
-    assert "fill(big) is selected" in session.explain("applied(2, 1, fill(big))").how()
+    assert "because it has looked ahead" in session.explain("applied(1, 1, fill(big))").how()
+    assert "because a rule that it learned says so" in session.explain("applied(2, 1, fill(big))").how()

@@ -105,6 +105,12 @@ def test_naive_bayes_counts_categories_and_passes_over_what_is_missing():
     assert model.predict({"sky": "sun", "wind": 0}).score == pytest.approx(yes / (yes + no))
 
 
+def test_yes_and_no_have_many_spellings_but_letter_codes_have_one():
+    rows = [{"owns": owns, "code": code, "y": owns} for owns, code in zip(["yes", "no", "no"], "nbk", strict=True)]
+    found = askwhy.train(rows, "logistic").predict({"Owns": True, "code": "f"})
+    assert found.unused == ["code"]
+
+
 def test_a_net_learns_from_many_rows_in_batches():
     points = np.random.default_rng(0).normal(size=(2100, 2))
     rows = [{"a": a, "b": b, "same": a * b > 0} for a, b in points.tolist()]

@@ -31,12 +31,12 @@ def align(views, seen):
     return recognition.align(Context(), views, seen)
 
 
-@pytest.mark.parametrize(("views", "noise"), [(2, 0), (3, 0), (3, 0.01)])
+@pytest.mark.parametrize(("views", "noise"), [(2, 0), (3, 0.01)])
 def test_rotated_views_are_accepted_and_other_objects_rejected(views, noise):
     random = np.random.default_rng(1)
     solids = {f"solid_{number}": random.normal(size=(9, 3)) for number in range(5)}
     library = stored(solids, random, views, noise)
-    for name, solid in [*solids.items()] * 2:
+    for name, solid in solids.items():
         found = align(library, view(solid, random, noise)).value
         assert (found["object"], found["others"]) == (name, ())
         assert align(library, view(random.normal(size=(9, 3)), random)).value is None

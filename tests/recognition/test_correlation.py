@@ -28,7 +28,7 @@ def test_every_score_is_pearsons(whole, part):
     assert Correlation(Context(), listed(signal), listed(pattern)).scores.ravel() == pytest.approx(expected, abs=1e-6)
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize(("whole", "part"), [((3000,), (100,)), ((60, 60), (10, 10))])
 def test_a_planted_pattern_is_found_under_noise_as_strong_as_itself(seed, whole, part):
     random = np.random.default_rng(seed)

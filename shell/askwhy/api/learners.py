@@ -16,9 +16,12 @@ from askwhy.goals.tree import GoalTree
 from askwhy.model.values import to_python
 from askwhy.modules.algorithms.evaluation import Confusion
 from askwhy.modules.learners import storage
+from askwhy.modules.learners.features import Features
 from askwhy.modules.learners.learner import Learner
 from askwhy.modules.learners.recipe import Recipe
-from askwhy.modules.learners.training import Misses, Training, table_of, tested
+from askwhy.modules.learners.training import Misses, Training, cell_value, table_of, tested
+from askwhy.modules.wording import listed
+from askwhy.tables.cells import name_key
 
 Progress = Callable[[str], None] | None
 
@@ -71,7 +74,18 @@ class Model:
 
     def predict(self, case: Mapping[str, Any]) -> Prediction:
         """A case has a value for each of `columns`: None if it is missing."""
-        return self.predict_all([case])[0]
+        if not isinstance(case, Mapping):
+            raise InputError("bad-value", "a case must be a dictionary, with a value for each column")
+        given = {name_key(str(name)): value for name, value in case.items()}
+        if lacking := [name for name in self.columns if name_key(name) not in given]:
+            raise InputError(
+                "missing-column", f"the case has no {listed(lacking, ' or ')}", None, "Give None if unknown."
+            )
+        values = tuple(cell_value(case.get(name, given[name_key(name)])) for name in self.columns)
+        inputs = self.learner.inputs
+        is_whole = len(values) == 1 and not isinstance(inputs, Features)
+        cases = inputs.of_list(values[0] if is_whole else values)
+        return Prediction(self.learner.predict(Context(math.inf), cases).outcome(0))
 
     def predict_all(self, table: Any, *, progress: Progress = None) -> list[Prediction]:
         """A prediction for each row, made in one batch."""

@@ -15,7 +15,7 @@ from askwhy.errors import InputError, LimitError
 from askwhy.model.limits import MAX_LEARNER_NUMBERS
 from askwhy.model.spelling import literal, plain, readable
 from askwhy.model.value_json import decoded
-from askwhy.model.values import Row, Value
+from askwhy.model.values import FALSE, TRUE, Row, Value
 from askwhy.modules.algorithms.column import Column
 from askwhy.modules.algorithms.columns import Dataset
 from askwhy.modules.algorithms.grids import Array, floats
@@ -31,9 +31,8 @@ def figure(number: float) -> str:
     return f"{number:,.0f}" if 1000 <= abs(number) < 1e15 else f"{round(number, 12) + 0:.4g}"
 
 
-def _spelling(value: Value) -> Value:
-    folded = " ".join(plain(value).casefold().split())
-    return TRUTHS.get(folded, folded)
+def _spelling(value: Value) -> str:
+    return " ".join(plain(value).casefold().split())
 
 
 class Feature:
@@ -56,7 +55,11 @@ class Feature:
     @cached_property
     def _places(self) -> tuple[dict[Value, int], dict[Value, int]]:
         exactly = {value: place for place, value in enumerate(self.categories)}
-        return exactly, {_spelling(value): place for value, place in exactly.items()}
+        loosely = {_spelling(value): place for value, place in exactly.items()}
+        truths = {TRUTHS.get(word): place for word, place in loosely.items()}
+        if len(exactly) == 2 and truths.keys() == {TRUE, FALSE}:
+            loosely = {word: truths[truth] for word, truth in TRUTHS.items()}
+        return exactly, loosely
 
     def code(self, value: Value) -> float:
         if value is None:

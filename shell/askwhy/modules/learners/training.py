@@ -11,7 +11,7 @@ from askwhy.contract import Context
 from askwhy.goals.node import Node
 from askwhy.model.limits import MAX_LEARNER_CLASSES
 from askwhy.model.spelling import plain, readable
-from askwhy.model.values import Term, from_python
+from askwhy.model.values import UNKNOWN, Term, Value, from_python
 from askwhy.modules.algorithms.column import MISSING, Column, column_of_values
 from askwhy.modules.algorithms.columns import Dataset, read_dataset
 from askwhy.modules.algorithms.evaluation import Confusion, cross_validate, split
@@ -49,6 +49,11 @@ class Misses(NamedTuple):
         return Node("call", "true", text, [reason(str(self))])
 
 
+def cell_value(cell: Any) -> Value:
+    """None and NaN are missing, which a relation writes as the empty text."""
+    return "" if cell is None or cell is UNKNOWN or (isinstance(cell, float) and cell != cell) else from_python(cell)
+
+
 def table_of(context: Context, source: Any, column: str | None, ignore: Iterable[str] = ()) -> Dataset:
     """A column's name helps to find a file's header. Python's lists and arrays stay whole, as pictures must."""
     if isinstance(source, Dataset):
@@ -58,7 +63,7 @@ def table_of(context: Context, source: Any, column: str | None, ignore: Iterable
         isinstance(cell, list | tuple | np.ndarray) for cell in first.values()
     ):
         return read_dataset(source, column, ignore, context.check)
-    cells = {str(name): [from_python("" if row.get(name) is None else row[name]) for row in source] for name in first}
+    cells = {str(name): [cell_value(row.get(name)) for row in source] for name in first}
     return Dataset("the table", tuple(map(column_of_values, cells, cells.values()))).without(ignore)
 
 

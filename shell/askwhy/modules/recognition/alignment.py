@@ -22,6 +22,7 @@ from askwhy.modules.wording import counted, listed
 _FEWEST_POINTS = 5
 """Any four points fit any solid."""
 _FLAT = 1e-3
+_MOST_TRIALS = 60
 _MOST_SHOWN = 8
 
 View = dict[Value, Row]
@@ -150,7 +151,8 @@ def _strain(cameras: Array) -> float:
     guess[columns, rows] = np.linalg.svd(equations[:, rows, columns] * np.where(rows == columns, 1, 2))[2][-1]
     sizes, axes = np.linalg.eigh(guess)
     starts = axes * np.sqrt(np.abs(sizes) + 1e-6), np.eye(3)
-    return min(2 * float(least_squares(shifts, (each / np.linalg.norm(each)).ravel()).cost) for each in starts)
+    fits = (least_squares(shifts, (each / np.linalg.norm(each)).ravel(), max_nfev=_MOST_TRIALS) for each in starts)
+    return min(2 * float(fit.cost) for fit in fits)
 
 
 def _step(fit: _Fit, tolerance: float) -> Node:
