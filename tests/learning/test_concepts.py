@@ -10,7 +10,7 @@ import pytest
 import askwhy
 from askwhy.api.concepts import course_in
 from askwhy.contract import Context
-from askwhy.modules.concepts.learner import Learner, NoModelFits
+from askwhy.modules.concepts.learner import Learner
 from askwhy.modules.concepts.model import Kinds, Lesson, Scene
 from askwhy.modules.concepts.wording import Vocabulary, rule_text
 from tests.shell.running import askwhy as command
@@ -152,7 +152,7 @@ def test_the_rule_for_a_hidden_concept_agrees_with_every_lesson(seed):
     twin = next(scene for scene in lessons if holds(scene))
     properties = [(f"{part}'", name, values[0]) for (part, name), values in twin.properties.items()]
     renamed = Scene("twin", [(f"{a}'", link, f"{b}'") for a, link, b in twin.links], properties)
-    with pytest.raises(NoModelFits):
+    with pytest.raises(askwhy.InputError, match="no model fits"):
         learner.teach(Context(), Lesson(renamed, False))
 
 

@@ -8,11 +8,12 @@ The relations are those of the bundled base scenes: `lessons` has (concept, numb
 from __future__ import annotations
 
 from askwhy.contract import Context, Outcome, Relation, function
+from askwhy.errors import InputError
 from askwhy.goals.node import Node
 from askwhy.model.spelling import readable
 from askwhy.model.values import TRUE, Term, Value
 from askwhy.modules.concepts.course import Course, scene_in
-from askwhy.modules.concepts.learner import WIDTH, NoModelFits
+from askwhy.modules.concepts.learner import WIDTH
 from askwhy.modules.concepts.matching import witness
 from askwhy.modules.relations import bad_argument
 
@@ -33,7 +34,9 @@ def learn(
     """
     try:
         course = Course(context, concept, lessons, links, properties, kinds, width)
-    except NoModelFits as error:
+    except InputError as error:
+        if error.code != "no-model-fits":
+            raise
         reason = error.message
         return Outcome(None, lambda: Node("call", "false", reason))
     return Outcome(Term("model", (course.rule, tuple(map(tuple, course.model.steps))), ("rule", "steps")), course.node)

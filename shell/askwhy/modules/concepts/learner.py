@@ -2,30 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from math import perm
+from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
 
 from askwhy.contract import Context
-from askwhy.errors import InputError, LimitError
-from askwhy.model.spelling import readable
+from askwhy.errors import InputError
 from askwhy.modules.concepts.heuristics import differences, first_model, generalised, pairing, specialised
-from askwhy.modules.concepts.matching import accepting, best_matches, witness
+from askwhy.modules.concepts.matching import accepting, best_matches
 from askwhy.modules.concepts.model import Kinds, Lesson, Match, Model, Scene, Step
+from askwhy.modules.concepts.rematching import Rematcher
 from askwhy.modules.concepts.wording import demand
 from askwhy.modules.wording import listed
 
 WIDTH = 6
 _MATCHES_TRIED = 3
-_MOST_MATCHES = 50_000
 _GUESSES = ("require-link", "forbid-link")
-
-
-class NoModelFits(InputError):
-    def __init__(self, lesson: Lesson, others: Sequence[Lesson]) -> None:
-        message = f"no model fits {lesson} together with {listed(list(map(str, others)))}"
-        hint = "A scene may be mislabelled or lack the fact that matters, or the concept may need an `or`."
-        super().__init__("no-model-fits", message, None, hint)
 
 
 class Learner:
@@ -46,8 +37,6 @@ class Learner:
             self.lessons = lessons
             return [Step("no change", str(lesson), "it is kept until there is an example to hold it against")]
         beam = search.advanced(self.beam, lessons) or search.afresh(lessons)
-        if not beam:
-            raise NoModelFits(lesson, search.at_odds(lessons))
         before, after = self.beam[0].steps if self.beam else (), beam[0].steps
         self.lessons, self.beam = lessons, beam
         given_up = [step.change for step in before if step not in after and step.heuristic in _GUESSES]
@@ -117,74 +106,16 @@ class _Search:
         return done
 
     def afresh(self, lessons: Sequence[Lesson]) -> list[Model]:
-        """The beam has run dry, so try every way to match the examples. Empty only if there is no model."""
-        matches = self._fitting(lessons)
-        if matches is None:
-            return []
+        """The beam has run dry, so go through the lessons again with matches that are known to work."""
+        matches = Rematcher(self.context, self.kinds).matches(lessons)
         beam: list[Model] = []
         for count, lesson in enumerate(lessons, 1):
             if beam or lesson.is_example:
                 beam = self.advanced(beam, lessons[:count], matches.get(lesson.scene) if lesson.is_example else None)
+                if not beam:
+                    hint = "A part that has several values of one property can cause this. Give each a name of its own."
+                    raise InputError("no-model-found", f"no model was found that fits {lessons[-1]} too", None, hint)
         return beam
-
-    def _fitting(self, lessons: Sequence[Lesson]) -> Mapping[Scene, Match] | None:
-        first, *examples = [each for each in lessons if each.is_example]
-        misses = [each.scene for each in reversed(lessons) if not each.is_example]
-        examples.reverse()  # the latest is the likeliest to fail
-        stack: list[Iterator[Model]] = [iter([first_model(first)])]
-        while stack:
-            if (model := next(stack[-1], None)) is None:
-                stack.pop()
-            elif strict := self._refusing_all(model, misses):
-                if len(stack) > len(examples):
-                    return dict(strict.examples)
-                stack.append(self._every_way(strict, examples[len(stack) - 1]))
-        return None
-
-    def _refusing_all(self, model: Model, misses: list[Scene]) -> Model | None:
-        """With the matches settled, no difference can get in another's way, so there is nothing to choose."""
-        for scene in misses:
-            while match := witness(self.context, model, scene):
-                found = differences(model, scene, best_matches(self.context, model, scene, match, 1)[0][1])
-                if not found:
-                    return None
-                for difference in found:
-                    model = specialised(model, difference, "")
-        return model._replace(steps=())
-
-    def _every_way(self, model: Model, lesson: Lesson) -> Iterator[Model]:
-        fewer, more = sorted([len(model.lasting_parts), len(lesson.scene.parts)])
-        seen = set()
-        for _, match in best_matches(self.context, model, lesson.scene, None, _MOST_MATCHES):
-            place = {thing: part for part, thing in enumerate(match)}
-            # Parts that are alike in every way give the same model whichever stands where.
-            look = frozenset(
-                [
-                    *((place.get(first), name, place.get(second)) for first, name, second in lesson.scene.links),
-                    *((place.get(part), name, 0, *values) for (part, name), values in lesson.scene.properties.items()),
-                    *((part,) for part, thing in enumerate(match) if thing is None),
-                ]
-            )
-            if look not in seen:
-                seen.add(look)
-                yield generalised(model, lesson, match, self.kinds)
-        if perm(more, fewer) > _MOST_MATCHES:
-            message = (
-                f"no model was found, and {readable(lesson.scene.name)} can be matched in too many ways to try all"
-            )
-            raise LimitError("limit-size", message, None, "Leave out parts that have nothing to do with the concept.")
-
-    def at_odds(self, lessons: Sequence[Lesson]) -> list[Lesson]:
-        """Lessons that no model fits together with the last, none of which could be left out."""
-        *others, last = lessons
-        for other in others:
-            if other.is_example != last.is_example and self._fitting([other, last]) is None:
-                return [other]
-        for other in list(others):
-            rest = [each for each in others if each is not other]
-            if any(each.is_example for each in (*rest, last)) and self._fitting([*rest, last]) is None:
-                others = rest
-        return others
 
 
 def _noting(model: Model, step: Step) -> Model:

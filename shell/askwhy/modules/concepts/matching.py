@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import lru_cache
 from heapq import nsmallest
 from operator import itemgetter
 
@@ -21,7 +22,8 @@ def _weight(condition: Condition) -> int:
     return (2 if isinstance(condition, Link) else 1) * (1 if condition.force == "may" else 3)
 
 
-def _plan(conditions: Sequence[Condition]) -> list[tuple[int, list[Condition]]]:
+@lru_cache(256)
+def _plan(conditions: tuple[Condition, ...]) -> list[tuple[int, list[Condition]]]:
     """The parts, the best connected first, each with the conditions that can be judged once it is placed."""
     pending = {part: [each for each in conditions if part in each.parts] for one in conditions for part in one.parts}
     plan = []
@@ -63,7 +65,7 @@ def best_matches(
 
 def witness(context: Context, model: Model, scene: Scene) -> Match | None:
     """Different parts of the scene that meet all the model's demands, if there are any: just what its rule finds."""
-    plan = _plan(model.emphatic)
+    plan = _plan(tuple(model.emphatic))
 
     def completions(match: Match, depth: int) -> Iterator[Match]:
         if depth == len(plan):
