@@ -13,6 +13,7 @@ FILES = [
     "search",
     "integration",
     "planning",
+    "resolution",
     "markov",
     "rule_learning",
     "words",

@@ -53,8 +53,6 @@ def _said(declaration: Declaration, row: Row) -> Formula:
 
 
 def _outcomes(declaration: Declaration, args: Row) -> list[Formula] | None:
-    if None in args:
-        return None
     if _is_statement(declaration):
         said = _said(declaration, args)
         return [said, Negation(said)] if declaration.kind == "question" else [said]
@@ -110,16 +108,11 @@ class Known:
         try:
             rows = list(relation.rows())
         except Undecided as undecided:
-            so_far = sorted(relation.so_far(), key=lambda each: sort_key(tuple(v for v in each[0] if v is not None)))
+            so_far = relation.so_far()
             rows = [row for row, questions in so_far if not questions]
-            self.open += [
-                Open(_any_of([Unknown("ask", (), each) for each in questions]), _outcomes(declaration, args))
-                for row, questions in so_far
-                if questions
-                for args in [row[: len(declaration.fields)]]
-            ]
-            # The first open row may be one that waits only for what was answered "don't know".
-            self.open.append(Open(undecided.unknown, None if len(rows) == len(so_far) else ()))
+            # Rows that wait only for "don't know" are not listed, so nothing tells what they could be.
+            asked = sorted({each for _, questions in so_far for each in questions}, key=sort_key)
+            self.open += [Open(each, None) for each in (undecided.unknown, *[Unknown("ask", (), q) for q in asked])]
         self._rows[name] = rows = sorted(rows, key=sort_key)
         for row in rows:
             context.check(_DOING)
@@ -202,7 +195,3 @@ class _Sorts:
             if isinstance(member, tuple) and member[0] in rows:
                 found |= {row[member[1]]: None for row in rows[member[0]] if member[1] < len(row)}
         return list(found)
-
-
-def _any_of(unknowns: list[Unknown]) -> Unknown:
-    return unknowns[0] if len(unknowns) == 1 else Unknown("or", unknowns)

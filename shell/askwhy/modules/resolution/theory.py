@@ -14,8 +14,8 @@ from askwhy.model.formulas import (
     everything_in,
 )
 from askwhy.modules.algorithms.clause_form import Choice, ClauseForm, Definition
-from askwhy.modules.resolution.checker import check_proof
-from askwhy.modules.resolution.proof import ANSWER, Premise, Proof
+from askwhy.modules.resolution.checker.steps import check_proof
+from askwhy.modules.resolution.proof import Premise, Proof
 from askwhy.modules.resolution.prover.clauses import Clause, Meter
 from askwhy.modules.resolution.prover.models import Model
 from askwhy.modules.resolution.prover.portfolio import Portfolio
@@ -25,7 +25,7 @@ from askwhy.modules.resolution.prover.search import Search
 from askwhy.modules.resolution.prover.signature import Census, Input
 from askwhy.modules.resolution.prover.strategies import PLAIN, PORTFOLIO
 
-_GLANCE = 150_000
+_GLANCE = 80_000
 _GLANCE_FOR_EACH_INPUT = 1_500
 """Work for what is worth a try, but need not succeed."""
 
@@ -80,15 +80,15 @@ class Theory:
         self._saturated: list[Search] = []
         """A search that has drawn every conclusion from these premises. A thread takes it out while it uses it."""
 
-    def _all_inputs(self) -> list[Input]:
-        return [*self._beneath._all_inputs(), *self._inputs] if self._beneath else self._inputs
+    def inputs(self) -> list[Input]:
+        return [*self._beneath.inputs(), *self._inputs] if self._beneath else self._inputs
 
     def _glance(self) -> int:
         return _GLANCE + _GLANCE_FOR_EACH_INPUT * len(self._inputs)
 
     def _proof(self, end: Clause | Constraint, search: Search) -> Proof:
         proof = Proof(steps_to(end, search), self.records)
-        check_proof(proof, self.premises, self.is_distinct)
+        check_proof(proof, self.premises, self.is_distinct, search.meter.context.check)
         return proof
 
     def _is_stated(self, symbol: str | Const) -> bool:
@@ -98,14 +98,15 @@ class Theory:
         if isinstance(search, Model):
             own = {key: table for key, table in search.tables.items() if self._is_stated(key[0])}
             return Ending(None, 0, Model(search.size, own))
-        return Ending(search.refutation and self._proof(search.refutation, search), search.given - given_before)
+        proof = self._proof(search.refutation, search) if search.refutation else None
+        return Ending(proof, search.given - given_before)
 
     def refute(self, context: Context) -> Ending:
         """Look for a contradiction until the matter is settled, or raise `OutOfBudget`."""
         if ending := self._from_saturated(context):
             return ending
         meter = Meter(context, "searching for a proof")
-        with Portfolio(Census(self._all_inputs(), self.is_distinct, meter), PORTFOLIO, meter) as portfolio:
+        with Portfolio(Census(self.inputs(), self.is_distinct, meter), PORTFOLIO, meter) as portfolio:
             search = portfolio.settled()
             assert search
             return self._ending(search)
@@ -129,7 +130,7 @@ class Theory:
             except OutOfBudget:
                 context.check(meter.doing)
                 return None
-            return settled and self._ending(settled)
+            return self._ending(settled) if settled else None
 
     def _keep(self, search: Search) -> None:
         # The call's context would keep its session alive.
@@ -158,7 +159,7 @@ class Theory:
         """What the premises give for `ANSWER`, with a fixed amount of work; if `patient`, after the first answer."""
         meter = Meter(context, "looking for answers")
         strategies = [each._replace(splits=False) for each in PORTFOLIO]
-        with Portfolio(Census(self._all_inputs(), self.is_distinct, meter), strategies, meter) as portfolio:
+        with Portfolio(Census(self.inputs(), self.is_distinct, meter), strategies, meter) as portfolio:
             turns = portfolio.turns()
             search = next(each for each in turns if each.answers or each.refutation or each.saturated or not patient)
             end = 2 * meter.work + (self._beneath or self)._glance()

@@ -75,7 +75,8 @@ def written(item: Formula | LogicTerm) -> str:
             return {"and": " & ", "or": " | ", "implies": " => ", "iff": " <=> "}[item.kind].join(
                 map(_unit, item.parts)
             )
-    return f"{'!' if item.kind == 'all' else '?'}[{', '.join(written(Var(name)) for name in item.variables)}]: {_unit(item.body)}"
+    variables = ", ".join(written(Var(name)) for name in item.variables)
+    return f"{'!' if item.kind == 'all' else '?'}[{variables}]: {_unit(item.body)}"
 
 
 def _unit(formula: Formula) -> str:

@@ -61,13 +61,13 @@ def superposition(source: Site, target: Site, greater: Greater) -> Conclusion:
 
 def factoring(one: Site, other: Site, greater: Greater) -> Conclusion:
     unifier = unify(one.term.args, other.term.args)
-    return unifier and ([unifier.of(each) for each in other.rest], unifier)
+    return ([unifier.of(each) for each in other.rest], unifier) if unifier else None
 
 
 def reflexivity(site: Site, same: Site, greater: Greater) -> Conclusion:
     """Equality resolution."""
     unifier = unify(site.literal.args[:1], site.literal.args[1:])
-    return unifier and ([unifier.of(each) for each in site.rest], unifier)
+    return ([unifier.of(each) for each in site.rest], unifier) if unifier else None
 
 
 def equality_factoring(one: Site, other: Site, greater: Greater) -> Conclusion:
@@ -107,7 +107,7 @@ class Generator:
         """Keep it, and list its inferences with the kept clauses and with itself."""
         literals = clause.literals
         chosen = eligible(literals, self._greater, self._select)
-        atoms, sources, targets = self._sites(clause, literals, chosen)
+        atoms, sources, targets = copies = self._sites(clause, literals, chosen)
         tickets = self._tickets[clause] = [self._literals.add(site.term, site) for site in atoms]
         tickets += [self._sources.add(site.term, site) for site in sources]
         if self.has_equations:
@@ -117,7 +117,6 @@ class Generator:
                 self.equates_anything = True
         yield from self._alone(clause, chosen, sources)
 
-        copies = atoms, sources, targets
         if any(each.counts for each in literals):
             apart = Unifier({}, APART)
             copies = self._sites(clause, tuple(map(apart.of, literals)), list(map(apart.of, chosen)))

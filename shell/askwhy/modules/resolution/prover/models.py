@@ -50,13 +50,15 @@ class ModelSearch:
         self._meter = meter
         self._keys = list(census.uses)
         self._numbers = {key: number for number, key in enumerate(self._keys)}
+        self._overdrawn = 0
         self._steps = self._search()
 
     def run(self, work: int) -> None:
-        end = self._meter.work + work
-        for _ in self._steps:
-            if self._meter.work > end:
-                break
+        """Work that it takes beyond this comes off its next turn."""
+        end = self._meter.work + work - self._overdrawn
+        while self._meter.work < end and next(self._steps, True) is None:
+            pass
+        self._overdrawn = max(self._meter.work - end, 0)
 
     def _search(self) -> Iterator[None]:
         constants = [at for at, (_, kind, arity) in enumerate(self._keys) if kind == FUNCTION and not arity]

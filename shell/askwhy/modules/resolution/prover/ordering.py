@@ -87,13 +87,6 @@ def _denied(literals: Literals) -> list[Term]:
     return [each for each in literals if not each.head.affirmed]
 
 
-def _lopsidedness(literal: Term) -> int:
-    if literal.head.kind == EQUALITY:
-        left, right = literal.args
-        return abs(left.bulk - right.bulk)
-    return literal.bulk
-
-
 def select_specific(literals: Literals, greater: Greater) -> Term | None:
     """The denied literal that seems to have the fewest partners."""
 
@@ -104,44 +97,17 @@ def select_specific(literals: Literals, greater: Greater) -> Term | None:
     return max(_denied(literals), key=promise, default=None)
 
 
-def select_maximal(literals: Literals, greater: Greater) -> Term | None:
-    """A maximal one of the denied literals, if possible of a predicate that the clause does not also affirm."""
-    denied = _denied(literals)
-    if len(denied) < 2:
-        return denied[0] if denied else None
-    heads = {each.head for each in literals}
-    best = maximal(tuple(denied), greater)
-    return max(best, key=lambda each: (each.head.opposite not in heads, not each.counts, _lopsidedness(each)))
-
-
-def select_unless_greatest(literals: Literals, greater: Greater) -> Term | None:
-    """None if one affirmed literal is greater than all the rest, so that the clause is used from its conclusion."""
-    best = maximal(literals, greater)
-    return None if len(best) == 1 and best[0].head.affirmed else select_maximal(literals, greater)
-
-
-def select_if_maximal(literals: Literals, greater: Greater) -> Term | None:
-    return select_maximal(tuple(maximal(literals, greater)), greater)
-
-
-def select_nothing(literals: Literals, greater: Greater) -> Term | None:
-    return None
-
-
 def select_smallest(literals: Literals, greater: Greater) -> Term | None:
     return min(_denied(literals), key=lambda each: each.bulk, default=None)
 
 
-def select_open(literals: Literals, greater: Greater) -> Term | None:
-    return max(
-        _denied(literals),
-        key=lambda each: (not each.counts, -each.head.opposite.supply, _lopsidedness(each)),
-        default=None,
-    )
-
-
 def select_in_goals(literals: Literals, greater: Greater) -> Term | None:
+    """Only in a clause that affirms nothing, so that the others can be used backward from their conclusions."""
     return None if any(each.head.affirmed for each in literals) else select_specific(literals, greater)
+
+
+def select_if_maximal(literals: Literals, greater: Greater) -> Term | None:
+    return select_specific(tuple(maximal(literals, greater)), greater)
 
 
 def eligible(literals: Literals, greater: Greater, select: Selection) -> list[Term]:

@@ -13,6 +13,7 @@ from askwhy.modules.resolution.prover.strategies import Strategy
 
 _TURN = 25_000
 _TURN_FOR_EACH_INPUT = 250
+_TURNS_FOR_ONE_AT_MODELS = 8
 MOST_CLAUSES = 400_000
 """Among all the searches. Past it, one after another is dropped."""
 
@@ -45,7 +46,7 @@ class Portfolio:
             for strategy in list(self._searches):
                 search = self._searches[strategy] or Search(self._census, strategy, meter)
                 self._searches[strategy] = search
-                search.run(self._turn * strategy.share)
+                search.run(self._turn)
                 if search.saturated and search.dropped:
                     reason = "some terms grew too large to keep, and the rest lead to no proof"
                     self._drop(strategy)
@@ -66,8 +67,7 @@ class Portfolio:
         for search in self.turns():
             if search.refutation or search.saturated:
                 return search
-            if search.strategy == next(reversed(self._searches)):
-                models.run(self._turn)
+            models.run(self._turn // _TURNS_FOR_ONE_AT_MODELS)
             if models.model or (end is not None and self._meter.work > end):
                 break
         return models.model

@@ -27,6 +27,7 @@ def steps_to(end: _Derived, search: Search) -> list[Step]:
         if item in replay.steps:
             continue
         if is_ready:
+            search.meter.spend(50)
             replay.add(item)
         else:
             pending += [(item, True), *[(parent, False) for parent in _parents(item)[::-1]]]

@@ -103,7 +103,7 @@ class Rewriter:
                     break
             if head.changed <= (0 if current.normal else current.stamp):
                 break
-            self.meter.work += 4
+            self.meter.work += 9
             for rule, values in self._patterns.matching(head, args):
                 result = filled(rule.result, dict(zip(rule.variables, values, strict=False)))
                 self.meter.spend(6)
@@ -142,7 +142,7 @@ class Rewriter:
         if self._equations:
             args = self._normal_args(args, trace)
         self.meter.work += 4
-        truth = self._equal(head.atom, *args, trace) if head.kind == EQUALITY else self._known(head.atom, args, trace)
+        truth = self._equal(head.atom, args, trace) if head.kind == EQUALITY else self._known(head.atom, args, trace)
         literal.stamp, literal.normal = self._stamp, None
         if truth:
             literal.normal, literal.trace = HOLDS if (truth is HOLDS) == head.affirmed else FAILS, trace
@@ -160,7 +160,8 @@ class Rewriter:
                 return rule.result
         return None
 
-    def _equal(self, equals: Symbol, left: Term, right: Term, trace: Trace) -> Term | None:
+    def _equal(self, equals: Symbol, sides: Literals, trace: Trace) -> Term | None:
+        left, right = sides
         if left is right:
             return HOLDS
         if left.head and right.head and left.head.distinct and right.head.distinct:

@@ -62,8 +62,12 @@ class Census:
         self.uses: Counter[Key] = Counter()
         self.literals: Counter[tuple[Key, bool]] = Counter()
         self.in_goal: set[Key] = set()
+        self.near_goal: set[Key] = set()
         symbols = []
-        for each in inputs:
+        has_goal = any(each.is_goal for each in inputs)
+        # With no goal, the clauses that only deny are the nearest thing: every contradiction needs one.
+        goals = [each.is_goal if has_goal else not any(sign for sign, _ in each.literals) for each in inputs]
+        for each, is_goal in zip(inputs, goals, strict=True):
             found: list[Any] = [atom for _, atom in each.literals]
             for item in found:
                 found += [part for part in inside(item) if type(part) is not Var]
@@ -72,12 +76,12 @@ class Census:
             self.uses.update(keys)
             self.literals.update(zip(keys, [affirmed for affirmed, _ in each.literals], strict=False))
             symbols.append(set(keys) - {_EQUALS})
-            if each.is_goal:
+            if is_goal:
                 self.in_goal |= symbols[-1]
         self.has_equations = (_EQUALS, True) in self.literals
-        self.distances = self._distances(symbols)
+        self.distances = self._distances(symbols, goals)
 
-    def _distances(self, symbols: list[set[Key]]) -> list[int]:
+    def _distances(self, symbols: list[set[Key]], goals: list[bool]) -> list[int]:
         """As in SInE, a clause is a step further from the goal than the rarest of its symbols."""
         spread = Counter(key for own in symbols for key in own)
         triggered: dict[Key, list[int]] = {}
@@ -86,18 +90,20 @@ class Census:
             for key in own:
                 if spread[key] <= _TOLERANCE * rarest:
                     triggered.setdefault(key, []).append(at)
-        distances = [0 if each.is_goal else _MOST_DISTANCE for each in self.inputs]
+        distances = [0 if is_goal else _MOST_DISTANCE for is_goal in goals]
         reached = self.in_goal
         for distance in range(1, _MOST_DISTANCE):
             found = {at for key in reached for at in triggered.pop(key, ()) if distances[at] > distance}
             for at in found:
                 distances[at] = distance
             reached = {key for at in found for key in symbols[at]}
+            if distance == 1:
+                self.near_goal = reached
         return distances
 
 
 class Signature:
-    """Rare symbols are greater, so that they are rewritten away. Distinct values are least, so that none ever is."""
+    """Values are the least symbols, so that answers are given in them. Distinct ones are never rewritten."""
 
     def __init__(self, census: Census, strategy: Strategy) -> None:
         self._is_distinct = census.is_distinct
@@ -105,24 +111,18 @@ class Signature:
         self.distinct: list[Symbol] = []
 
         def precedence(key: Key) -> tuple[int, ...]:
-            meaning, kind, arity = key
-            if strategy.prec == "arity":
-                return kind != FUNCTION, arity, type(meaning) is not Const, -census.uses[key]
-            if strategy.prec == "common":
-                return kind != FUNCTION, arity > 0, type(meaning) is not Const, census.uses[key]
-            if strategy.prec == "plain":
-                return kind != FUNCTION, type(meaning) is not Const, -census.uses[key]
-            return kind != FUNCTION, arity > 0, type(meaning) is not Const, arity == 1, -census.uses[key]
+            (meaning, kind, arity), uses = key, census.uses[key]
+            within = {"common": (uses,), "rare": (arity == 1, -uses), "arity": (arity, -uses)}[strategy.precedence]
+            return kind != FUNCTION, arity > 0, type(meaning) is not Const, *within
 
         for key in sorted(census.uses, key=precedence):
             symbol = self._new(key)
             for each in (symbol, symbol.opposite):
                 each.supply = census.literals[key, each.affirmed]
-                each.score = strategy.fscore
-                if strategy.heavy and key[1] == FUNCTION and key[2]:
-                    each.weight = 1 + 3 * symbol.rank
                 if key in census.in_goal or key == _EQUALS:
                     each.score = strategy.goal_score
+                elif key in census.near_goal:
+                    each.score = (strategy.goal_score + each.score) // 2
         self.equals = self._symbols.get(_EQUALS) or self._new(_EQUALS)
 
     def __contains__(self, name: str) -> bool:

@@ -40,7 +40,6 @@ class Symbol:
         "score",
         "supply",
         "terms",
-        "weight",
     )
 
     def __init__(self, meaning: Any, kind: int, arity: int, rank: int) -> None:
@@ -49,8 +48,7 @@ class Symbol:
         self.kind = kind
         self.arity = arity
         self.rank = rank
-        self.weight = 1
-        self.score = 2 * VARIABLE_SCORE
+        self.score = 3 * VARIABLE_SCORE
         self.supply = 0
         """How many literals of the input have it."""
         self.bit = 0
@@ -77,7 +75,7 @@ class Term:
     trace: Any
 
     def __init__(self, head: Symbol, args: tuple[Term, ...]) -> None:
-        weight, score, bulk, counts, depth = head.weight, head.score, 2, 0, 0
+        weight, score, bulk, counts, depth = 1, head.score, 2, 0, 0
         for arg in args:
             weight += arg.weight
             score += arg.score
@@ -158,7 +156,7 @@ def match_all(patterns: Literals, terms: Literals, bindings: Bindings) -> bool:
     at = 0
     for pattern in patterns:
         term = terms[at]
-        at += 1
+        at += 1  # noqa: SIM113
         if pattern.head is None:
             if bindings.setdefault(pattern, term) is not term:
                 return False
