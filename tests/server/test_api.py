@@ -7,7 +7,7 @@ from decimal import Decimal
 
 import jsonschema_rs
 import pytest
-from fastapi import FastAPI
+from starlette.applications import Starlette
 from starlette.testclient import TestClient
 
 import askwhy
@@ -106,7 +106,7 @@ def test_a_consultation_takes_a_case_assumes_late_and_fires_reactions():
 
 
 def test_it_mounts_under_a_prefix(snap):
-    host = FastAPI()
+    host = Starlette()
     host.mount("/v1/rules", create_app(snap, PATIENT))
     client = TestClient(host)
     assert done(client.post("/v1/rules/decide", json=FAMILY))["goals"]["benefit"] == 317
@@ -128,7 +128,10 @@ CASE = {
     "pair": [["a", 1], {"name": "b", "count": 2}],
     "rate": {"a": 0.5},
 }
-TYPED = askwhy.parse(f"{EVERY_TYPE} relation pair(name: text, count: integer) value rate(name): number goal pair")
+TYPED = askwhy.parse(f"""{EVERY_TYPE}
+    relation pair(name: text, count: integer)  value rate(name): number  goal pair
+    term path(stops: list of text)  ask route: path
+""")
 
 
 @pytest.mark.parametrize(
@@ -143,6 +146,8 @@ TYPED = askwhy.parse(f"{EVERY_TYPE} relation pair(name: text, count: integer) va
         ({"tastes": ["salt"]}, False),
         ({"month": True}, False),
         ({"spot": {"term": "point", "fields": {"x": 1}}}, False),
+        ({"route": {"term": "path", "fields": {"stops": ["a", "b"]}}}, True),
+        ({"route": {"term": "path", "fields": {"stops": {"a": 1}}}}, False),
         ({"pair": [["a"]]}, False),
         ({"pair": None}, False),
         ({"third": 1}, False),

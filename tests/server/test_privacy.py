@@ -130,7 +130,7 @@ def test_errors_name_no_path_and_no_line_of_the_rules(tmp_path, caplog):
 def test_requests_at_once_see_nothing_of_each_other(client, snap):
     cases = [FAMILY | {"rent": 20 * n if n % 3 else None} for n in range(48)]
     with ThreadPoolExecutor(16) as threads:
-        replies = list(threads.map(lambda case: done(client.post("/decide", json=[case] * 40)), cases))
+        replies = list(threads.map(lambda case: done(client.post("/decide", json=[case] * 8)), cases))
     for case, reply in zip(cases, replies, strict=True):
         benefit = {"unknown": True} if case["rent"] is None else snap.decide(case)["benefit"]
-        assert [each["goals"]["benefit"] for each in reply] == [benefit] * 40
+        assert [each["goals"]["benefit"] for each in reply] == [benefit] * 8

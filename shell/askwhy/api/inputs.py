@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from decimal import Decimal
 from functools import cached_property, partial
 from itertools import chain
 from operator import itemgetter
@@ -20,7 +22,7 @@ from askwhy.model.program import Declaration
 from askwhy.model.spelling import statement
 from askwhy.model.types import BOOLEAN, Type
 from askwhy.model.unknown import Unknown
-from askwhy.model.values import SURELY_FEW_BITS, UNKNOWN, Row, Term, Value, from_python
+from askwhy.model.values import SURELY_FEW_BITS, UNKNOWN, Row, Term, Value, exact, from_python
 
 _KINDS = {"relation": "a relation", "value": "a value", "question": "a question"}
 _PLAIN: dict[str, set[type]] = {
@@ -208,6 +210,11 @@ class Inputs:
             return item
         if type(item) is bool and expected.kind == "boolean":
             return from_python(item)
+        if type(item) is Decimal:
+            # What does not fit goes the long way, which words the error.
+            with suppress(Error):
+                if expected.allows(number := exact(item)):
+                    return number
         what = statement(declaration.name, args)
         return expected.check_answer(self.value(item, expected, what), what)
 

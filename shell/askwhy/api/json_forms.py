@@ -10,7 +10,7 @@ from fractions import Fraction
 
 from askwhy.model.program import Declaration
 from askwhy.model.types import Type
-from askwhy.model.values import UNKNOWN, Term
+from askwhy.model.values import UNKNOWN, Term, from_python
 
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _FRACTION = re.compile(r"-?[0-9]+/[0-9]+")
@@ -33,5 +33,5 @@ def from_json(item: object, expected: Type, declarations: Mapping[str, Declarati
     elif isinstance(item, dict) and item.keys() == {"term", "fields"}:
         term, fields = declarations.get(str(item["term"])), item["fields"]
         if term and term.kind == "term" and isinstance(fields, dict) and fields.keys() == set(term.field_names):
-            return Term(term.name, tuple(from_json(fields[f.name], f.type, declarations) for f in term.fields))
+            return Term(term.name, from_python([from_json(fields[f.name], f.type, declarations) for f in term.fields]))
     return item
