@@ -67,7 +67,8 @@ class SupportVectors(Learner):
         if not self.classes:
             return np.asarray(sums)
         firsts, seconds = np.array(contests).T
-        return np.asarray(tally(np.where(sums > 0, firsts, seconds), len(self.classes)) * len(self.classes) / 2)
+        winners = np.asarray(np.where(sums > 0, firsts, seconds))
+        return np.asarray(tally(winners, len(self.classes)) * len(self.classes) / 2)
 
     def reasons(self, case: Array, winner: int, rival: int) -> list[Node]:
         first, second = sorted((winner, rival))
