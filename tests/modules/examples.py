@@ -139,7 +139,7 @@ EXAMPLES = {
     "markov.probability": Example(SMOKERS, "cancer(ann)", "round(?r, 4) = 0.8176"),
     "markov.marginals": Example(SMOKERS, "smokes", "item(?r, 2).args = [bob] and item(?r, 2).probability > 0.5"),
     "markov.most_probable": Example(SMOKERS, "method: exact", "[smokes, bob] in ?r.atoms"),
-    "markov.weights": Example(SMOKERS, "prior: 2", "[peers, ?w] in ?r and ?w < 0"),
+    "markov.weights": Example(SMOKERS, "prior: 2", "[peers, ?w] in ?r and round(?w, 2) = 0.34"),
     "grammars.best": Example("", f'{TREES}, "the dog barks"', '?r.tree = ["ROOT", ["S", _, ["VP", ["VBZ", barks]]]]'),
     "grammars.probability": Example("", f'{TREES}, "the dog barks"', "0 < ?r < 1"),
     "grammars.productions": Example("", TREES, '["ROOT", ["S"], 1] in ?r'),

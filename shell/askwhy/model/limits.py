@@ -100,8 +100,8 @@ MAX_PIXELS = 50_000_000
 MAX_STREAM_WORDS = 2_000
 """Different values, other than numbers, in one of the streams that are clustered by each other."""
 
-MAX_GROUND_SIZE = 12_000_000
-"""Unknown atoms, and their uses in ground formulas, in one Markov network. Each takes about 150 bytes."""
+MAX_GROUND_SIZE = 8_000_000
+"""Unknown atoms, and their uses in ground formulas, in one Markov network. Each takes about 250 bytes."""
 
 MAX_GROUNDINGS_TRIED = 300_000_000
 """Ways to fill one weighted formula's variables that are tested against the evidence, after the joins."""

@@ -49,7 +49,7 @@ def probability(
         shared = context.cached(key, lambda: _marginals(context, theory, single[:1], method, samples, split))
         if single in shared.atoms:
             return Outcome(rounded(shared.atoms[single].probability), lambda: shared.node(*single))
-    theory = theory_of(context, base, (*open, *(single or ())[:1]), closed, [question])
+    theory = theory_of(context, base, open, closed, [question])
     query = list(dict.fromkeys([ASKED, *(name for name, _ in ground if name not in theory.closed)]))
     found = _marginals(context, theory, query, method, samples, split)
     chance = found.atoms[ASKED, ()].probability
@@ -124,7 +124,7 @@ def weights(
     theory = _theory(context, base, (), closed)
     learned = learn(context, [theory], query, None if prior is None else float(prior), split)
     found = Weights(learned, theory, statements_text(learned.laws))
-    return Outcome(tuple([(name, rounded(round(weight, 6))) for name, weight in found.items()]), found.node)
+    return Outcome(tuple([(name, rounded(round(weight, 6))) for name, weight in sorted(found.items())]), found.node)
 
 
 def _row(atom: Predicate) -> Row | None:

@@ -79,7 +79,7 @@ class _Page:
 
     def parse(self, start: str, context: Context) -> list[Any]:
         try:
-            parser = _parser().parse_interactive(self.source.text + "\n", start)
+            parser: Any = _parser().parse_interactive(self.source.text + "\n", start)
             for count, _ in enumerate(parser.iter_parse()):
                 if not count % 1024:
                     context.check(f"reading {self.source.name}")
@@ -166,7 +166,7 @@ class Model:
 
     def _add_laws(self, page: _Page, line: Any) -> None:
         marks = {each.type: each for each in line.children if isinstance(each, lark.Token)}
-        (body,) = (each for each in line.children if isinstance(each, lark.Tree))
+        body: Any = next(each for each in line.children if isinstance(each, lark.Tree))
         span = page.span(line)
         if "NUMBER" in marks and "PERIOD" in marks:
             raise page.bad(line, "a formula has a weight or a period, not both", "The period makes a formula hard.")

@@ -162,13 +162,16 @@ def field_of(context: Context, network: Network, truth: Array, *, merge: bool = 
     pairs = cubes[np.flatnonzero((weights == FORBIDDEN) & (np.diff(cubes.indptr) == 2) & merge)]
     sizes, rows = _variables(network.blocks, truth == UNKNOWN, pairs.indices.reshape(-1, 2))
     context.check("building the network")
-    tests, cube_of_test = _tests(sizes, rows, cubes)
+    tests = _tests(sizes, rows, cubes)
     context.check("building the network")
-    field = Field(
-        sizes, np.zeros(sizes.sum()), tests, np.bincount(cube_of_test, minlength=len(numbers)), weights, numbers
-    )
+    return field_with(sizes, np.zeros(sizes.sum()), *tests, weights, numbers), rows
+
+
+def field_with(sizes: Array, bias: Array, tests: Any, cube_of_test: Array, weights: Array, origins: Array) -> Field:
+    """Without the cubes that have a test which no state passes."""
+    field = Field(sizes, bias, tests, np.bincount(cube_of_test, minlength=len(weights)), weights, origins)
     impossible = cube_of_test[np.diff(tests.indptr) == 0]
-    return (field.with_cubes(np.delete(np.arange(len(numbers)), impossible)) if len(impossible) else field), rows
+    return field.with_cubes(np.delete(np.arange(len(weights)), impossible)) if len(impossible) else field
 
 
 def _variables(blocks: Any, unknown: Array, forbidden_pairs: Array) -> tuple[Array, Array]:
@@ -206,13 +209,16 @@ def _tests(sizes: Array, rows: Array, cubes: Any) -> tuple[Any, Array]:
     passing = np.repeat(np.where(denied, starts[variable], row) - bounds_of(counts)[:-1], counts)
     passing += np.arange(len(passing))
     passing += np.repeat(denied, counts) & (passing >= np.repeat(row, counts))
-    by_literal = ragged(counts, passing, int(starts[-1]))
-    # Literals of one cube that speak of the same variable become one test.
-    owner = owners_of(np.diff(cubes.indptr)).astype(np.int64) * len(sizes) + variable
+    return joint_tests(ragged(counts, passing, int(starts[-1])), owners_of(np.diff(cubes.indptr)), variable)
+
+
+def joint_tests(tests: Any, cubes: Array, variables: Array) -> tuple[Any, Array]:
+    """Tests of one variable in one cube become one, which passes if all do. Gives those, and each one's cube."""
+    owner = cubes.astype(np.int64) << 32 | variables
     order = owner.argsort(kind="stable")
     firsts = np.flatnonzero(np.diff(owner[order], prepend=-1))
     together = np.diff(firsts, append=len(order))
-    tests = ragged(together, order, len(order)) @ by_literal
-    tests.data = (tests.data == np.repeat(together, np.diff(tests.indptr))).astype(np.int32)
-    tests.eliminate_zeros()
-    return tests, owner[order[firsts]] // max(len(sizes), 1)
+    joint = ragged(together, order, len(order)) @ tests
+    joint.data = (joint.data == np.repeat(together, np.diff(joint.indptr))).astype(np.int32)
+    joint.eliminate_zeros()
+    return joint, cubes[order[firsts]]

@@ -89,7 +89,7 @@ class Gibbs:
 
 def _drawn(chances: Array, random: np.random.Generator) -> Array:
     """A one in each column, in a row picked by its chances."""
-    left = random.random(chances.shape[1])
+    left: Array = random.random(size=chances.shape[1:])
     drawn, earlier = np.empty_like(chances), np.zeros(len(left), bool)
     for state in range(len(chances) - 1):
         left -= chances[state]

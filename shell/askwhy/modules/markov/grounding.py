@@ -20,6 +20,7 @@ from askwhy.modules.markov.cubes import Cubes, Part, variables_of
 from askwhy.modules.markov.joins import NO_LITERAL, Joins
 from askwhy.modules.markov.quantifiers import Expansion, Term
 from askwhy.modules.markov.theory import Law, Theory
+from askwhy.modules.wording import listed
 
 FORBIDDEN = -np.inf
 UNBOUND = -1
@@ -72,9 +73,9 @@ class Network:
         return self.theory.show(self.filled(cube, self.law(cube).body))
 
     def block_text(self, block: int) -> str:
-        first, *others = self.blocks[[block]].indices
-        more = f" and its {len(others):,} alternative{'s' * (len(others) != 1)}"
-        return f"exactly one of {self.atoms.text(self.keys[first])}{more} holds"
+        return (
+            f"exactly one holds of {listed([self.atoms.text(key) for key in self.keys[self.blocks[[block]].indices]])}"
+        )
 
     def number(self, key: int | None) -> int | None:
         at = int(self.keys.searchsorted(-1 if key is None else key))
@@ -95,17 +96,17 @@ def ground(context: Context, theory: Theory, query: Iterable[str], split: bool =
     for name, own in zip(theory.exclusive, blocks, strict=True):
         if len(own) and not own.size:
             raise InputError("no-domain", f"{name} must have exactly one value, but there is none to have")
-    listed = {name: atoms.every(name) for name in (*query, *theory.exclusive)}
-    grounder = _Grounder(context, atoms, split, sum(map(len, listed.values())))
+    whole = {name: atoms.every(name) for name in (*query, *theory.exclusive)}
+    grounder = _Grounder(context, atoms, split, sum(map(len, whole.values())))
     with collector_paused():
         grounded = [grounder.law(law) for law in theory.laws]
     batches = [batch for own, _ in grounded for batch in own]
     lengths, literals, shares, matches = (_joined(batch[at] for batch in batches) for at in range(4))
     context.check("numbering the atoms")
-    keys = np.sort(_joined([literals >> 1, *listed.values()]))
+    keys = np.sort(_joined([literals >> 1, *whole.values()]))
     keys = keys[np.diff(keys, prepend=-1) != 0]
     given = np.full(len(keys), UNKNOWN, np.int8)
-    for name, own in listed.items():
+    for name, own in whole.items():
         given[keys.searchsorted(own)] = atoms.truth(name, own)
     sizes = _joined(np.full(len(own), own.shape[1]) for own in blocks)
     return Network(

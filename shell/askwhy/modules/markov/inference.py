@@ -15,23 +15,18 @@ from askwhy.modules.algorithms import factors
 from askwhy.modules.markov.atoms import UNKNOWN, Array
 from askwhy.modules.markov.exact import QUICK_ENTRIES, factors_of, pieces
 from askwhy.modules.markov.field import NO_ROW, Field, field_of, spread
-from askwhy.modules.markov.gibbs import Gibbs
 from askwhy.modules.markov.grounding import ground
 from askwhy.modules.markov.integer_program import best_world
 from askwhy.modules.markov.propagation import contradiction, propagate
-from askwhy.modules.markov.sampling import Estimate, fitting_worlds, sample, states_of
+from askwhy.modules.markov.sampling import Estimate, sample
+from askwhy.modules.markov.searching import searched_best
 from askwhy.modules.markov.theory import Theory
-from askwhy.modules.markov.walksat import WalkSat
 from askwhy.modules.relations import check_at_least, check_choice
 
 MARGINAL_METHODS = ("auto", "exact", "gibbs", "mcsat")
 WORLD_METHODS = ("auto", "exact", "walksat")
 
 _MOST_PROGRAM_CUBES = 20_000
-_COOLING = np.geomspace(2, 0.02, 150)
-_COOLED_CHAINS = 8
-_FLIP_WORK = 2_000_000
-"""Cubes that MaxWalkSAT may look at, roughly."""
 
 
 class Problem:
@@ -143,7 +138,7 @@ def most_probable(problem: Problem, method: str = "auto") -> Solution:
     for variables, piece in pieces(field, problem.needed & problem.linked):
         with problem.blaming(piece):
             found = None if method == "walksat" else _proved_best(context, piece, method == "exact")
-            states[variables] = _searched_best(context, piece) if found is None else found
+            states[variables] = searched_best(context, piece) if found is None else found
             inexact[variables] = found is None
     rows = field.rows_of(states)
     rows[(problem.linked & ~problem.needed)[field.components][field.variable_of_row]] = np.nan
@@ -156,14 +151,3 @@ def _proved_best(context: Context, field: Field, persist: bool) -> Array | None:
         states = factors.most_probable(context, tables).states
         return np.array([states[each] for each in range(len(field.sizes))])
     return best_world(context, field, persist=persist) if persist or len(field.lengths) <= _MOST_PROGRAM_CUBES else None
-
-
-def _searched_best(context: Context, field: Field) -> Array:
-    """MaxWalkSAT from the best of some worlds that were cooled slowly, which it could not reach from a random one."""
-    random = np.random.default_rng(abs(context.seed))
-    worlds, gibbs = field.rows_of(fitting_worlds(context, field, _COOLED_CHAINS, random)), Gibbs(context, field)
-    for heat in _COOLING:
-        context.check("cooling")
-        gibbs.sweep(worlds, random, heat=heat)
-    flips = min(_FLIP_WORK * len(field.sizes) // field.tests.nnz // 4, 200 * len(field.sizes))
-    return WalkSat(context, field).improved(max(states_of(field, worlds).T, key=field.score), flips)

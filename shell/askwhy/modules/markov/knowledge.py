@@ -81,6 +81,7 @@ def theory_of(context: Context, knowledge: Knowledge, opened: Row, closed: Row, 
         )
         for each in program.formulas
     ]
+    mentioned = {atom.name for law in laws for atom in law.atoms}
     laws += more
     sorts = _sorts(laws)
     declared = {name: program.declarations[name] for name in sorts if name in program.declarations}
@@ -112,7 +113,7 @@ def theory_of(context: Context, knowledge: Knowledge, opened: Row, closed: Row, 
     for name in dict.fromkeys([*on_demand, *sorted(questions - answered)]):
         inputs = [known[sort] for sort in sorts[name][: len(declared[name].fields)]]
         evidence[name] = dict.fromkeys(_probed(context, knowledge, name, inputs, types[name]), True)
-    concluded = {name for law in laws for name in _concluded(law.flat)}
+    concluded = {name for law in laws for name in _concluded(law.flat)} & mentioned
     usual = {name for name in declared if name not in answered and (name not in concluded or name in functions)}
     shut = closed_world(sorts, usual, opened, closed) | (functions - exclusive.keys())
     partial = (sorts.keys() - declared.keys() | answered) - set(closed)

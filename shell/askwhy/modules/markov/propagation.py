@@ -68,7 +68,7 @@ def premises(network: Network, truth: Array, reason: int, atom: int | None = Non
 
 
 def _traced(network: Network, settled: Settled, broken: int) -> InputError:
-    pending, seen, named = [broken], {broken}, []
+    pending, seen, named = [broken], {broken}, list[str]()
     for reason in pending:
         atoms = premises(network, settled.truth, reason)
         if reason < 0 and network.given[atoms[0]] != 1:

@@ -101,7 +101,7 @@ class Repairs:
         choose: Callable[[list[Change]], Change],
         longest: float,
     ) -> list[list[Change]] | None:
-        """Make a change and mend what it breaks, changing no variable twice. Gives the choices met, or None if stuck."""
+        """Make a change and mend what it breaks, changing no variable twice. Gives the choices met; None if stuck."""
         cubes = self._cubes
         choices: list[list[Change]] = []
         pending: list[int] = []

@@ -10,6 +10,7 @@ import numpy as np
 
 from askwhy.contract import Context
 from askwhy.modules.markov.atoms import Array
+from askwhy.modules.markov.clusters import clustered
 from askwhy.modules.markov.field import Field
 from askwhy.modules.markov.gibbs import Gibbs
 from askwhy.modules.markov.integer_program import best_world
@@ -22,12 +23,21 @@ HIGHEST_R_HAT = 1.05
 _CHAINS = 32
 _FEWEST_CHAINS = 4
 _MOST_CELLS = 8_000_000
-"""Rows and cubes, times chains, beyond which fewer chains are run."""
+"""Rows and long cubes, times chains, beyond which fewer chains are run."""
 _FIRST_ROUND = 12
 _GROWTH = 1.3
 _ROUNDS_KEPT = 6
 """The rounds before these, a fifth of all sweeps, are the burn-in."""
 _FEWEST_SWEEPS = 100
+_CHEAP_SWEEPS = 500
+_CHEAP_WORK = 50_000
+"""A small field is swept more often than its errors demand, since that costs little."""
+_SWEEPS_A_REPAIR = 16
+"""For each variable. A repair costs about as much as this many of Gibbs's draws."""
+_STUCK = 1.2
+"""The R-hat past which a variable gets MC-SAT's moves."""
+_SPARE = 0.1
+"""The share of the time that is kept for finishing."""
 
 
 class Estimate(NamedTuple):
@@ -44,14 +54,16 @@ class Estimate(NamedTuple):
 
 def fitting_worlds(context: Context, field: Field, count: int, random: np.random.Generator) -> Array:
     """Columns of random states. Tied variables fit the hard cubes, and one sweep of Gibbs sees to the others."""
-    states = (random.random((len(field.sizes), count)) * field.sizes[:, None]).astype(int)
+    # They range from nearly all false to nearly all true, so that chains which never forget their start disagree.
+    draws = random.random((len(field.sizes), count)) ** np.geomspace(20, 1 / 20, count)
+    states: Array = np.minimum((draws * field.sizes[:, None]).astype(int), field.sizes[:, None] - 1)
     tied = tied_variables(field)
     if len(tied):
         hard = field.only_hard()
         hard = hard.part(tied, np.flatnonzero(np.isin(hard.variable_of_test[hard.bounds[:-1]], tied)))
-        walk, found = WalkSat(context, hard), list[Array]()
+        search, found = WalkSat(context, hard), list[Array]()
         while len(found) < count:
-            world = walk.improved(states[tied, len(found)], 2000 + 20 * len(tied))
+            world, _ = search.walk(states[tied, len(found)], 2000 + 20 * len(tied))
             if hard.score(world) < 0:
                 break
             found.append(world)
@@ -67,74 +79,76 @@ def states_of(field: Field, worlds: Array) -> Array:
 
 
 class _Chains:
-    def __init__(self, context: Context, field: Field, method: str, count: int) -> None:
+    """Gibbs sweeps the clustered field. Repairs work on the given one, where a change touches only what it must."""
+
+    def __init__(self, context: Context, field: Field, method: str, samples: int | None) -> None:
         self.context = context
         self.field = field
+        coarse, self.within = clustered(field)
+        self.members = (self.within.T @ np.ones(len(field.bias)))[:, None]
+        count = min(_CHAINS, _MOST_CELLS // (len(coarse.bias) + int(np.count_nonzero(coarse.lengths != 2))))
+        count = max(_FEWEST_CHAINS, count if samples is None else min(count, samples // _FEWEST_SWEEPS))
         self.random = np.random.default_rng(abs(context.seed))
-        self.worlds = field.rows_of(fitting_worlds(context, field, count, self.random))
-        self.gibbs = Gibbs(context, field)
+        self.worlds = coarse.rows_of(fitting_worlds(context, coarse, count, self.random))
+        self.gibbs = Gibbs(context, coarse)
         self.gibbs.sweep(self.worlds, self.random)
         self.movers: list[int] = []
         self.repairs: Repairs | None = None
-        self.sliced = False
-        self.move(np.arange(len(field.sizes)) if method == "mcsat" else tied_variables(field), method != "gibbs")
+        self.sliced = method != "gibbs"
+        tied = self.within @ np.isin(coarse.variable_of_row, tied_variables(coarse))
+        self.move((tied > 0) | (method == "mcsat"))
 
-    def move(self, variables: Array, sliced: bool) -> None:
-        """From now on, start moves of several variables from these too."""
-        if len(variables):
-            self.movers = sorted({*self.movers, *variables.tolist()})
-            self.repairs = self.repairs or Repairs(self.field, self.context.random, sliced=sliced)
-            self.sliced = sliced
+    def move(self, rows: Array) -> None:
+        """From now on, start repairs from the variables of the marked rows too."""
+        if rows.any():
+            self.movers = sorted({*self.movers, *self.field.variable_of_row[rows].tolist()})
+            self.repairs = self.repairs or Repairs(self.field, self.context.random, sliced=self.sliced)
 
-    def sweep(self, totals: Array | None, doing: str) -> None:
+    def sweep(self, totals: Array, doing: str) -> None:
         self.context.check(doing)
         if self.repairs:
-            worlds = states_of(self.field, self.worlds).T.tolist()
+            worlds = states_of(self.field, self.within @ self.worlds).T.tolist()
             for world in worlds:
                 self.context.check(doing)
-                for first in self.context.random.choices(self.movers, k=2 + len(self.movers) // 16):
+                for first in self.context.random.choices(self.movers, k=2 + len(self.movers) // _SWEEPS_A_REPAIR):
                     self.repairs.move(world, first)
-            self.worlds = self.field.rows_of(np.array(worlds).T)
+            self.worlds = 1.0 * (self.within.T @ self.field.rows_of(np.array(worlds).T) == self.members)
         self.gibbs.sweep(self.worlds, self.random, totals)
 
 
 def sample(context: Context, field: Field, method: str, samples: int | None) -> Estimate:
     """Take so many samples, or else go on until the errors are small or time is nearly up."""
-    count = max(_FEWEST_CHAINS, min(_CHAINS, _MOST_CELLS // (len(field.bias) + len(field.lengths))))
-    count = count if samples is None else max(_FEWEST_CHAINS, min(count, samples // _FEWEST_SWEEPS))
-    chains = _Chains(context, field, method, count)
+    last_moment = context.deadline - _SPARE * (context.deadline - time.monotonic())
+    chains = _Chains(context, field, method, samples)
     rounds: deque[tuple[int, Array]] = deque(maxlen=_ROUNDS_KEPT)
 
-    def run(sweeps: int, doing: str) -> None:
-        totals = np.zeros(chains.worlds.shape)
-        for _ in range(sweeps):
+    def run(sweeps: int, doing: str) -> int:
+        totals, done = np.zeros(chains.worlds.shape), 0
+        while done < sweeps and (samples or not done or time.monotonic() < last_moment):
             chains.sweep(totals, doing)
-        rounds.append((sweeps, totals))
+            done += 1
+        rounds.append((done, chains.within @ totals))
+        return done
 
     def estimate() -> Estimate:
-        return _estimate(list(rounds), "MC-SAT" if chains.sliced else "Gibbs sampling")
+        return _estimate(list(rounds), "MC-SAT" if chains.repairs and chains.sliced else "Gibbs sampling")
 
     if samples is not None:
-        half = -(-samples // (2 * count))
+        half = -(-samples // (2 * chains.worlds.shape[1]))
         for stage in "burning in", "sampling: the first half", "sampling: the second half":
             run(half if rounds else 1 + half // 2, stage)
         rounds.popleft()
         return estimate()
-    started, done, sweeps, doing = time.monotonic(), 0, 2, "burning in"
+    done, doing = run(1, "burning in"), "sampling"
     while True:
-        run(sweeps, doing)
-        done += sweeps
-        affordable = int(0.7 * (context.deadline - time.monotonic()) * done / (time.monotonic() - started + 1e-9))
-        sweeps = min(max(int(sweeps * _GROWTH), min(2 * sweeps, _FIRST_ROUND)), affordable)
-        late = sweeps < max(1, rounds[-1][0] // 2)
-        if len(rounds) > 1 and (done >= _FEWEST_SWEEPS or late):
-            found = estimate()
-            if late or (found.converged and found.errors.max() <= TARGET_ERROR):
-                return found._replace(converged=found.converged and found.errors.max() <= TARGET_ERROR)
-            if method == "auto" and done >= 4 * _FEWEST_SWEEPS:
-                chains.move(np.unique(field.variable_of_row[found.r_hats > 1.2]), True)
-            doing = f"sampling: {found.samples:,} samples, errors up to {found.errors.max():.3f}"
-        sweeps = max(sweeps, 1)
+        done += run(max(int(rounds[-1][0] * _GROWTH), min(2 * rounds[-1][0], _FIRST_ROUND)), doing)
+        found = estimate()
+        enough = done >= _FEWEST_SWEEPS and found.converged and bool(found.errors.max() <= TARGET_ERROR)
+        if (enough and done >= min(_CHEAP_SWEEPS, _CHEAP_WORK // len(field.bias))) or time.monotonic() >= last_moment:
+            return found._replace(converged=enough)
+        if method == "auto" and done >= 4 * _FEWEST_SWEEPS:
+            chains.move(found.r_hats > _STUCK)
+        doing = f"sampling: {found.samples:,} samples, errors up to {found.errors.max():.3f}"
 
 
 def _estimate(rounds: list[tuple[int, Array]], method: str) -> Estimate:

@@ -41,8 +41,8 @@ class WalkSat:
         self._hard = field.hard.tolist()
         self._by_state = [list(map(frozenset, states)) for states in cubes_by_state(field, field.lengths > 0)]
 
-    def improved(self, start: Array, flips: int) -> Array:
-        """The best world met on a walk of at most so many changes."""
+    def walk(self, start: Array, flips: int) -> tuple[Array, Array]:
+        """The best world met on a walk of at most so many changes, and the last."""
         field, weights, by_state, random = self._field, self._weights, self._by_state, self._context.random
         world: list[int] = start.tolist()
         failing = (field.lengths - field.cube_rows @ field.rows_of(start)).astype(int)
@@ -82,9 +82,10 @@ class WalkSat:
             world[variable] = state
             if below_best < -1e-9:
                 below_best, since_best = 0.0, []
+        last = np.array(world)
         for variable, state in reversed(since_best):
             world[variable] = state
-        return np.array(world)
+        return np.array(world), last
 
 
 def _with_bias_as_cubes(field: Field) -> Field:
