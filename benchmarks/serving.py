@@ -100,7 +100,7 @@ def loaded(server: Server, path: str, body: object, seconds: int) -> Load:
         report = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     if "Non-2xx" in report or "Socket errors" in report:
         raise click.ClickException(f"some requests failed:\n{report}")
-    patterns = (r"(\d+) requests in", r"Requests/sec:\s*(\S+)", r"50%\s+(\S+)\n", r"99%\s+(\S+)\n")
+    patterns = (r"(\d+) requests in", r"Requests/sec:\s*(\S+)", r" 50%\s+(\S+)", r" 99%\s+(\S+)")
     requests, rate, median, worst = (re.findall(pattern, report)[-1] for pattern in patterns)
     return Load(int(requests), float(rate), 1e6 * (server.cpu_seconds() - before) / int(requests), median, worst)
 
