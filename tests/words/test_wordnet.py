@@ -142,5 +142,6 @@ def test_the_real_wordnet():
     assert real.similarity("dog.n.01", "cat.n.01") == 0.2
     assert real.similarity("hit.v.01", "slap.v.01") == 1 / 7
     assert real.lowest_common("dog.n.01", "cat.n.01") == ["carnivore.n.01"]
+    assert real.lowest_common("good", "fast") == ["abstraction.n.06"]
     assert real.antonyms("cheap") == ["expensive"]
     assert "mouse.n.01" in real.senses("mice")

@@ -79,4 +79,4 @@ def parse(
 
 def _each(sentences: tuple[str, ...]) -> Iterator[str]:
     for sentence in sentences:
-        yield from click.get_text_stream("stdin", "utf-8-sig", "replace") if sentence == "-" else [sentence]
+        yield from click.open_file("-", encoding="utf-8-sig", errors="replace") if sentence == "-" else [sentence]

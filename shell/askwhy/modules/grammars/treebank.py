@@ -49,7 +49,7 @@ def files_apart(places: Iterable[str | PathLike[str]], held_out: Iterable[str | 
 
 def read_trees(files: Iterable[Path], check: Callable[[str], None] = lambda _doing: None) -> list[Tree]:
     """Without function tags, as in NP-SBJ-1, and without empty elements."""
-    trees = []
+    trees: list[Tree] = []
     for path in files:
         trees += _read(_source(path), check)
     return trees
@@ -98,7 +98,7 @@ def _read(source: Source, check: Callable[[str], None]) -> Iterator[Tree]:
                 del opened[-1:]
         if opened:
             raise fault("bad-treebank", "this bracket is never closed", opened[0])
-        trees: Any = parser.feed_eof()
+        trees: Any = parser.feed_token(lark.Token("$END", ""))
     except lark.UnexpectedToken as error:
         causes = {"WORD": "this word is outside any tree", "CLOSE": "this bracket closes nothing, or an empty phrase"}
         raise fault("bad-treebank", causes[error.token.type], error.token.start_pos or 0) from None

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from math import log
 from pathlib import Path
 from typing import NamedTuple
 
 from askwhy.errors import InputError, Source, Span
+from askwhy.model.collector import collector_paused
 from askwhy.modules.wordnet.files import PARTS, Part, damaged, read
 
 INFINITE = 1e300
@@ -27,44 +28,42 @@ class Content(NamedTuple):
         return log(self.total / count) if count else INFINITE
 
 
+@collector_paused()
 def from_tagged_senses(folder: Path, letter: str, part: Part, check: Check) -> Content:
     """From the counts that come with WordNet, with one more for every sense so that none is impossible."""
-    tagged = _tagged(folder / "cntlist.rev")
-    kind = "1" if letter == "n" else "2"
-    uses: dict[int, int] = {}
-    parents: dict[int, list[int]] = {}
-    for number, offset in enumerate(part.all_offsets()):
-        if number % 512 == 0:
+    parents = part.hierarchy()
+    uses = dict.fromkeys(parents, 1)
+    for number, (word, place, sense, count) in enumerate(_tagged(folder / "cntlist.rev", letter)):
+        if number % 256 == 0:
             check(f"counting the uses of WordNet's {PARTS[letter]}s")
-        fields, start, end, _ = part.record(offset)
-        parents[offset] = [int(fields[at + 1]) for at in range(start, end, 4) if fields[at][0] == "@"]
-        keys = {
-            f"{word}%{kind}:{fields[1]}:{int(fields[at + 1], 16):02}::"
-            for at in range(4, start - 1, 2)
-            if (word := fields[at].lower()) in tagged
-        }
-        uses[offset] = 1 + sum([tagged[key] for key in keys])
+        offsets = part.offsets(word)
+        # The sense's number is out of date in some lines, so it only says where to look first.
+        for offset in offsets[sense - 1 : sense] + offsets:
+            if part.record(offset).has(word, *place):
+                uses[offset] += count
+                break
     return Content(_passed_up(uses, parents, check), sum(uses.values()))
 
 
-def _tagged(path: Path) -> Counter[str]:
-    """The count for each sense's key. Each word that has one is there too."""
-    found: Counter[str] = Counter()
+def _tagged(path: Path, letter: str) -> Iterator[tuple[str, tuple[int, int], int, int]]:
+    """A line such as `dog%1:05:00:: 1 42` has a word, its place in the lexicographers' files, a sense and a count."""
+    mark = "%1:" if letter == "n" else "%2:"
     for number, line in enumerate(read(path).decode(errors="replace").splitlines(), 1):
-        try:
-            key, _, count = line.split()
-            found[key] = found[key.partition("%")[0]] = int(count)
-        except ValueError:
-            raise damaged(path, f"line {number} is not a key, a sense and a count") from None
-    return found
+        word, found, rest = line.partition(mark)
+        if found:
+            try:
+                key, sense, count = rest.split()
+                yield word, (int(key[:2]), int(key[3:5])), int(sense), int(count)
+            except ValueError:
+                raise damaged(path, f"line {number} is not a key, a sense and a count") from None
 
 
-def _passed_up(uses: dict[int, int], parents: dict[int, list[int]], check: Check) -> dict[int, float]:
+def _passed_up(uses: dict[int, int], parents: dict[int, tuple[int, ...]], check: Check) -> dict[int, float]:
     """Each ancestor gets a count once, however many ways lead to it. Siblings share one climb."""
     counts: dict[int, float] = dict(uses)
     families: Counter[tuple[int, ...]] = Counter()
     for offset, count in uses.items():
-        families[tuple(parents[offset])] += count
+        families[parents[offset]] += count
     for number, (nearest, count) in enumerate(families.items()):
         if number % 512 == 0:
             check("adding up the uses of WordNet's senses")

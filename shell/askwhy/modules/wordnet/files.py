@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -55,6 +54,12 @@ class Record(NamedTuple):
     @property
     def definition(self) -> str:
         return _EXAMPLE.sub("", self.gloss).strip().strip("; ")
+
+    def has(self, word: str, file: int, lex_id: int) -> bool:
+        """Whether this is the sense that a key with these three parts names."""
+        fields = self.fields
+        own = (int(fields[at + 1], 16) for at in range(4, self.pointers_at - 1, 2) if fields[at].lower() == word)
+        return int(fields[1]) == file and lex_id in own
 
     def pointers(self, symbol: str) -> list[Pointer]:
         """Those whose symbol starts so: @ also gives the links from an instance, @i."""
@@ -150,5 +155,11 @@ class Part:
             pass
         raise damaged(self.data_path, f"no sense starts at byte {offset}")
 
-    def all_offsets(self) -> Iterator[int]:
-        return (found.start() for found in re.finditer(rb"(?m)^\d", self._data))
+    def hierarchy(self) -> dict[int, tuple[int, ...]]:
+        """Every sense's parents. Scanning for their pointers is several times quicker than reading each record."""
+        data = self._data
+        starts = [0] * data[:1].isdigit() + [found.start() + 1 for found in re.finditer(rb"\n\d", data)]
+        parents: dict[int, tuple[int, ...]] = dict.fromkeys(starts, ())
+        for found in re.finditer(rb"@i? (\d{8}) [nv] 0000", data):
+            parents[data.rfind(b"\n", 0, found.start()) + 1] += (int(found[1]),)
+        return parents

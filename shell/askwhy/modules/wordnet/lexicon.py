@@ -99,6 +99,9 @@ class WordNet:
                 raise InputError("not-comparable", message, None, "Use path or gloss_overlap.")
             for one, _ in pairs:
                 self.content(one.part, check)
+        if measure == "path" and len(pairs) > 1:
+            # Any two unrelated adjectives are a third alike through the imagined top, which would hide a real link.
+            pairs = [(one, two) for one, two in pairs if not one.above.keys().isdisjoint(two.above)] or pairs
         best = -1.0, (ones[0], others[0])
         for pair in pairs or [(one, two) for one in ones for two in others]:
             if (found := score(*pair)) > best[0]:
