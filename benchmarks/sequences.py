@@ -80,7 +80,7 @@ def _benchmark(task: str, states: int, length: int) -> Benchmark:
         sides["hmmlearn scaling"] = _hmmlearn(task, states, length, "scaling")
     return Benchmark(
         f"hmm-{states}-{task}-{length}",
-        f"{states} states, {_STEPS // length:,} × {length:,} steps",
+        f"{task.capitalize()}, {states} states, {_STEPS // length:,} × {length:,} steps",
         sides,
         faster=dict.fromkeys(list(sides)[1:], 0.5) if states == 50 else {},
         each=(_STEPS, "step"),
