@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, TextIO
 import click
 
 from askwhy.errors import InputError
-from askwhy.language.reading import typed_in
 from askwhy.model.limits import Limits
 from askwhy.repl.progress import Progress
 
@@ -120,6 +119,8 @@ def with_session(callback: Callback) -> Callback:
 
 
 def open_session(kb: KnowledgeBase, given: Sequence[str], case: TextIO | None, limits: Limits) -> Session:
+    from askwhy.language.reading import typed_in
+
     click.get_current_context().call_on_close(functools.partial(typed_in.reset, typed_in.set(Path())))
     session = kb.session(limits=limits)
     if case:
