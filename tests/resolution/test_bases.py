@@ -45,6 +45,7 @@ def outcome(text, goal=None):
         ("fact age(ann) = 30, age(bob) = 31", "age(ann) = 30 and ann != bob", "proved"),
         ("fact age(ann) = 30", "age(ann) != 31", "proved"),
         ("fact p(a), p(b)", "a != b", "disproved"),
+        ("formula: p(f(a)) and not p(f(b))", "a != b", "proved"),
         ("fact planet(hesperus)\nformula: hesperus = phosphorus", "planet(phosphorus)", "proved"),
         ("ask colour: one of [red, green]\nfact colour = red", "colour != green", "proved"),
         ("ask colour: one of [red, green]", "colour != green", "unknown"),
@@ -64,6 +65,7 @@ def outcome(text, goal=None):
         ("formula: ?x = 1 or ?x = 2\nformula: p(1) and p(2)", None, "consistent"),
         ("formula: ?x = 1 or ?x = 2\nformula: p(3)", None, "contradictory"),
         ("formula: p\nformula: not p\nformula: q", "q", "contradictory"),
+        ("formula: ?x = ?y\nformula: p(?x)", "not (p(1) and p(2))", "contradictory"),
         ("", None, "consistent"),
     ],
 )
@@ -166,6 +168,13 @@ def test_a_world_shows_why_a_goal_does_not_follow():
     verdict = askwhy.prove(askwhy.parse(text + "formula: if r(?x, ?y) and r(?y, ?z) then r(?x, ?z)"), "r(b, a)")
     assert verdict.outcome == "disproved"
     assert "in this world of 2 things, and the goal does not" in str(verdict)
+
+
+def test_values_stay_apart_from_one_goal_to_the_next():
+    session = askwhy.parse("formula: p(1) and p(2)").session()
+    for _ in range(2):
+        assert askwhy.prove(session, "not (for all ?x: ?x = 1)")
+        assert askwhy.prove(session, "not (for all ?x, ?y: ?x = ?y)")
 
 
 def test_many_calls_share_one_saturation():

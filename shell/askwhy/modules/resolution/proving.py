@@ -30,19 +30,19 @@ def uses(proof: Proof, denial: Premise) -> bool:
 
 
 def consistency(ending: Ending, show: Show) -> Verdict:
-    proof, clauses, model = ending
+    proof, model = ending
     if proof:
         return Verdict("contradictory", None, show, [proof])
-    return Verdict("consistent", None, show, clauses=clauses, model=model)
+    return Verdict("consistent", None, show, model=model)
 
 
 def attempt(context: Context, theory: Theory, denial: Premise, show: Show) -> Verdict:
     assert isinstance(denial.formula, Negation)
     goal = denial.formula.part
-    proof, clauses, model = Theory(context, [denial], theory.is_distinct, theory).refute(context)
+    proof, model = Theory(context, [denial], theory.is_distinct, theory).refute(context)
     if proof is None:
-        return Verdict("disproved", goal, show, clauses=clauses, model=model)
-    return Verdict("proved" if uses(proof, denial) else "contradictory", goal, show, [proof], clauses=clauses)
+        return Verdict("disproved", goal, show, model=model)
+    return Verdict("proved" if uses(proof, denial) else "contradictory", goal, show, [proof])
 
 
 def with_answers(context: Context, theory: Theory, verdict: Verdict) -> Verdict:

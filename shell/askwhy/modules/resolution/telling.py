@@ -43,7 +43,6 @@ _WAYS = {
     "equality_factoring": "merging two equations",
     "reflexivity": "making both sides of an inequality the same",
     "rewriting": "simplifying",
-    "cut": "resolution",
     "split": "splitting into cases",
     "cases": "going through the cases",
     "case": "supposition",

@@ -37,8 +37,6 @@ class Ending(NamedTuple):
     """How a search ended: with a checked proof of a contradiction, or with none, because there is none."""
 
     proof: Proof | None
-    clauses: int
-    """How many it took up."""
     model: Model | None = None
     """A world in which the premises hold, if that is how it ended."""
 
@@ -94,12 +92,11 @@ class Theory:
     def _is_stated(self, symbol: str | Const) -> bool:
         return isinstance(symbol, Const) or self.names.get(symbol, False)
 
-    def _ending(self, search: Search | Model, given_before: int = 0) -> Ending:
+    def _ending(self, search: Search | Model) -> Ending:
         if isinstance(search, Model):
             own = {key: table for key, table in search.tables.items() if self._is_stated(key[0])}
-            return Ending(None, 0, Model(search.size, own))
-        proof = self._proof(search.refutation, search) if search.refutation else None
-        return Ending(proof, search.given - given_before)
+            return Ending(None, Model(search.size, own))
+        return Ending(self._proof(search.refutation, search) if search.refutation else None)
 
     def refute(self, context: Context) -> Ending:
         """Look for a contradiction until the matter is settled, or raise `OutOfBudget`."""
@@ -145,12 +142,11 @@ class Theory:
             search = self._beneath._saturated.pop()
         except IndexError:
             return None
-        given = search.given
         search.meter.context, search.meter.doing = context, "searching for a proof"
         search.suppose(self._inputs, _GOAL)
         search.run(self._beneath._glance())
         is_settled = search.refutation or (search.saturated and not search.dropped)
-        ending = self._ending(search, given) if is_settled else None
+        ending = self._ending(search) if is_settled else None
         if search.withdraw(_GOAL, self._beneath._glance()):
             self._beneath._keep(search)
         return ending

@@ -40,7 +40,6 @@ class Verdict:
     variables: Sequence[str] = ()
     complete: bool = False
     """Whether no other answer follows."""
-    clauses: int = 0
     model: Model | None = None
     reason: str = ""
     """Why it gave up."""
@@ -137,7 +136,7 @@ class Verdict:
         return f"gave up: {self.reason}"
 
     def _remarks(self) -> list[str]:
-        saturated = f"every conclusion was drawn ({counted(self.clauses, 'clause')}), and none is a contradiction"
+        saturated = "every conclusion was drawn, and none is a contradiction"
         if self.model and self.outcome != "unknown":
             denied = "" if self.goal is None else ", and the goal does not"
             holds = f"every formula and fact holds in this world of {counted(self.model.size, 'thing')}{denied}"

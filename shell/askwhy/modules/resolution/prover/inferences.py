@@ -99,6 +99,19 @@ class Generator:
         self.equates_anything = False
         """Whether an equation could make two distinct values equal by way of a variable."""
 
+    def expect_equations(self) -> None:
+        """Index the subterms after all, which there was no use for without an equation."""
+        if not self.has_equations:
+            self.has_equations = True
+            for clause, tickets in self._tickets.items():
+                self._rewriter.meter.spend(30)
+                literals = clause.literals
+                targets = self._sites(clause, literals, eligible(literals, self._greater, self._select))[2]
+                tickets += [
+                    self._targets.add(each.term, each) for each in targets if each.literal.head.kind != EQUALITY
+                ]
+                tickets += [self.subterms.add(term, (clause, term)) for term in _subterms(literals)]
+
     def remove(self, clause: Clause) -> None:
         for ticket in self._tickets.pop(clause):
             discard(ticket)

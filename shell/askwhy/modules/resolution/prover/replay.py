@@ -10,7 +10,7 @@ from askwhy.model.formulas import Apply, Const, Equal, LogicTerm, Predicate, Var
 from askwhy.modules.algorithms import clause_form
 from askwhy.modules.resolution.proof import Case, Step, Use
 from askwhy.modules.resolution.prover.clauses import Clause
-from askwhy.modules.resolution.prover.rewriting import Rule, Trace
+from askwhy.modules.resolution.prover.rewriting import FAILS, HOLDS, Rule, Trace
 from askwhy.modules.resolution.prover.sat import Constraint
 from askwhy.modules.resolution.prover.search import Search
 from askwhy.modules.resolution.prover.splitting import bits_of
@@ -164,7 +164,10 @@ class _Replay:
             Use(self.steps[parent], {self._names[parent][each]: names.term(term) for each, term in bindings.items()})
             for parent, bindings in instances
         ]
-        return Step(rule.__name__ if callable(rule) else rule, literals, supposed, uses)
+        if rule == "rewriting":
+            cuts = [each.result in (HOLDS, FAILS) for each, _ in _rewrites(details[1])]
+            rule = "resolution" if cuts and all(cuts) else rule
+        return Step(rule.__name__ if callable(rule) else rule.replace("cut", "resolution"), literals, supposed, uses)
 
     def _instances(self, rule: Any, details: list[Any]) -> list[tuple[Clause, Bindings]]:
         if callable(rule):

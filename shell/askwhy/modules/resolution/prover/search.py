@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import combinations, repeat
 
+from askwhy.model.formulas import Equal
 from askwhy.modules.resolution.prover.clauses import Clause, Meter
 from askwhy.modules.resolution.prover.inferences import Generator, reflexivity, site_of
 from askwhy.modules.resolution.prover.rewriting import FAILS, HOLDS, Rewriter, Rule, Trace
@@ -27,6 +28,8 @@ from askwhy.modules.resolution.prover.terms import (
     occurs,
 )
 
+_DISTINCT = ("distinct",)
+
 
 class Search:
     """It can be left and taken up again. It is `saturated` once nothing new follows from the kept clauses."""
@@ -41,7 +44,6 @@ class Search:
         self.answers: list[Clause] = []
         self.dropped = False
         """Whether a clause was too large to keep, after which saturation shows nothing."""
-        self.given = 0
         self._greater = strategy.greater
         self._rewriter = Rewriter(strategy.greater, meter)
         self._subsumer = Subsumer(meter)
@@ -56,10 +58,13 @@ class Search:
         self._told_apart = 0
         self._state(census.inputs, census.distances)
 
-    def suppose(self, goal: Iterable[Input], assumption: int) -> None:
+    def suppose(self, goal: Sequence[Input], assumption: int) -> None:
         """Add clauses that can be withdrawn, to a search that does not split."""
         self._assumed |= assumption
+        if any(sign and isinstance(atom, Equal) for each in goal for sign, atom in each.literals):
+            self.generator.expect_equations()
         self._state(goal, repeat(0), assumption)
+        self._tell_apart()
 
     def withdraw(self, assumption: int, work: int) -> bool:
         """Forget them and all that followed from them. Says whether the search is saturated again within that work."""
@@ -118,7 +123,6 @@ class Search:
             # What a new clause has simplified takes its turn again.
             self._offer(clause)
             return
-        self.given += 1
         if all(each.head.kind == ANSWER for each in clause.literals):
             self.answers.append(clause)
         self._keep(clause)
@@ -135,8 +139,10 @@ class Search:
                     if other not in victims and self._rewrites(left, rule, term):
                         victims[other] = None
         for victim in victims:
-            self._retire(victim)
-        self._urgent.extendleft(victims)
+            # That two values differ is plain on sight, so simplifying the clause that says so would lose it.
+            if victim.origin is not _DISTINCT:
+                self._retire(victim)
+                self._urgent.appendleft(victim)
         self._subsumer.add(clause)
         if clause.needs:
             self._provisional[clause] = None
@@ -154,8 +160,7 @@ class Search:
                         self._offer(simpler)
             except (TooBig, RecursionError):
                 self.dropped = True
-        if self.generator.equates_anything and self._told_apart < len(self.signature.distinct):
-            self._tell_apart()
+        self._tell_apart()
 
     def _rewrites(self, left: Term, rule: Rule, term: Term) -> bool:
         bindings: Bindings = {}
@@ -167,10 +172,12 @@ class Search:
     def _tell_apart(self) -> None:
         """Comparing distinct values on sight is complete until an equation has a variable for a side."""
         values, differ = self.signature.distinct, self.signature.equals.opposite
+        if not self.generator.equates_anything or self._told_apart == len(values):
+            return
         told, self._told_apart = self._told_apart, len(values)
         for (_, one), (at, other) in combinations(enumerate(values), 2):
             if at >= told:
-                self._keep(Clause((make(differ, (make(one, ()), make(other, ()))),), 0, 1, ("distinct",)))
+                self._keep(Clause((make(differ, (make(one, ()), make(other, ()))),), 0, 1, _DISTINCT))
 
     def _retire(self, clause: Clause) -> None:
         self.meter.work += 30
