@@ -69,8 +69,18 @@ BENCHMARKS = [
             f"markov-{name}-{count}", f"{title}, {count:,} people", {"askwhy": _files(count, work)}, megabytes=1000
         )
         for name, title, work, counts in [
-            ("marginals", "Who smokes, to ±0.005", lambda logic: logic.marginals("Smokes,Cancer"), (1000, 10_000)),
-            ("world", "The likeliest world", lambda logic: logic.most_probable("Smokes,Cancer"), (1000, 10_000)),
+            (
+                "marginals",
+                "Who smokes, to ±0.005",
+                lambda logic: logic.marginals("Smokes,Cancer", seconds=600),
+                (1000, 10_000),
+            ),
+            (
+                "world",
+                "The likeliest world",
+                lambda logic: logic.most_probable("Smokes,Cancer", seconds=600),
+                (1000, 10_000),
+            ),
             ("learning", "Learning the weights", lambda logic: logic.learn(), (1000,)),
         ]
         for count in counts

@@ -88,6 +88,8 @@ def test_weights_are_learned_from_the_facts():
         (SMOKING + "fact smokes(al)", "marginals(canser)", "unknown-predicate"),
         (SMOKING + "fact smokes(al)", "probability(cancer(al), method: walksat)", "bad-argument"),
         (SMOKING + "fact smokes(al)", "probability(cancer(al), closed: [cancer])", "bad-argument"),
+        (SMOKING + "fact smokes(al) with probability 0.3", "probability(cancer(al))", "wrong-kind"),
+        (SMOKING + "fact p(al) with probability 0.3\nrule: if p(?x) then smokes(?x)", "most_probable()", "wrong-kind"),
         (SMOKING + "fact smokes(al)", "weights()", "incomplete-data"),
         (
             "use markov\nformula weight 2: s(?x) iff s(?y)\nfact "

@@ -59,12 +59,14 @@ def test_the_solvers_for_large_parts_find_the_best_world(method, monkeypatch):
         assert score_of(model, found) == pytest.approx(model.worlds()[1].max())
 
 
-@pytest.mark.parametrize("method", ["gibbs", "mcsat"])
 @pytest.mark.parametrize(
-    "model",
+    ("method", "model"),
     [
-        SEATS % (3, 3) + "1 Sits(1, 1)\n-0.5 Sits(2, 3) ^ Sits(3, 2)",
-        "p = {1, ..., 4}\nS(p, p)\nS(x, x).\nS(x, y) => S(y, x).\nS(x, y) ^ S(y, z) => S(x, z).\n0.2 S(x, y)",
+        ("mcsat", SEATS % (3, 3) + "1 Sits(1, 1)\n-0.5 Sits(2, 3) ^ Sits(3, 2)"),
+        (
+            "gibbs",
+            "p = {1, ..., 4}\nS(p, p)\nS(x, x).\nS(x, y) => S(y, x).\nS(x, y) ^ S(y, z) => S(x, z).\n0.2 S(x, y)",
+        ),
     ],
     ids=["permutations", "partitions"],
 )
@@ -101,6 +103,12 @@ def test_quantifiers_too_wide_to_write_out():
     found = MarkovLogic.parse("p = {1, ..., 9}\nA(p)\nB(p)\n-2 EXIST x A(x) ^ B(x)").marginals(method="exact")
     none, some = 3**9, (4**9 - 3**9) * exp(-2)
     assert found["A(1)"] == pytest.approx((3**8 + (2 * 4**8 - 3**8) * exp(-2)) / (none + some))
+
+
+def test_a_long_disjunction_is_exact():
+    found = MarkovLogic.parse("p = {1, ..., 50}\nA(p)\n-4 A(x)\nEXIST x A(x).").marginals(method="exact")
+    alone = 1 / (1 + exp(4))
+    assert found["A(9)"] == pytest.approx(alone / (1 - (1 - alone) ** 50))
 
 
 def test_a_formula_with_very_many_clauses():

@@ -33,6 +33,8 @@ _UNLIMITED = float("inf")
 
 def split_query(names: Names) -> tuple[str, ...]:
     """At the commas that are outside brackets."""
+    if not isinstance(names, Iterable):
+        raise InputError("bad-value", f"predicates are named by text, not by a Python {type(names).__name__}")
     found = re.findall(r'(?:[^,("]|"[^"]*"|\((?:[^)"]|"[^"]*")*\)|[("])+', names) if isinstance(names, str) else names
     return tuple(dict.fromkeys(filter(None, (str(name).strip() for name in found))))
 
@@ -137,7 +139,10 @@ class MarkovLogic:
         if not asked and not theory.inferred:
             hint = "Name the ones to infer in the query."
             raise InputError("no-query", "every predicate is closed, so nothing is unknown", None, hint)
-        for sort in (sort for name in asked for sort in theory.sorts[name] if not theory.domains[sort]):
+        empty = {
+            name: sort for name in asked or theory.inferred for sort in theory.sorts[name] if not theory.domains[sort]
+        }
+        if empty and (asked or len(empty) == len(theory.inferred)):
             hint = "Give evidence that names some, or list them in the model."
-            raise InputError("no-domain", f"there are no constants for {sort}", None, hint)
+            raise InputError("no-domain", f"there are no constants for {min(empty.values())}", None, hint)
         return inference.Problem(context, theory, asked or theory.inferred, split)

@@ -12,12 +12,14 @@ from askwhy.contract import Context
 from askwhy.model.limits import MAX_FACTOR_ENTRIES
 from askwhy.modules.algorithms.factors import Factor, elimination_order
 from askwhy.modules.markov.atoms import Array
-from askwhy.modules.markov.field import Field, bounds_of
+from askwhy.modules.markov.field import Field, Listed, bounds_of
+from askwhy.modules.markov.grounding import FORBIDDEN
 
 QUICK_ENTRIES = 20_000_000
 """Table entries that take about as long as sampling would."""
 
 _TINY_BITS = 12
+_LONG_BITS = 20
 _BATCH = 500
 _DENSEST = 27
 """With more neighbours than this for each variable, some table has over 2^27 entries."""
@@ -43,8 +45,6 @@ def pieces(field: Field, chosen: Array) -> Iterator[tuple[Array, Field]]:
 def factors_of(context: Context, field: Field, most_entries: int = MAX_FACTOR_ENTRIES) -> list[Factor] | None:
     """None if eliminating them would take tables of more entries than this."""
     bits = np.log2(field.sizes)
-    if np.bincount(field.cube_of_test, bits[field.variable_of_test]).max(initial=0) > np.log2(most_entries):
-        return None
     if _is_dense(field):
         return None
     sizes = field.sizes.tolist()
@@ -53,8 +53,8 @@ def factors_of(context: Context, field: Field, most_entries: int = MAX_FACTOR_EN
         for variable, (start, end) in enumerate(pairwise(field.starts.tolist()))
     }
     entries = 0
-    patterns: dict[tuple[tuple[int, frozenset[int]], ...], Array] = {}
-    for count, (cube, weight) in enumerate(zip(field.listed, field.weights.tolist(), strict=True)):
+    patterns: dict[Listed, Array] = {}
+    for count, (cube, weight) in enumerate(_shortened(field, sizes)):
         if not count % 512:
             context.check("building tables")
         scope = tuple([variable for variable, _ in cube])
@@ -70,6 +70,29 @@ def factors_of(context: Context, field: Field, most_entries: int = MAX_FACTOR_EN
     factors = [Factor(scope, table, logs=True) for scope, table in tables.items()]
     is_tiny = np.bincount(field.components, bits).max() <= _TINY_BITS
     return factors if is_tiny or elimination_order(context, factors).total <= most_entries else None
+
+
+def _shortened(field: Field, sizes: list[int]) -> Iterator[tuple[Listed, float]]:
+    """A long cube becomes a chain of new variables, each true if the tests so far pass. They are added to `sizes`."""
+    bits = np.bincount(field.cube_of_test, np.log2(field.sizes)[field.variable_of_test]).tolist()
+    no, yes = frozenset([0]), frozenset([1])
+
+    def failing(variable: int, states: frozenset[int]) -> tuple[int, frozenset[int]]:
+        return variable, frozenset(range(sizes[variable])) - states
+
+    for cube, weight, width in zip(field.listed, field.weights.tolist(), bits, strict=True):
+        if width <= _LONG_BITS:
+            yield cube, weight
+            continue
+        so_far = cube[0]
+        for test in cube[1:]:
+            link = len(sizes)
+            sizes.append(2)
+            yield (so_far, test, (link, no)), FORBIDDEN
+            yield (failing(*so_far), (link, yes)), FORBIDDEN
+            yield (failing(*test), (link, yes)), FORBIDDEN
+            so_far = link, yes
+        yield (so_far,), weight
 
 
 def _is_dense(field: Field) -> bool:

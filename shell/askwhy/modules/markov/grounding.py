@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from askwhy.contract import Context
-from askwhy.errors import InputError
+from askwhy.errors import InputError, LimitError
 from askwhy.model.collector import collector_paused
 from askwhy.model.formulas import Const, Formula, free_variables, substituted
 from askwhy.model.limits import MAX_GROUND_SIZE
@@ -154,7 +154,11 @@ class _Grounder:
         idle = not law.hard and (law.weight == 0 or all(atom.name in atoms.decided for atom in law.atoms))
         if idle or not all(atoms.places[sorts[name]] for name in law.variables):
             return [], bindings[0]
-        cubes = Cubes(law, atoms.decided, self._split, self._context.check)
+        try:
+            cubes = Cubes(law, atoms.decided, self._split, self._context.check)
+        except LimitError as error:
+            error.span = law.span
+            raise
         for definition in cubes.definitions:
             atoms.add(definition.head.name, [sorts[name] for name in free_variables(definition.head)])
         batches, count = [], 0

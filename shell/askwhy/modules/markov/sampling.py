@@ -33,7 +33,7 @@ _CHEAP_SWEEPS = 500
 _CHEAP_WORK = 50_000
 """A small field is swept more often than its errors demand, since that costs little."""
 _SWEEPS_A_REPAIR = 16
-"""For each variable. A repair costs about as much as this many of Gibbs's draws."""
+"""For each variable, or as many as it has cubes, since a repair looks at those one by one."""
 _STUCK = 1.2
 """The R-hat past which a variable gets MC-SAT's moves."""
 _SPARE = 0.1
@@ -92,6 +92,7 @@ class _Chains:
         self.worlds = coarse.rows_of(fitting_worlds(context, coarse, count, self.random))
         self.gibbs = Gibbs(context, coarse)
         self.gibbs.sweep(self.worlds, self.random)
+        self.pause = max(_SWEEPS_A_REPAIR, len(field.variable_of_test) // len(field.sizes))
         self.movers: list[int] = []
         self.repairs: Repairs | None = None
         self.sliced = method != "gibbs"
@@ -110,7 +111,7 @@ class _Chains:
             worlds = states_of(self.field, self.within @ self.worlds).T.tolist()
             for world in worlds:
                 self.context.check(doing)
-                for first in self.context.random.choices(self.movers, k=2 + len(self.movers) // _SWEEPS_A_REPAIR):
+                for first in self.context.random.choices(self.movers, k=2 + len(self.movers) // self.pause):
                     self.repairs.move(world, first)
             self.worlds = 1.0 * (self.within.T @ self.field.rows_of(np.array(worlds).T) == self.members)
         self.gibbs.sweep(self.worlds, self.random, totals)
