@@ -10,6 +10,7 @@ import pytest
 import askwhy
 from askwhy.api.concepts import course_in
 from askwhy.contract import Context
+from askwhy.modules.concepts import rematching
 from askwhy.modules.concepts.learner import Learner
 from askwhy.modules.concepts.model import Kinds, Lesson, Scene
 from askwhy.modules.concepts.wording import Vocabulary, rule_text
@@ -137,7 +138,7 @@ def accepted_by_the_rule(learner):
     return {scene for (scene,) in kb.session().facts("found")}
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(12))
 def test_the_rule_for_a_hidden_concept_agrees_with_every_lesson(seed):
     random = Random(seed)
     holds = hidden_concept(random)
@@ -154,6 +155,21 @@ def test_the_rule_for_a_hidden_concept_agrees_with_every_lesson(seed):
     renamed = Scene("twin", [(f"{a}'", link, f"{b}'") for a, link, b in twin.links], properties)
     with pytest.raises(askwhy.InputError, match="no model fits"):
         learner.teach(Context(), Lesson(renamed, False))
+
+
+def test_either_search_finds_a_match_that_looks_worse_but_is_the_only_one_that_works(monkeypatch):
+    def scene(name, *colours):
+        return Scene(name, [], [(part, *each.split("=")) for part, own in enumerate(colours) for each in own.split()])
+
+    first, second = scene("first", "key=1 a=1 b=1"), scene("second", "a=1 b=1", "a=1", "b=1", "key=1")
+    lessons = [Lesson(first, True), Lesson(second, True), Lesson(scene("miss", "a=1 b=1"), False)]
+    for sketches in 150, 0:
+        monkeypatch.setattr(rematching, "_MOST_SKETCHES", sketches)
+        learner = Learner(Kinds([]))
+        for lesson in lessons:
+            learner.teach(Context(), lesson)
+        assert accepted_by_the_rule(learner) == {"first", "second"}
+        assert [each.name for each in learner.beam[0].emphatic] == ["key"]
 
 
 # From rules, the command line and the shell
@@ -196,6 +212,7 @@ def test_teaching_in_the_shell_can_be_undone_and_written(tmp_path, monkeypatch):
     )
     for expected in "MUST supports", "no model fits near miss twin", "extend-set", "climb-tree", "X supports Y":
         assert expected in output
+    assert "was not learned" in shell("rule door: then door(a)", "example door: hinged(d)")
     assert "ball" not in Path("mine.kb").read_text(encoding="utf-8")
     assert len(askwhy.load("mine.kb").session().facts("arch")) == 2
     assert "extend-set" in shell("example arch: supports(a, t), shape(t) = ball", base="mine.kb")

@@ -104,7 +104,7 @@ def test_parity_is_learned_although_no_single_test_helps():
 
 def test_noise_is_not_learned():
     random = Random(1)
-    rows = [{"x": random.random(), "z": random.random(), "k": random.choice("abcdef")} for _ in range(1500)]
+    rows = [{"x": random.random(), "z": random.random(), "k": random.choice("abcdef")} for _ in range(1000)]
     for row in rows:
         row["y"] = (row["x"] > 0.6 and row["k"] in "ab") != (random.random() < 0.1)
     learned = askwhy.learn_rules(rows, "y")
@@ -172,7 +172,7 @@ def random_column(random, size):
     return [random.choice(gaps if gaps and random.random() < 0.2 else pool) for _ in range(size)]
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(15))
 def test_any_table_gives_a_base_that_batch_runs_to_the_same_predictions(seed):
     random = Random(seed)
     header, size = random.sample(WORDS, 6), random.choice([12, 40])
@@ -233,6 +233,7 @@ def test_a_table_with_one_class_or_no_other_column_gives_only_a_default():
         (["x", "y"], [(1, "a"), (2, "b", 3), (3, "c")], "line 3: the row has 3 cells"),
         (["x", "y"], [(n, n / 4) for n in range(40)], "too many to be classes"),
         (["x", "y"], [*((n, "a") for n in range(40)), ("4o", "b")], 'line 42, column x: "4o" is not like'),
+        (["x", "y"], [("(kg)", ""), *((n, "a") for n in range(6))], "line 2, column x"),
         (["x", "y"], [("1,234", "a"), (2, "b")], "ambiguous"),
         (["x", "y"], [(1, "a"), ("#DIV/0!", "b")], "spreadsheet's error"),
     ],

@@ -48,10 +48,11 @@ class Column(NamedTuple):
     def is_identifier(self) -> bool:
         """Whether it names the rows instead of describing them: nearly all its words differ, or it counts them."""
         known = self.codes[self.codes != MISSING]
+        nearly_all_differ = int(np.count_nonzero(np.bincount(known))) > 0.9 * len(known)
         if self.kind == "category":
-            return len(known) > 4 and np.count_nonzero(np.bincount(known)) > 0.9 * len(known)
+            return len(known) > 4 and nearly_all_differ
         called_id = re.search(r"(?:^|[\W_])(?i:id|index|row|no|nr|key)\.?$|[a-z]I[dD]$|^#$|^Unnamed: ", self.name)
-        return bool(called_id) and np.count_nonzero(np.bincount(known)) > 0.9 * len(known)
+        return bool(called_id) and nearly_all_differ
 
 
 class BadCell(Exception):
@@ -169,9 +170,13 @@ def _meanings(cells: Sequence[Cell], different: list[Cell], style: Style) -> dic
     words = [cell for cell in known if meanings[cell] is None and cell not in faults]
     if faults and not words and not any(type(cell) is not str for cell in faults):
         raise BadCell(*next(iter(faults.items())))
-    if len(known) - len(words) > _MANY_NUMBERS * len(words) > 0 and not any(map(_is_code, words)):
+    figures = len(known) - len(words)
+    is_stray = figures > _MANY_NUMBERS * len(words) or (len(words) <= 2 and figures > max(4, len(cells) / 2))
+    if words and is_stray and not any(map(_is_code, words)):
         message = f"{shown(words[0])} is not like the numbers or dates in the rest of the column"
-        raise BadCell(words[0], InputError("wrong-type", message, None, "Mend it, or leave the cell empty."))
+        raise BadCell(
+            words[0], InputError("wrong-type", message, None, "Mend it, empty the cell, or ignore the column.")
+        )
     classes = {type(meanings[cell]) for cell in known}
     if classes <= {int, Fraction} or classes in ({date}, {Boolean}):
         return meanings

@@ -99,7 +99,7 @@ def _fit(row: Sequence[str], target: str | None) -> int:
 
 
 def _records(records: Any) -> Table:
-    rows = list(records) if isinstance(records, Iterable) and not isinstance(records, Mapping) else [None]
+    rows: list[Any] = list(records) if isinstance(records, Iterable) and not isinstance(records, Mapping) else [None]
     if not all(isinstance(row, Mapping) for row in rows):
         raise InputError("bad-value", "a table must be the path of a file, a data frame, or a list of dictionaries")
     keys = list(dict.fromkeys(key for row in rows for key in row))

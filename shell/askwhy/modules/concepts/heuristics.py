@@ -29,7 +29,7 @@ from askwhy.modules.wording import listed
 def first_model(lesson: Lesson) -> Model:
     scene = lesson.scene
     place = {part: index for index, part in enumerate(scene.parts)}
-    conditions = (
+    conditions: tuple[Condition, ...] = (
         *map(Part, range(len(place))),
         *(Link(place[first], name, place[second]) for first, name, second in scene.links),
         *(Property(place[part], name, (each,)) for (part, name), values in scene.properties.items() for each in values),

@@ -9,6 +9,7 @@ from math import perm
 
 from askwhy.contract import Context
 from askwhy.errors import InputError, LimitError
+from askwhy.model.limits import MAX_SCENE_MATCHES
 from askwhy.model.values import Value, sort_key
 from askwhy.modules.concepts.heuristics import differences, first_model, generalised, specialised
 from askwhy.modules.concepts.matching import best_matches, witness
@@ -16,7 +17,6 @@ from askwhy.modules.concepts.model import Condition, Kinds, Lesson, Match, Model
 from askwhy.modules.wording import listed
 
 _MOST_SKETCHES = 150
-_MOST_MATCHES = 100_000
 _FEW_MATCHES = 2_000
 
 
@@ -31,7 +31,7 @@ class Rematcher:
         for other in others:
             if other.is_example != last.is_example and self._surely_none([other, last]):
                 raise _no_model(last, [other])
-        if found := self._by_demands(lessons) or self._by_trying_all(lessons, _MOST_MATCHES):
+        if found := self._by_demands(lessons) or self._by_trying_all(lessons, MAX_SCENE_MATCHES):
             return found
         for other in list(others):
             if self._surely_none([*(each for each in others if each is not other), last]):

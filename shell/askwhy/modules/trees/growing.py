@@ -108,8 +108,8 @@ class _Grower:
         self.features = features
         self.classes = classes
         self.class_count = int(classes.max()) + 1
-        counts = np.arange(len(classes) + 1)
-        self.n_log_n = counts * np.log2(np.maximum(counts, 1))
+        counts = np.arange(len(classes) + 1, dtype=np.float64)
+        self.n_log_n: Floats = counts * np.log2(np.maximum(counts, 1))
         self.merits: Floats | None = None
 
     def layers(self, taught: list[Indexes], held_out: list[Indexes], *, keep_tests: bool) -> list[Layer]:

@@ -77,6 +77,7 @@ def learn_concept(shell: Shell, text: str) -> None:
     """Go through the base's lessons on a concept, and make its model a rule."""
     from askwhy.api.concepts import course_in
 
+    _refuse_to_replace(shell, text)
     with shell.working("Learning") as progress:
         course = course_in(shell.session, text, progress.update)
         draft = shell.workspace.draft
@@ -92,6 +93,7 @@ def _teach(shell: Shell, text: str, *, is_example: bool) -> None:
     if not (parts := re.fullmatch(r"(\w+)(?:\s*:|\s)\s*(.+)", text, re.DOTALL)):
         raise mistake("name the concept, and then describe the scene", f"For example: {example.examples[0]}")
     concept, description = parts.groups()
+    _refuse_to_replace(shell, concept)
     draft, session = shell.workspace.draft, shell.session.fork()
     opening = "" if has_scenes(shell.kb) else f"{IMPORT}\n\n"
     with shell.working("Learning") as progress:
@@ -109,6 +111,11 @@ def _teach(shell: Shell, text: str, *, is_example: bool) -> None:
             shell, draft.with_statements(f"{opening}{lesson}\n{course.rule if course.learner.beam else ''}")
         )
     _show(shell, course, course.changes[-1])
+
+
+def _refuse_to_replace(shell: Shell, concept: str) -> None:
+    if (rule := shell.rules.get(concept)) and not (rule.source or "").startswith("learned from"):
+        raise mistake(f"the base has a rule {concept} that was not learned", "Give the concept another name.")
 
 
 def _show(shell: Shell, course: Course, steps: list[Step]) -> None:
