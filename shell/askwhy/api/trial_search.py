@@ -10,10 +10,10 @@ from math import ceil, floor
 
 from askwhy.api.change_search import Brief, Found, Search
 from askwhy.api.trial import Answers, Key, verdict_of
+from askwhy.model.limits import MAX_TRIALS
 from askwhy.model.unknown import Unknown, open_questions
 from askwhy.model.values import Value, exact
 
-MAX_TRIALS = 20_000
 _FEW_INTEGERS = 12
 _FAR = 40
 """Doublings of the step with which an unbounded number is probed."""

@@ -12,6 +12,7 @@ from operator import itemgetter
 
 from askwhy.errors import InputError, did_you_mean
 from askwhy.model.collector import collector_paused
+from askwhy.model.limits import MAX_LOADED_ROWS
 from askwhy.model.program import Declaration, Field
 from askwhy.model.spelling import literal, statement
 from askwhy.model.types import ANY, BOOLEAN
@@ -22,7 +23,6 @@ from askwhy.tables.notation import Style, Survey
 from askwhy.tables.sheet import Columns
 from askwhy.tables.table import Table, open_table
 
-MAX_ROWS = 50_000_000
 _REMEMBERED_CELLS = 2_000_000
 
 
@@ -149,8 +149,8 @@ class _FactFile:
                 rows += zip(*self._values(table, columns, positions, readers, surveyed), strict=True)
                 self.lines.append(columns.lines)
                 gc.collect(0)  # now, while the new rows are in the cache, it stops tracking them at little cost
-                if len(rows) > MAX_ROWS:
-                    raise self.origin.error("limit-size", f"a table may have at most {MAX_ROWS:,} rows")
+                if len(rows) > MAX_LOADED_ROWS:
+                    raise self.origin.error("limit-size", f"a table may have at most {MAX_LOADED_ROWS:,} rows")
         # A decimal comma anywhere changes what 1.234 meant.
         if not surveyed and any(reader.met_comma for reader in readers):
             raise _NeedsSurvey

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from askwhy.errors import InputError
+from askwhy.model.limits import MAX_DECISION_ROWS
 from askwhy.model.spelling import literal
 from askwhy.model.types import ANY
 from askwhy.tables.cells import Cell, cell_text, refuse_spreadsheet_error, tidy
@@ -15,7 +16,6 @@ from askwhy.tables.columns import take_in
 from askwhy.tables.notation import Style, Survey, ambiguous, read_date, read_number
 from askwhy.tables.table import open_table
 
-MAX_ROWS = 100_000
 _THEN = r"(?i)^then[\s_]+(?=\S)"
 
 
@@ -49,8 +49,10 @@ def read_grid(
                 line = columns.lines[index]
                 raise origin.error("bad-row", f"{origin.place(line)}: {fault.message}", fault.hint, line)
             rows += zip(columns.lines, zip(*columns.cells, strict=True), strict=True)
-            if len(rows) > MAX_ROWS:
-                raise origin.error("limit-size", f"a decision table may have at most {MAX_ROWS:,} rows", "Use load.")
+            if len(rows) > MAX_DECISION_ROWS:
+                raise origin.error(
+                    "limit-size", f"a decision table may have at most {MAX_DECISION_ROWS:,} rows", "Use load."
+                )
     named = [position for position, heading in enumerate(table.header) if heading]
     concluded = {position for position in named if re.match(_THEN, table.header[position])}
     headings = {position: re.sub(_THEN, "then ", table.header[position]) for position in named}

@@ -9,10 +9,10 @@ from decimal import Decimal
 from functools import lru_cache, partial
 from typing import Any, TextIO
 
-from askwhy.model.limits import MAX_LENGTH
+from askwhy.model.limits import MAX_COLUMNS, MAX_LENGTH, MAX_WHOLE_BYTES
 from askwhy.tables.cells import name_key
 from askwhy.tables.notation import Style, shown
-from askwhy.tables.sheet import MAX_COLUMNS, MAX_WHOLE_BYTES, Fault, Line, Origin, Sheet, sheet_of
+from askwhy.tables.sheet import Fault, Line, Origin, Sheet, sheet_of
 
 _TYPED = Style(typed=True)
 _key = lru_cache(MAX_COLUMNS)(name_key)

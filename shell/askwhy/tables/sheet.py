@@ -14,9 +14,6 @@ HEAD_ROWS = 100
 """The header must be among this many rows at the top."""
 
 BLOCK_ROWS = 1_000
-MAX_COLUMNS = 16_384
-MAX_WHOLE_BYTES = 1 << 30
-"""A JSON document, or the unpacked parts of a workbook."""
 
 
 class Fault(NamedTuple):

@@ -10,8 +10,9 @@ from contextlib import ExitStack, contextmanager
 from typing import NamedTuple, TextIO
 
 from askwhy.errors import InputError, did_you_mean
+from askwhy.model.limits import MAX_COLUMNS
 from askwhy.tables.cells import cell_text, name_key, tidy
-from askwhy.tables.sheet import MAX_COLUMNS, Block, Fault, Origin, Shape, Sheet, is_blank
+from askwhy.tables.sheet import Block, Fault, Origin, Shape, Sheet, is_blank
 
 _UNREAD_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".parquet", ".zip", ".gz", ".pdf")
 

@@ -14,12 +14,9 @@ import openpyxl
 from openpyxl.utils.cell import coordinate_to_tuple
 
 from askwhy.errors import Error
+from askwhy.model.limits import MAX_PACKING, MAX_WHOLE_BYTES, MAX_WORKSHEET_ROWS
 from askwhy.tables.cells import Cell
-from askwhy.tables.sheet import MAX_WHOLE_BYTES, Line, Origin, Sheet, is_blank, sheet_of
-
-MAX_ROWS = 1_048_576
-MAX_PACKING = 200
-"""Worksheets pack about twentyfold. Far more than that is a file built to exhaust its reader."""
+from askwhy.tables.sheet import Line, Origin, Sheet, is_blank, sheet_of
 
 _MERGED = re.compile(rb"""[<:]mergeCell\s+ref=["']([A-Z]+[0-9]+):([A-Z]+[0-9]+)""")
 _CODE_FORMAT = re.compile("00([-0 ]*0)?")
@@ -68,10 +65,10 @@ def _lines(worksheet: Any, origin: Origin) -> Iterator[Line]:
     rows = enumerate(worksheet.iter_rows(), 1)
     while True:
         with _reported(origin):
-            number, row = next((line for line in rows if line[1] or line[0] > MAX_ROWS), (0, ()))
+            number, row = next((line for line in rows if line[1] or line[0] > MAX_WORKSHEET_ROWS), (0, ()))
             cells = list(map(_cell, row))
-        if number > MAX_ROWS:
-            raise origin.error("limit-size", f"a worksheet may have at most {MAX_ROWS:,} rows")
+        if number > MAX_WORKSHEET_ROWS:
+            raise origin.error("limit-size", f"a worksheet may have at most {MAX_WORKSHEET_ROWS:,} rows")
         if not number:
             return
         if spanning and not is_blank(cells):

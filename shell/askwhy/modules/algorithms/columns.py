@@ -12,7 +12,7 @@ import numpy as np
 from askwhy.contract import Relation
 from askwhy.errors import InputError, did_you_mean
 from askwhy.model.collector import collector_paused
-from askwhy.model.limits import MAX_LEARNED_CELLS
+from askwhy.model.limits import MAX_COLUMNS, MAX_LEARNED_CELLS
 from askwhy.model.types import ANY
 from askwhy.model.values import Row
 from askwhy.modules.algorithms.column import (
@@ -28,7 +28,7 @@ from askwhy.tables.columns import take_in
 from askwhy.tables.facts import is_totals_label
 from askwhy.tables.frames import frame_table
 from askwhy.tables.notation import Style, Survey
-from askwhy.tables.sheet import MAX_COLUMNS, Origin, Shape, sheet_of
+from askwhy.tables.sheet import Origin, Shape, sheet_of
 from askwhy.tables.table import Table, open_table
 
 _SHAPES = str.maketrans("23456789", "11111111")

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from askwhy.model.limits import MAX_GRID_NUMBER
 from askwhy.model.spelling import literal
 from askwhy.model.values import Value
 from askwhy.modules.relations import NUMBERS, bad_argument
@@ -14,8 +15,6 @@ from askwhy.modules.relations import NUMBERS, bad_argument
 Array: TypeAlias = NDArray[Any]
 
 _BLANKS = frozenset(". _")
-_LARGEST = 1e30
-"""Squares of larger numbers, or the numbers themselves in a net, would overflow."""
 
 
 def floats(numbers: Any, what: str) -> Array:
@@ -23,8 +22,8 @@ def floats(numbers: Any, what: str) -> Array:
         array = np.array(numbers, dtype=float)
     except OverflowError:
         array = np.array(np.inf)
-    if (np.abs(array) > _LARGEST).any():
-        raise bad_argument(f"{what} has a number beyond {_LARGEST:g}, which is too large")
+    if (np.abs(array) > MAX_GRID_NUMBER).any():
+        raise bad_argument(f"{what} has a number beyond {MAX_GRID_NUMBER:g}, which is too large")
     return array
 
 

@@ -14,7 +14,7 @@ from lark import Token, Tree
 
 from askwhy.contract import Context
 from askwhy.errors import InputError
-from askwhy.model.limits import MAX_FACTOR_ENTRIES
+from askwhy.model.limits import MAX_FACTOR_ENTRIES, MAX_PARENTS
 from askwhy.model.spelling import plain
 from askwhy.model.values import Value
 from askwhy.modules.algorithms.factors import Factor
@@ -81,8 +81,8 @@ class _Reader:
             raise page.bad(page.at(word), f"a parent of {_text(word)} is named twice")
         *shape, size = [len(known.states[each]) for each in (*parents, variable)]
         self.entries += prod(shape) * size
-        if self.entries > MAX_FACTOR_ENTRIES or len(shape) > 30:
-            message = f"a net may have {MAX_FACTOR_ENTRIES:,} probabilities, and a variable 30 parents"
+        if self.entries > MAX_FACTOR_ENTRIES or len(shape) > MAX_PARENTS:
+            message = f"a net may have {MAX_FACTOR_ENTRIES:,} probabilities, and a variable {MAX_PARENTS} parents"
             raise InputError("limit-size", message, page.at(word))
         table = np.full((*shape, size), np.nan)
         whole: Token | None = None

@@ -10,13 +10,13 @@ import numpy as np
 
 from askwhy.contract import Context, OutOfBudget
 from askwhy.errors import InputError, LimitError
+from askwhy.model.limits import MAX_JOINT_ROWS
 from askwhy.modules.algorithms import factors as algebra
 from askwhy.modules.algorithms.factors import Factor, Impossible, Marginal, TooLarge
 from askwhy.modules.algorithms.factors.factor import Table
 from askwhy.modules.bayes.graph import ancestors, bearing_on
 from askwhy.modules.bayes.net import Evidence, Net
 
-_MOST_ROWS = 1_000_000
 _MOST_REMEMBERED = 500_000
 _SAMPLE_INSTEAD = (
     "Estimate it by sampling: bayes.estimate in a rule, Network.estimate in Python, or --method {} in the command."
@@ -43,8 +43,8 @@ def remembered(context: Context, net: Net, variable: int, evidence: Evidence) ->
 
 def joint_table(context: Context, net: Net, variables: Sequence[int], evidence: Evidence) -> Table:
     """One that is to be listed row by row."""
-    if prod(len(net.states[each]) for each in variables) > _MOST_ROWS:
-        message = f"the joint table of {net.all_called(variables)} has more than {_MOST_ROWS:,} rows"
+    if prod(len(net.states[each]) for each in variables) > MAX_JOINT_ROWS:
+        message = f"the joint table of {net.all_called(variables)} has more than {MAX_JOINT_ROWS:,} rows"
         raise LimitError("too-large", message, None, "Ask about fewer variables at a time.")
     return joint(context, net, variables, evidence).table
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from askwhy.contract import Relation
 from askwhy.errors import InputError
+from askwhy.model.limits import MAX_NETWORK_WEIGHT
 from askwhy.model.spelling import literal, plain
 from askwhy.model.values import FALSE, TRUE, Row, Term, Value, sort_key
 from askwhy.modules.algorithms.factors import Factor
@@ -24,7 +25,6 @@ _SHAPES = (
     ("variable", "state", "given", "probability"),
 )
 _OPPOSITES = {"yes": "no", TRUE: FALSE}
-_LARGEST = 10**300
 
 _Cells = list[tuple[Row, Value]]
 """The states of a table's variables, and the number for them."""
@@ -39,7 +39,7 @@ def stated_net(relation: Relation) -> Net:
     if not rows:
         raise _bad(f"{relation.name} has no rows, so there is no net")
     for row in rows:
-        if type(row[-1]) not in NUMBERS or not 0 <= row[-1] < _LARGEST:
+        if type(row[-1]) not in NUMBERS or not 0 <= row[-1] < MAX_NETWORK_WEIGHT:
             raise InputError("bad-probabilities", f"{_written(relation, row)} must end with a number from 0")
     if relation.arity == 3 and all(type(row[0]) is type(row[1]) is tuple for row in rows):
         return _markov_network(relation)

@@ -11,11 +11,10 @@ import numpy as np
 
 from askwhy.contract import Context
 from askwhy.errors import InputError, Span
+from askwhy.model.limits import MAX_PARENTS
 from askwhy.modules.algorithms.factors import Factor
 from askwhy.modules.bayes.files import Page
 from askwhy.modules.bayes.net import BadRow, Net, Variables
-
-_MOST_IN_A_TABLE = 30
 
 
 class _Numbers:
@@ -52,7 +51,7 @@ def net_of_uai(context: Context, page: Page, name: str) -> Net:
     ]
     scopes = []
     for _ in range(numbers.whole("the count of tables", 0, most)):
-        width = numbers.whole("a table's count of variables", 1, _MOST_IN_A_TABLE)
+        width = numbers.whole("a table's count of variables", 1, MAX_PARENTS)
         scopes.append(tuple(numbers.whole("a variable", 0, len(sizes) - 1) for _ in range(width)))
         if len(set(scopes[-1])) < width:
             raise page.bad(numbers.span(numbers.taken - 1), "this table names a variable twice")

@@ -18,6 +18,7 @@ from typing import Any
 from askwhy.contract import Context, Outcome, OutOfBudget, Relation, function
 from askwhy.goals.node import Node
 from askwhy.model.collector import collector_paused
+from askwhy.model.limits import MAX_SOLUTIONS
 from askwhy.model.spelling import literal, readable
 from askwhy.model.values import Row, Term, Value
 from askwhy.modules.constraints.problem import Problem
@@ -30,7 +31,6 @@ from askwhy.modules.wording import counted, listed
 __all__ = ["Problem", "Solution", "Solver"]
 
 _FIELDS = ("values", "cost", "optimal", "tried", "dead_ends")
-_MOST_SOLUTIONS = 100_000
 _SOLUTIONS_SHOWN = 20
 
 
@@ -110,9 +110,9 @@ def solutions(context: Context, domain: Relation, *, most: int | None = None, **
     """List the `values` of every solution, or of the first `most`."""
     check_at_least("most", most, 1)
     solver = _solver(context, domain, **options)
-    found = [tuple(each.items()) for each in islice(solver.solutions(), min(most or 10**9, _MOST_SOLUTIONS + 1))]
-    if len(found) > _MOST_SOLUTIONS:
-        raise OutOfBudget(f"there are more solutions than the limit of {_MOST_SOLUTIONS:,}")
+    found = [tuple(each.items()) for each in islice(solver.solutions(), min(most or 10**9, MAX_SOLUTIONS + 1))]
+    if len(found) > MAX_SOLUTIONS:
+        raise OutOfBudget(f"there are more solutions than the limit of {MAX_SOLUTIONS:,}")
     if not found:
         refutation = _explanation(solver.solve(), options)
         return Outcome((), lambda: Node("call", "true", "the list of solutions is empty", [refutation()]))

@@ -11,11 +11,11 @@ from typing import Any
 
 from askwhy.contract import Context, OutOfBudget
 from askwhy.errors import RuleError
+from askwhy.model.limits import MAX_CPSAT_COMBINATIONS
 from askwhy.modules.constraints.backtracking import Found, GaveUp
 from askwhy.modules.constraints.model import Constraint, Costs, Model, bits, clique, union
 from askwhy.modules.relations import bad_argument
 
-_MOST_COMBINATIONS = 1_000_000
 _LARGEST_COST = 2**53
 
 
@@ -108,8 +108,10 @@ class CpSat:
         domains = [model.domains[variable] for variable in constraint.variables]
         key = constraint.test, *domains
         if key not in self._refused:
-            if math.prod(domain.bit_count() for domain in domains) > _MOST_COMBINATIONS:
-                message = f"{constraint.statement[0]} has over {_MOST_COMBINATIONS:,} combinations to list for cp_sat"
+            if math.prod(domain.bit_count() for domain in domains) > MAX_CPSAT_COMBINATIONS:
+                message = (
+                    f"{constraint.statement[0]} has over {MAX_CPSAT_COMBINATIONS:,} combinations to list for cp_sat"
+                )
                 raise OutOfBudget(message)
             refused = []
             for count, combination in enumerate(product(*map(bits, domains))):

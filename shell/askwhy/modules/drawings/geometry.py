@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from askwhy.contract import Context
 from askwhy.errors import RuleError, did_you_mean
+from askwhy.model.limits import MAX_DRAWING_COORDINATE
 from askwhy.model.spelling import literal
 from askwhy.model.values import Value
 from askwhy.modules.relations import NUMBERS, in_order
@@ -21,7 +22,6 @@ STRAIGHT = math.radians(2)
 """How far from straight two lines may be, and still count as one."""
 _NEAR = 0.002
 """How far a point may be from a line that it lies on, as a share of the line's length."""
-_FARTHEST = 10**15
 
 
 class Junction(NamedTuple):
@@ -175,6 +175,6 @@ def _place(name: Value, points: Mapping[Value, Sequence[Value]]) -> complex:
         hint = did_you_mean(literal(name), map(literal, points))
         raise bad_drawing(f"a line ends at {literal(name)}, which is not a point", hint)
     place = points[name]
-    if len(place) != 2 or not all(type(each) in NUMBERS and abs(each) < _FARTHEST for each in place):
+    if len(place) != 2 or not all(type(each) in NUMBERS and abs(each) < MAX_DRAWING_COORDINATE for each in place):
         raise bad_drawing(f"the point {literal(name)} must have two coordinates, each a number of at most 15 digits")
     return complex(float(place[0]), float(place[1]))

@@ -7,10 +7,11 @@ from typing import Any
 
 from askwhy.contract import Context, OutOfBudget
 from askwhy.errors import RuleError
+from askwhy.model.limits import MAX_PLIES
 from askwhy.model.spelling import literal
 from askwhy.model.values import from_python
 from askwhy.modules.games.choice import Choice, best_play
-from askwhy.modules.games.searching import MAX_PLIES, Finding, Move, Searcher
+from askwhy.modules.games.searching import Finding, Move, Searcher
 from askwhy.modules.relations import NUMBERS, bad_argument, check_at_least, check_choice
 
 _TITLES = {"minimax": "minimax", "alpha_beta": "alpha-beta", "deepening": "progressive deepening"}

@@ -8,13 +8,13 @@ from typing import Any, Literal, NamedTuple
 
 from askwhy.contract import Context, OutOfBudget
 from askwhy.errors import RuleError
+from askwhy.model.limits import MAX_PLIES
 from askwhy.model.spelling import literal
 from askwhy.modules.algorithms.pace import Pace
 
 Move = tuple[Any, Hashable]
 """(its name, the position after it)."""
 
-MAX_PLIES = 300
 _TABLE_SIZE = 500_000
 _RECORDED = 2_000
 """Past so many positions only the best move from each is remembered, except near the root."""

@@ -10,11 +10,9 @@ import sympy
 from sympy import Add, Expr, Mul, Pow, Rational, S, Symbol
 
 from askwhy.errors import InputError, Source, did_you_mean
+from askwhy.model.limits import MAX_INTEGRAND_DIGITS, MAX_INTEGRAND_EXPONENT
 from askwhy.modules.integration.algebra import X, is_undefined
 from askwhy.modules.integration.syntax import Mistake, Phrase, parse
-
-MAX_DIGITS = 1_000
-MAX_EXPONENT = 100_000
 
 _CIRCULAR = ["sin", "cos", "tan", "cot", "sec", "csc"]
 _INVERTIBLE = _CIRCULAR + [f"{name}h" for name in _CIRCULAR]
@@ -83,7 +81,7 @@ def combine(phrase: Phrase, parts: list[Expr]) -> Expr:
 
 def number(phrase: Phrase) -> Expr:
     digits, _, exponent = phrase.word.lower().partition("e")
-    if len(digits) + abs(int(exponent or 0)) > MAX_DIGITS:
+    if len(digits) + abs(int(exponent or 0)) > MAX_INTEGRAND_DIGITS:
         raise _too_many_digits(phrase)
     exact = Fraction(phrase.word)
     return Rational(exact.numerator, exact.denominator)
@@ -105,10 +103,10 @@ def refuse_large_power(base: Expr, exponent: Expr, at: Phrase) -> None:
     largest = max(
         (max(abs(each.p), each.q) if each is exponent else abs(each) for each in exponent.atoms(Rational)), default=1
     )
-    if largest > MAX_EXPONENT:
-        raise Mistake("limit-exponent", f"a number in an exponent may be at most {MAX_EXPONENT:,}", at)
+    if largest > MAX_INTEGRAND_EXPONENT:
+        raise Mistake("limit-exponent", f"a number in an exponent may be at most {MAX_INTEGRAND_EXPONENT:,}", at)
     coefficient = base.as_independent(*base.free_symbols, as_Add=False)[0]
-    if sum(_digits(each) for each in coefficient.atoms(Rational)) * largest > MAX_DIGITS:
+    if sum(_digits(each) for each in coefficient.atoms(Rational)) * largest > MAX_INTEGRAND_DIGITS:
         raise _too_many_digits(at)
 
 
@@ -123,9 +121,9 @@ def bounded(phrase: Phrase, parts: list[Expr]) -> Expr:
         raise Mistake(
             "undefined", "this divides by zero" if phrase.kind == "reciprocal" else "this has no value", phrase
         )
-    if _digits(result.as_coeff_Mul()[0]) > MAX_DIGITS:
+    if _digits(result.as_coeff_Mul()[0]) > MAX_INTEGRAND_DIGITS:
         raise _too_many_digits(phrase)
-    if result.is_Pow and result.exp.is_Rational and abs(result.exp) > MAX_EXPONENT:
+    if result.is_Pow and result.exp.is_Rational and abs(result.exp) > MAX_INTEGRAND_EXPONENT:
         refuse_large_power(result.base, result.exp, phrase)
     return result
 
@@ -135,7 +133,7 @@ def _digits(value: Rational) -> float:
 
 
 def _too_many_digits(at: Phrase) -> Mistake:
-    return Mistake("limit-digits", f"a number may have at most {MAX_DIGITS:,} digits", at)
+    return Mistake("limit-digits", f"a number may have at most {MAX_INTEGRAND_DIGITS:,} digits", at)
 
 
 def _is_letter(word: str) -> bool:

@@ -9,9 +9,7 @@ from typing import Literal, NamedTuple
 from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken, v_args
 
 from askwhy.errors import InputError, Source, Span
-
-MAX_CHARACTERS = 2_000
-MAX_LEVELS = 40
+from askwhy.model.limits import MAX_INTEGRAND_CHARACTERS, MAX_INTEGRAND_NESTING
 
 _PLAIN_DIGITS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 
@@ -47,8 +45,8 @@ class Mistake(Exception):
 
 
 def parse(text: str, start: Literal["expression", "formula", "proviso"]) -> Phrase:
-    if len(text) > MAX_CHARACTERS:
-        raise Mistake("limit-length", f"an expression may have at most {MAX_CHARACTERS:,} characters", (0, 1))
+    if len(text) > MAX_INTEGRAND_CHARACTERS:
+        raise Mistake("limit-length", f"an expression may have at most {MAX_INTEGRAND_CHARACTERS:,} characters", (0, 1))
     try:
         phrase: Phrase = _parser().parse(text, start)  # type: ignore[assignment]
     except UnexpectedInput as error:
@@ -81,8 +79,8 @@ def _leaf(kind: str, token: Token, word: str | None = None) -> Phrase:
 def _join(kind: str, *parts: Phrase, word: str = "", first: Token | None = None) -> Phrase:
     start = parts[0].start if first is None else first.start_pos or 0
     phrase = Phrase(kind, word, parts, start, parts[-1].end, 1 + max(part.levels for part in parts))
-    if phrase.levels > MAX_LEVELS:
-        raise Mistake("limit-nesting", f"an expression may be nested at most {MAX_LEVELS} deep", phrase)
+    if phrase.levels > MAX_INTEGRAND_NESTING:
+        raise Mistake("limit-nesting", f"an expression may be nested at most {MAX_INTEGRAND_NESTING} deep", phrase)
     return phrase
 
 

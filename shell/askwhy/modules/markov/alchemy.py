@@ -26,7 +26,7 @@ from askwhy.model.formulas import (
     Quantifier,
     Var,
 )
-from askwhy.model.limits import MAX_ALCHEMY_CHARACTERS, MAX_GROUND_SIZE, MAX_NESTING
+from askwhy.model.limits import MAX_ALCHEMY_CHARACTERS, MAX_GROUND_SIZE, MAX_NESTING, MAX_STARS
 from askwhy.model.parser_cache import cache_file
 from askwhy.model.values import Row
 from askwhy.modules.markov.alchemy_writing import formula_text
@@ -35,7 +35,6 @@ from askwhy.modules.wording import counted
 
 Database = dict[str, dict[Row, bool | None]]
 
-_MOST_STARS = 10
 _CONNECTIVES: dict[str, Any] = {"iff": "iff", "implies": "implies", "either": "or", "both": "and"}
 _TRUTH = {"!": False, "?": None}
 _SHAPES = {
@@ -172,8 +171,8 @@ class Model:
             raise page.bad(line, "a formula has a weight or a period, not both", "The period makes a formula hard.")
         weight = checked_weight(float(marks["NUMBER"]), span) if "NUMBER" in marks else HARD if marks else None
         stars = len(list(body.find_data("starred")))
-        if stars > _MOST_STARS:
-            raise page.bad(line, f"a formula may have at most {_MOST_STARS} stars")
+        if stars > MAX_STARS:
+            raise page.bad(line, f"a formula may have at most {MAX_STARS} stars")
         per = dict.fromkeys(each.children[1].value for each in body.find_data("term") if each.children[0] == "+")
         for signs in product((True, False), repeat=stars):
             formula = self._formula(page, body, iter(signs))

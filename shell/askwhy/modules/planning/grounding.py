@@ -9,9 +9,9 @@ from operator import itemgetter
 from typing import Any
 
 from askwhy.contract import Context, OutOfBudget
+from askwhy.model.limits import MAX_OPERATORS
 from askwhy.modules.planning.model import Atom, Domain, Operator, Schema
 
-MAX_OPERATORS = 3_000_000
 _ROWS_BETWEEN_CHECKS = 2_000
 
 Columns = tuple[int, ...]

@@ -10,10 +10,8 @@ from typing import Any
 import lark
 
 from askwhy.errors import InputError, Source, Span
-from askwhy.model.limits import MAX_NESTING
+from askwhy.model.limits import MAX_NESTING, MAX_PDDL_CHARACTERS
 from askwhy.model.parser_cache import cache_file
-
-MAX_CHARACTERS = 50_000_000
 
 
 class Form(list[Any]):
@@ -54,8 +52,8 @@ class Page:
 
     def forms(self) -> Form:
         text = self.source.text
-        if len(text) > MAX_CHARACTERS:
-            raise InputError("limit-size", f"{self.source.name} has more than {MAX_CHARACTERS:,} characters")
+        if len(text) > MAX_PDDL_CHARACTERS:
+            raise InputError("limit-size", f"{self.source.name} has more than {MAX_PDDL_CHARACTERS:,} characters")
         if garbled := re.compile("^[^;\n]*?[\0\ufffd]", re.MULTILINE).search(text):
             hint = "Save it again with the encoding UTF-8."
             raise InputError("not-utf-8", "this file is not UTF-8 text", self.span(garbled.end() - 1), hint)

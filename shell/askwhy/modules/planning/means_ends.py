@@ -9,11 +9,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from askwhy.contract import Context
+from askwhy.model.limits import MAX_PLANNING_PATHS
 from askwhy.modules.algorithms.search import COST, ESTIMATE, LABEL, Meeting, Policy, parts_of, search
 from askwhy.modules.planning.exclusion import goal_order
 from askwhy.modules.planning.model import GaveUp
 from askwhy.modules.planning.relaxation import layers
-from askwhy.modules.planning.searching import MOST_PATHS
 from askwhy.modules.planning.shortening import shortened
 from askwhy.modules.planning.task import Task, members
 
@@ -57,7 +57,9 @@ def means_ends(context: Context, task: Task) -> list[int]:
 
     policy = Policy(Meeting.ENQUEUE_ONCE, lambda path: path[COST] + _HASTE * path[ESTIMATE], newest_first=True)
     start: Situation = task.start, ()
-    result = search(context, policy, start, successors, lambda each: task.is_goal(each[0]), estimate, limit=MOST_PATHS)
+    result = search(
+        context, policy, start, successors, lambda each: task.is_goal(each[0]), estimate, limit=MAX_PLANNING_PATHS
+    )
     if result.found is None:
         raise GaveUp("means-ends analysis found no way, but the greedy search may")
     return shortened(context, task, [part[LABEL] for part in parts_of(result.found) if part[LABEL] is not None])

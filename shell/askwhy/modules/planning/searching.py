@@ -10,6 +10,7 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from askwhy.contract import Context, OutOfBudget
+from askwhy.model.limits import MAX_PLANNING_PATHS
 from askwhy.modules.algorithms.search import COST, ESTIMATE, LABEL, Meeting, Policy, Search, parts_of, search
 from askwhy.modules.planning.exclusion import goal_order
 from askwhy.modules.planning.model import Cost, Unsolvable
@@ -18,7 +19,6 @@ from askwhy.modules.planning.shortening import shortened
 from askwhy.modules.planning.task import Task, bits_of, members
 from askwhy.modules.wording import counted
 
-MOST_PATHS = 3_000_000
 _QUICKLY_STUDIED = 30_000
 """With more operators than this, a first search is tried before the goals are put in order."""
 _SECOND_OPINION = 40_000
@@ -55,7 +55,7 @@ def optimal(context: Context, task: Task) -> list[int]:
 
     policy = Policy(Meeting.KEEP_CHEAPEST, lambda path: (path[COST] + path[ESTIMATE], path[ESTIMATE]), True)
     estimate = cache(LandmarkCut(context, task))
-    result = search(context, policy, task.start, successors, task.is_goal, estimate, limit=MOST_PATHS)
+    result = search(context, policy, task.start, successors, task.is_goal, estimate, limit=MAX_PLANNING_PATHS)
     # Even the cheapest plan may have needless steps that cost nothing.
     return shortened(context, task, _labels(result))
 
@@ -114,7 +114,7 @@ class _Greedy:
     def run(self) -> list[int]:
         task = self._task
         policy = Policy(Meeting.ENQUEUE_ONCE, lambda path: path[LABEL][0] if path[LABEL] else ())
-        result = search(self._context, policy, task.start, self._successors, task.is_goal, limit=MOST_PATHS)
+        result = search(self._context, policy, task.start, self._successors, task.is_goal, limit=MAX_PLANNING_PATHS)
         return [operator for _, operators in _labels(result) for operator in operators]
 
     def _due(self, state: int) -> int:

@@ -21,14 +21,12 @@ from askwhy.model.formulas import (
     everything_in,
     term_of,
 )
+from askwhy.model.limits import MAX_INSTANCES
 from askwhy.model.program import Declaration, Program
 from askwhy.model.types import BOOLEAN
 from askwhy.model.unknown import Undecided, Unknown
 from askwhy.model.values import FALSE, TRUE, Row, Term, Value, sort_key
 from askwhy.modules.resolution.proof import Premise
-
-MOST_INSTANCES = 200_000
-"""Of a question, or of a name that runs on demand."""
 
 _DOING = "reading the facts"
 _Place: TypeAlias = tuple[str, int]
@@ -153,8 +151,8 @@ class Known:
                 [each for each in sorts.values((item.name, at), self._rows) if field.type.allows(each)]
                 for at, field in enumerate(self._program.declarations[item.name].fields)
             ]
-            if prod(map(len, ranges)) > MOST_INSTANCES:
-                raise OutOfBudget(f"{item.name} would have to be tried on more than {MOST_INSTANCES:,} arguments")
+            if prod(map(len, ranges)) > MAX_INSTANCES:
+                raise OutOfBudget(f"{item.name} would have to be tried on more than {MAX_INSTANCES:,} arguments")
             yield from ((item.name, args) for args in product(*ranges))
 
 

@@ -13,6 +13,7 @@ from askwhy.model.formulas import (
     Predicate,
     everything_in,
 )
+from askwhy.model.limits import MAX_PROVED_ANSWERS
 from askwhy.modules.algorithms.clause_form import Choice, ClauseForm, Definition
 from askwhy.modules.resolution.checker.steps import check_proof
 from askwhy.modules.resolution.proof import Premise, Proof
@@ -30,7 +31,6 @@ _GLANCE_FOR_EACH_INPUT = 1_500
 """Work for what is worth a try, but need not succeed."""
 
 _GOAL = 1
-_MOST_ANSWERS = 1_000
 
 
 class Ending(NamedTuple):
@@ -162,5 +162,5 @@ class Theory:
             while meter.work < end and not search.saturated and not search.refutation:
                 search.run(end - meter.work)
             best = sorted((each for each in search.answers if not each.retired), key=lambda each: len(each.literals))
-            is_complete = search.saturated and not search.dropped and len(best) <= _MOST_ANSWERS
-            return Answers([self._proof(each, search) for each in best[:_MOST_ANSWERS]], is_complete)
+            is_complete = search.saturated and not search.dropped and len(best) <= MAX_PROVED_ANSWERS
+            return Answers([self._proof(each, search) for each in best[:MAX_PROVED_ANSWERS]], is_complete)

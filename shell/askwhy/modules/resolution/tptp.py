@@ -30,7 +30,7 @@ from askwhy.model.formulas import (
     Var,
     parts_of,
 )
-from askwhy.model.limits import MAX_DIGITS, MAX_NESTING, MAX_TPTP_BYTES, MAX_TPTP_NESTING
+from askwhy.model.limits import MAX_DIGITS, MAX_DISTINCT, MAX_NESTING, MAX_TPTP_BYTES, MAX_TPTP_NESTING
 from askwhy.model.parser_cache import cache_file
 from askwhy.model.values import exact
 from askwhy.modules.resolution.proof import Premise
@@ -39,7 +39,6 @@ _ASSUMED = ("axiom", "hypothesis", "definition", "assumption", "lemma", "theorem
 _ROLES = (*_ASSUMED, "negated_conjecture", "conjecture", "question")
 _OTHER_LANGUAGE = re.compile(r"(tff|thf|tcf|tpi)\s*\(")
 _ESCAPE = re.compile(r"\\(.)")
-_MOST_DISTINCT = 500
 
 _tick: ContextVar[Callable[[], None]] = ContextVar("tick")
 
@@ -245,7 +244,7 @@ class _Builder:
             raise _Refused(token, f"{token} is not a statement, which starts with a small letter", "bad-tptp")
         if token in ("$true", "$false") and not term.args:
             return Connective("and" if token == "$true" else "or", ())
-        if token == "$distinct" and len(term.args) <= _MOST_DISTINCT:
+        if token == "$distinct" and len(term.args) <= MAX_DISTINCT:
             return Connective("and", tuple(Negation(Equal(*pair)) for pair in combinations(term.args, 2)))
         _argument(children[0])
         return Predicate(term.name, term.args)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from askwhy.contract import Relation
 from askwhy.errors import RuleError
+from askwhy.model.limits import MAX_MAP_COORDINATE
 from askwhy.model.spelling import literal
 from askwhy.model.values import Value
 from askwhy.modules.relations import NUMBERS, bad_argument, check_fields
@@ -18,7 +19,6 @@ Metric = Callable[[float, float], float]
 
 _DIAGONAL = sqrt(2) - 1
 _SAMPLE = 300
-_LARGEST = 1e100
 _SHAVE = 1 - 2**-48
 """More than the rounding of floats can add."""
 
@@ -68,14 +68,14 @@ def _survey(places: Relation, graph: Graph) -> _Survey:
         raise RuleError(MISSING, f"{places.name} gives no place for {literal(lacking.args[0])}") from None
 
     def rate_of(metric: Metric, states: Sequence[int]) -> float:
-        least = _LARGEST
+        least = MAX_MAP_COORDINATE
         for state in states:
             x, y = xs[state], ys[state]
             for _, end, cost in graph.steps[state]:
                 length = metric(xs[end] - x, ys[end] - y)
                 if cost < least * length:
                     least = cost / length
-        return 0 if least == _LARGEST else least * _SHAVE
+        return 0 if least == MAX_MAP_COORDINATE else least * _SHAVE
 
     # Any metric is safe. The best has the longest reach over a spread of directions, judged from a sample.
     sample = range(0, graph.size, 1 + graph.size // _SAMPLE)
@@ -85,6 +85,6 @@ def _survey(places: Relation, graph: Graph) -> _Survey:
 
 
 def _coordinate(number: Value) -> float:
-    if type(number) not in NUMBERS or abs(number) > _LARGEST:
+    if type(number) not in NUMBERS or abs(number) > MAX_MAP_COORDINATE:
         raise bad_argument(f"{literal(number)} cannot be a coordinate")
     return float(number)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from askwhy.contract import OutOfBudget
+from askwhy.model.limits import MAX_PROVER_CLAUSES
 from askwhy.modules.resolution.prover.clauses import Meter
 from askwhy.modules.resolution.prover.models import Model, ModelSearch
 from askwhy.modules.resolution.prover.search import Search
@@ -14,8 +15,6 @@ from askwhy.modules.resolution.prover.strategies import Strategy
 _TURN = 25_000
 _TURN_FOR_EACH_INPUT = 250
 _TURNS_FOR_ONE_AT_MODELS = 8
-MOST_CLAUSES = 400_000
-"""Among all the searches. Past it, one after another is dropped."""
 
 
 class Portfolio:
@@ -54,8 +53,8 @@ class Portfolio:
                 yield search
                 made = sum(each.waiting.added for each in self._searches.values() if each)
                 meter.doing = f"{doing} ({made:,} clauses)" if made else doing
-                if made > MOST_CLAUSES:
-                    reason = f"the search reached its limit of {MOST_CLAUSES:,} clauses"
+                if made > MAX_PROVER_CLAUSES:
+                    reason = f"the search reached its limit of {MAX_PROVER_CLAUSES:,} clauses"
                     self._drop(list(self._searches)[-1])
                     break
         raise OutOfBudget(reason)
