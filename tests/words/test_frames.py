@@ -5,7 +5,7 @@ import pytest
 
 import askwhy
 
-FRAMES = askwhy.load("frames")
+FRAMES, ONTOLOGY = askwhy.load("frames"), askwhy.load("ontology")
 
 
 def session_with(kb, **rows):
@@ -53,16 +53,16 @@ def test_a_conflict_names_both_parents_spoils_no_other_slot_and_can_be_settled()
 @pytest.mark.parametrize(
     ("base", "query"),
     [
-        ("frames", "slot(d, legs) = ?n"),
-        ("frames", "kind_of(d, a)"),
-        ("ontology", "path_similarity(a, d) = ?n"),
-        ("ontology", "distance(a, d) = ?n"),
-        ("ontology", "resnik(a, d) = ?n"),
+        (FRAMES, "slot(d, legs) = ?n"),
+        (FRAMES, "kind_of(d, a)"),
+        (ONTOLOGY, "path_similarity(a, d) = ?n"),
+        (ONTOLOGY, "distance(a, d) = ?n"),
+        (ONTOLOGY, "resnik(a, d) = ?n"),
     ],
 )
 def test_a_cycle_is_named_link_by_link(base, query):
-    session = session_with(askwhy.load(base), is_a=[("a", "b"), ("b", "c"), ("c", "a"), ("d", "a"), ("c", "top")])
-    if base == "frames":
+    session = session_with(base, is_a=[("a", "b"), ("b", "c"), ("c", "a"), ("d", "a"), ("c", "top")])
+    if base is FRAMES:
         session.add("has", "top", "legs", 4)
     assert refusal(session, query).endswith("has a cycle, among these: is_a(a, b), is_a(b, c), is_a(c, a)")
     session.remove("is_a", "c", "a")
@@ -89,10 +89,10 @@ def test_a_change_must_be_one_of_the_ten():
     "query", ["synonym(cta, ?w)", "path_similarity(cat, cta) = ?s", "gloss_overlap(cta, cat) = ?n"]
 )
 def test_a_taxonomy_refuses_a_word_that_it_lacks(query):
-    session = session_with(askwhy.load("ontology"), is_a=[("cat", "pet")])
+    session = session_with(ONTOLOGY, is_a=[("cat", "pet")])
     assert refusal(session, query) == "the taxonomy does not have the word cta"
 
 
 def test_separate_taxonomies_have_nothing_in_common():
-    session = session_with(askwhy.load("ontology"), is_a=[("cat", "pet"), ("bus", "vehicle")])
+    session = session_with(ONTOLOGY, is_a=[("cat", "pet"), ("bus", "vehicle")])
     assert session.query("path_similarity(cat, bus) = 0 and resnik(cat, bus) = 0 and not lowest_common(cat, bus, _)")

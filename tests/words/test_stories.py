@@ -10,6 +10,8 @@ from askwhy.modules import stories
 from askwhy.modules.relations import Rows
 from askwhy.modules.stories.merging import Graph
 
+STORIES = askwhy.load("stories")
+
 
 def merged(*told, **options):
     return stories.merge(Context(), Rows(enumerate(map(tuple, told))), **options).value
@@ -35,7 +37,7 @@ def test_why_is_the_chain_of_causes_in_the_goal_tree():
 
 
 def test_a_cause_comes_before_its_effect():
-    session = askwhy.load("stories").session()
+    session = STORIES.session()
     session.add_all("scene", [("s", 1, "bob", "hits", "ann"), ("s", 2, "ann", "insults", "bob")])
     session.add("scene", "other", 3, "bob", "hits", "ann")
     assert [tuple(row.values()) for row in session.query("revenge(?s, ?a, ?b)")] == [("s", "ann", "bob")]
@@ -43,7 +45,7 @@ def test_a_cause_comes_before_its_effect():
 
 
 def test_what_is_no_event_is_refused():
-    session = askwhy.load("stories").session()
+    session = STORIES.session()
     session.add("story", "s", ["typo"])
     with pytest.raises(askwhy.Error, match="typo is in a story, but"):
         session.query("happens(s, ?step, ?event)")
