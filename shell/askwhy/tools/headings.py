@@ -96,10 +96,11 @@ def headings(table: Table, names: Names, texts: Mapping[int, str]) -> list[Headi
             message = f"column {table.header[position]}: {error.message}"
             raise table.error(error.code, message, error.hint, position) from None
         if heading and (first := found.setdefault((heading.declaration.name, heading.args), heading)) is not heading:
-            # Of `Age` and `age`, the one that is the question word for word is meant.
-            exact = [each for each in (first, heading) if _is_worded(each.declaration, texts[each.position])]
-            if len(exact) == 1:
-                found[heading.declaration.name, heading.args] = exact[0]
+            # Of `Age` and `age`, the one that is the question word for word is meant, unless the other is its name.
+            worded = [each for each in (first, heading) if _is_worded(each.declaration, texts[each.position])]
+            named = [each for each in (first, heading) if texts[each.position] == each.declaration.name]
+            if len(worded) == 1 and named in ([], worded):
+                found[heading.declaration.name, heading.args] = worded[0]
                 continue
             message = f"columns {first.position + 1} and {position + 1} are both {text}"
             raise table.error("repeated-column", message, "Rename or remove one of them.", position)
