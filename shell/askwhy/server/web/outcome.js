@@ -66,7 +66,7 @@ function ways({ suggestions, complete }) {
     )),
     paragraph(further.length ? `It would also depend on ${further.length > 1 ? `${further.length} more questions.` : `this: ${further[0]}`}` : "", "faint"),
   ));
-  return [paragraph(items.length > 1 ? "Each of these is a way of its own." : "", "faint"), element("ol", {}, ...items), ...caveat];
+  return [paragraph(items.length > 1 ? "Any one of these could change the outcome." : "", "faint"), element("ol", {}, ...items), ...caveat];
 }
 
 export async function showReport(answers) {
