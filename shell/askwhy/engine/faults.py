@@ -48,8 +48,6 @@ def located(error: Exception) -> Exception:
     if fault.code == "refused" or (place.rule and " " in place.rule.name):
         # An author's own words, and those about a source, say all that there is to say.
         context = ""
-    # A base's own refusal already says what its author wants said.
-    context = "" if fault.code == "refused" else context
     result = type(fault).__new__(type(fault))
     Error.__init__(
         result, fault.code, f"{fault.message} ({context})" if context else fault.message, place.span, fault.hint
