@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from askwhy.contract import Context, Knowledge, Outcome, Quote, function
+from askwhy.contract import Context, Knowledge, Outcome, OutOfBudget, Quote, function
 from askwhy.errors import RuleError
 from askwhy.goals.node import Node
 from askwhy.model.collector import collector_paused
@@ -43,6 +43,8 @@ def who(context: Context, base: Knowledge, goal: Quote) -> Outcome:
     verdict = _verdict(context, base, goal, answers=True)
     if verdict.outcome != "proved":
         return Outcome(verdict.waiting_for, verdict.node)
+    if not verdict.variables:
+        raise OutOfBudget(verdict.reason)
     options: list[Value] = [each if len(each) > 1 else each[0] for each in verdict.values(verdict.proofs[0])]
     either = Term("either", (tuple(sorted(options, key=sort_key)),), ("options",))
     return Outcome(options[0] if len(options) == 1 else either, verdict.node)

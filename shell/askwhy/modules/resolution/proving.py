@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -52,9 +51,14 @@ def with_answers(context: Context, theory: Theory, verdict: Verdict) -> Verdict:
         return verdict
     question = Quantifier("all", names, Connective("implies", (body, Predicate(ANSWER, tuple(map(Var, names))))))
     asking = Theory(context, [Premise("goal", question)], theory.is_distinct, theory)
-    proofs, complete = asking.answers(context, patient=True)
+    try:
+        proofs, complete = asking.answers(context, patient=True)
+    except OutOfBudget as error:
+        return replace(verdict, reason=error.message)
     if not proofs:
-        return verdict
+        return replace(verdict, reason="the search for an answer found none")
+    if not proofs[0].steps[-1].literals:
+        return replace(verdict, outcome="contradictory", proofs=proofs)
 
     def merit(proof: Proof) -> tuple[object, ...]:
         options = verdict.values(proof)
@@ -83,8 +87,6 @@ def prove_problem(context: Context, path: Path) -> Verdict:
             return consistency(theory.refute(context), written)
         denial = Premise("goal", Negation(problem.goal), problem.goal_name, None, problem.goal_span)
         verdict = attempt(context, theory, denial, written)
-        with suppress(OutOfBudget):
-            return with_answers(context, theory, verdict) if problem.is_question else verdict
-        return verdict
+        return with_answers(context, theory, verdict) if problem.is_question else verdict
 
     return or_giving_up(work, None, written)

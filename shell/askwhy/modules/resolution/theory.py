@@ -43,7 +43,7 @@ class Ending(NamedTuple):
 
 class Answers(NamedTuple):
     proofs: list[Proof]
-    """Each ends in a clause of answers, of which at least one is right."""
+    """Each ends in a clause of answers, of which at least one is right; or the only one, in a contradiction."""
     complete: bool
 
 
@@ -161,6 +161,8 @@ class Theory:
             end = 2 * meter.work + (self._beneath or self)._glance()
             while meter.work < end and not search.saturated and not search.refutation:
                 search.run(end - meter.work)
+            if search.refutation:
+                return Answers([self._proof(search.refutation, search)], False)
             best = sorted((each for each in search.answers if not each.retired), key=lambda each: len(each.literals))
             is_complete = search.saturated and not search.dropped and len(best) <= MAX_PROVED_ANSWERS
             return Answers([self._proof(each, search) for each in best[:MAX_PROVED_ANSWERS]], is_complete)

@@ -42,7 +42,7 @@ class Verdict:
     """Whether no other answer follows."""
     model: Model | None = None
     reason: str = ""
-    """Why it gave up."""
+    """Why it gave up: on the goal, or, if that is proved, on its answers."""
     missing: Sequence[str] = ()
     """The questions whose answers could still prove it."""
     waiting_for: Unknown | None = field(default=None, compare=False)
@@ -147,6 +147,8 @@ class Verdict:
             return [saturated]
         if self.outcome == "contradictory" and self.goal is not None:
             return ["anything follows from a contradiction, so the goal is not settled"]
+        if self.outcome == "proved" and self.reason:
+            return [f"no answer was found: {self.reason}"]
         return ["there may be other answers"] if self.variables and not self.complete else []
 
     def headlines(self) -> Iterator[str]:
