@@ -96,7 +96,8 @@ def loaded(server: Server, path: str, body: object, seconds: int) -> Load:
         script.write(f'wrk.method = "POST"\nwrk.body = [[{json.dumps(body)} ]]' if body else "")
         script.flush()
         before = server.cpu_seconds()
-        command = ["wrk", "-t1", "-c16", f"-d{seconds}s", "--timeout", "10s", "--latency", "-s", script.name, server.url + path]
+        options = ["-t1", "-c16", f"-d{seconds}s", "--timeout", "10s", "--latency"]
+        command = ["wrk", *options, "-s", script.name, server.url + path]
         report = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     if "Non-2xx" in report or "Socket errors" in report:
         raise click.ClickException(f"some requests failed:\n{report}")

@@ -239,7 +239,7 @@ class Inputs:
     def is_conclusion(self, declaration: Declaration) -> bool:
         """Whether a case may not give it: a record that still has an earlier result in it must not decide itself."""
         program, name = self.library.program, declaration.name
-        has_rows = declaration.kind == "relation" and declaration.fields
+        has_rows = declaration.kind == "relation" and bool(declaration.fields)
         is_goal = any(goal.name == name for goal in program.goals)
         return (name in program.concluding and (is_goal or not has_rows)) or (is_goal and name in self.library.added_to)
 
