@@ -156,6 +156,11 @@ def test_answers(text, expected):
     assert verdict.complete
 
 
+def test_what_is_only_likely_is_no_premise():
+    with pytest.raises(askwhy.RuleError, match="only with a probability"):
+        outcome("fact rain with probability 0.3\nformula: if rain then wet", "wet")
+
+
 def test_a_goal_must_bind_its_variables():
     with pytest.raises(askwhy.InputError, match="for some"):
         askwhy.prove(askwhy.load("cat"), "kills(?who, tuna)")

@@ -90,12 +90,6 @@ MAX_INTEGRAND_EXPONENT = 100_000
 MAX_TPTP_BYTES = 50_000_000
 """A TPTP problem with all that it includes."""
 
-MAX_PROVER_CLAUSES = 400_000
-"""Among all of a proof's searches. Past it, one after another is dropped."""
-
-MAX_PROVER_INSTANCES = 200_000
-"""Arguments on which the prover tries a question, or a name that runs on demand."""
-
 MAX_TPTP_NESTING = 200
 """Levels of connectives, quantifiers and functions in a TPTP formula."""
 

@@ -74,8 +74,14 @@ def world(model: Model, show: Show) -> list[str]:
             said = [cells[args] for args, holds in table.items() if holds]
             rest = "" if said and not arity else "and of nothing else" if said else f"{name} does not hold"
         else:
-            said = [f"{cells[args]} = #{thing + 1}" for args, thing in table.items() if thing]
-            rest = "" if len(said) == model.size**arity else "and otherwise #1" if said else f"{name} is #1"
+            said = [f"{cells[args]} = #{thing + 1}" for args, thing in table.items() if thing or not arity]
+            rest = (
+                ""
+                if len(said) == model.size**arity
+                else "and otherwise #1"
+                if said
+                else f"{name} {'is always' if arity else '='} #1"
+            )
         line = ", ".join(filter(None, [*said, rest]))
         lines.append(line if len(line) <= _LONGEST else f"{line[:_LONGEST]}…")
     return lines + [f"and {len(model.tables) - len(lines):,} more"] * (len(model.tables) > len(lines))
