@@ -22,7 +22,7 @@ relation friends(one, other)
 relation smokes(person)
 formula smoking weight 1.5: if smokes(?x) then cancer(?x)
 formula peers weight 0.55: if friends(?x, ?y) then (smokes(?x) iff smokes(?y))
-rule weigh: if friends(?p, _) then risk(?p, markov.probability(cancer(?p)))
+rule weigh: if friends(?p, _) then risk(?p, markov.probability(cancer(?p), seconds: 600))
 """
 
 

@@ -83,9 +83,10 @@ def theory_of(context: Context, knowledge: Knowledge, opened: Row, closed: Row, 
     ]
     mentioned = {atom.name for law in laws for atom in law.atoms}
     laws += more
-    for law, name in ((law, atom.name) for law in laws for atom in law.atoms if atom.name in program.chancy):
-        hint = "Give it a weighted formula in place of its probability."
-        raise law.error("wrong-kind", f"{name} holds only with a probability, so it cannot be evidence", hint)
+    for law in laws:
+        for name in (atom.name for atom in law.atoms if atom.name in program.chancy):
+            hint = "Give it a weighted formula in place of its probability."
+            raise law.error("wrong-kind", f"{name} holds only with a probability, so it cannot be evidence", hint)
     sorts = _sorts(laws)
     declared = {name: program.declarations[name] for name in sorts if name in program.declarations}
     functions = {name for name, each in declared.items() if each.kind == "value" or each.type}

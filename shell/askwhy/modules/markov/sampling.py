@@ -36,6 +36,8 @@ _SWEEPS_A_REPAIR = 16
 """For each variable, or as many as it has cubes, since a repair looks at those one by one."""
 _STUCK = 1.2
 """The R-hat past which a variable gets MC-SAT's moves."""
+_FEW_STUCK = 100
+"""Where much of a field is stuck, repairs would only slow the sweeps that free it."""
 _SPARE = 0.1
 """The share of the time that is kept for finishing."""
 
@@ -147,8 +149,9 @@ def sample(context: Context, field: Field, method: str, samples: int | None) -> 
         enough = done >= _FEWEST_SWEEPS and found.converged and bool(found.errors.max() <= TARGET_ERROR)
         if (enough and done >= min(_CHEAP_SWEEPS, _CHEAP_WORK // len(field.bias))) or time.monotonic() >= last_moment:
             return found._replace(converged=enough)
-        if method == "auto" and done >= 4 * _FEWEST_SWEEPS:
-            chains.move(found.r_hats > _STUCK)
+        stuck = found.r_hats > _STUCK
+        if method == "auto" and done >= 4 * _FEWEST_SWEEPS and stuck.sum() <= max(_FEW_STUCK, len(stuck) // 50):
+            chains.move(stuck)
         doing = f"sampling: {found.samples:,} samples, errors up to {found.errors.max():.3f}"
 
 
