@@ -201,3 +201,12 @@ def test_a_whole_number_with_too_many_digits_is_refused_wherever_it_enters():
     for attempt in attempts:
         with pytest.raises(askwhy.Error, match="4,000 digits"):
             attempt()
+
+
+def test_a_total_inside_a_loop_is_worked_out_once_for_each_group():
+    seen = []
+    rule = "rule: if pay(?p, ?team) and ?p > average(note(?q) for pay(?q, ?team)) then high(?p)"
+    kb = askwhy.parse(f"relation pay(p, team) function note(x) {rule}", {"note": lambda x: seen.append(x) or x})
+    session = kb.with_facts(pay=[(n, n % 2) for n in range(20)]).session()
+    assert {row["p"] for row in session.query("high(?p)")} == set(range(10, 20))
+    assert sorted(seen) == list(range(20))

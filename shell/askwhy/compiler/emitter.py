@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import partial
 
-from askwhy.compiler.aggregates import aggregate_code, beyond_extreme
+from askwhy.compiler.aggregates import aggregate_code, any_tallied, beyond_extreme
 from askwhy.compiler.expressions import ExpressionWriter
 from askwhy.compiler.inversion import inversions
 from askwhy.compiler.narrowing import narrowed
@@ -335,7 +335,7 @@ class Emitter(ExpressionWriter):
             ):
                 return test
             case And(parts):
-                return self._exists([parts])
+                return any_tallied(self, condition) or self._exists([parts])
             case Atom():
                 return self._atom_test(condition)
             case Compare():
@@ -384,8 +384,11 @@ class Emitter(ExpressionWriter):
         function.rule, function.span = self.rule, self.span
         return function
 
-    def helper(self, *nodes: Node) -> tuple[Emitter, str]:
-        """A new function that is given what the nodes use, and the code that calls it."""
+    def helper(self, *nodes: Node, remembered: bool = False) -> tuple[Emitter, str]:
+        """A new function that is given what the nodes use, and the code that calls it.
+
+        One that is `remembered` runs once for the same arguments, however often the loops around it come to it.
+        """
         used = sorted(variables(*nodes) & self.bound)
         inlined = self.code.inlined
         held = sorted({inlined[name][0] for node in nodes for name in read_names(node) if name in inlined})
@@ -393,10 +396,16 @@ class Emitter(ExpressionWriter):
         helper = self.new_function(*parameters, *held)
         for name, parameter in zip(used, parameters, strict=True):
             helper.bind(name, parameter, shaky=name in self.shaky, known_type=self.types.get(name))
-        return helper, f"{helper.function}({', '.join([*(self.locals[name] for name in used), *held])})"
+        given = [self.locals[name] for name in used]
+        if not remembered or not self.loops or self.as_written or not self.shaky.isdisjoint(used):
+            return helper, f"{helper.function}({', '.join([*given, *held])})"
+        results = self.code.name("t")
+        self.lines.insert(1, (f"  {results} = {{}}", None))
+        return helper, f"once({results}, {', '.join([helper.function, tuple_of(given), *held])})"
 
     def _exists(self, alternatives: Sequence[Sequence[Condition]], *, written: bool = False) -> str:
-        helper, call = self.helper(*(part for parts in alternatives for part in parts))
+        conditions = [part for parts in alternatives for part in parts]
+        helper, call = self.helper(*conditions, remembered=not variables(*conditions) & self.bound)
         helper.return_verdict([(helper.branch(), parts) for parts in alternatives], written=written)
         return call
 

@@ -103,6 +103,12 @@ AGGREGATES: dict[str, Callable[[Sequence[Value]], Value]] = {
 }
 
 
+def once(results: dict[Row, Any], function: Any, key: Row, *steady: Value) -> Any:
+    if key not in results:
+        results[key] = function(*key, *steady)
+    return results[key]
+
+
 # The rest serves code in which something may be unknown.
 
 
@@ -209,7 +215,7 @@ def known(value: Value) -> Value:
 _REACHABLE: list[Any] = [Exception, Fraction, Unknown, dict, int, len, list, max, reversed, sorted, str, tuple, type]
 _REACHABLE += [agree, as_boolean, as_list, blind, both, bounded, choose, conclude, conform, contains, divide, either]
 _REACHABLE += [equal, excuse, field_of, known, last_of, lift, look_up, make_list, members, nearest, negation, no_value]
-_REACHABLE += [once_each, over_nothing, power, split_list, split_term, truth_of]
+_REACHABLE += [once, once_each, over_nothing, power, split_list, split_term, truth_of]
 
 NAMES: dict[str, Any] = {"__builtins__": {}, "EMPTY": {}, "ONCE": (None,), "TRUE": TRUE, "FALSE": FALSE}
 NAMES |= {each.__name__: each for each in _REACHABLE}

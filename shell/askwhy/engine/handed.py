@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 from askwhy.contract import Relation
 from askwhy.engine.table import Columns
 from askwhy.errors import RuleError
+from askwhy.language.chances import only_probable
 from askwhy.model.unknown import Unknown, open_questions
 from askwhy.model.values import UNKNOWN, Row, Value
 
@@ -46,6 +47,8 @@ class HandedRelation:
     """A `contract.Relation` over a space. An unknown row makes the whole call unknown."""
 
     def __init__(self, space: Space, name: str) -> None:
+        if name in space.program.chancy:
+            raise only_probable(name)
         self._space = space
         self._predicate = space.catalogue[name]
         declaration = space.program.declarations[name]

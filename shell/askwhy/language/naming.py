@@ -38,8 +38,8 @@ class Naming:
         if self.vocabulary.in_doubt(name.text):
             return AlreadyReported()
         if name.text in self.vocabulary.symbols:
-            hint = "Ask what the formulas imply, as with resolution.proves(...), or declare it as a relation."
-            return self.error(name, "undefined-name", f"only formulas speak of {name.text}", hint)
+            advice = "Ask what the formulas imply, as with resolution.proves(...), or declare it as a relation."
+            return self.error(name, "undefined-name", f"only formulas speak of {name.text}", advice)
         hint = self.vocabulary.suggest(name.text, self.declarations, *others) or advice
         return self.error(name, "undefined-name", f"nothing defines {name.text}", hint)
 

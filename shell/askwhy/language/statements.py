@@ -179,7 +179,7 @@ class Assembly:
         span = resolver.span(form)
         name = named.text if named.type == "NAME" else self._fresh(f"formula_{len(self._formulas) + 1}", span)
         formula = FormulaReader(resolver, defines=True).formula(form.children[-1])
-        self._formulas.append(Axiom(name, formula, weight, source and string(source, resolver.page), span))
+        self._formulas.append(Axiom(name, formula, weight, string(source, resolver.page) if source else None, span))
 
     def _heading(self, resolver: Resolver, form: Form) -> tuple[str, Value, str | None]:
         """The name, priority and source of a rule or a table."""
@@ -212,7 +212,7 @@ class Assembly:
                 message = "it is not clear whether `and` goes on with this value or starts another conclusion"
                 raise resolver.error(each, "ambiguous-and", message, "Put brackets around the whole value.")
         chance = form.clause("probability")
-        probability = chance and _checked_chance(resolver.expression(chance))
+        probability = _checked_chance(resolver.expression(chance)) if chance else None
         span = resolver.span(form)
         return Rule(name, condition, tuple(conclusions), exception, priority, source, None, None, span, probability)
 

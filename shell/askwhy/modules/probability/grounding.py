@@ -7,7 +7,7 @@ from typing import Any
 
 from askwhy.contract import Context
 from askwhy.engine.handed import HandedBase
-from askwhy.errors import RuleError
+from askwhy.errors import LimitError, RuleError
 from askwhy.model import formulas
 from askwhy.model.program import Rule
 from askwhy.model.spelling import literal
@@ -36,7 +36,8 @@ class Grounder:
         self._unknowns: list[Unknown] = []
 
     def begin(self, context: Context) -> None:
-        self._space.store.deadline, self._unknowns = context.deadline, []
+        store, self._context, self._unknowns = self._space.store, context, []
+        store.deadline, store.limits = context.deadline, store.limits._replace(seconds=context.seconds)
 
     def statement(self, formula: formulas.Formula) -> Gate:
         """The gate for a formula without free variables."""
@@ -127,11 +128,16 @@ class Grounder:
 
     def _matches(self, shape: Shape, bindings: Bindings, rule: Rule | None = None) -> list[Gate]:
         matches: dict[Row, Bindings] = {}
-        for found, verdict in self._space.solutions(shape.possible, bindings) if shape.possible else [(bindings, True)]:
-            if verdict is True:
-                matches[tuple(found.values())] = found
-            else:
+        try:
+            solutions = self._space.solutions(shape.possible, bindings) if shape.possible else [(bindings, True)]
+        except LimitError:
+            self._context.check("finding the proofs")
+            raise
+        for found, verdict in solutions:
+            if isinstance(verdict, Unknown):
                 self._unknowns.append(verdict)
+            else:
+                matches[tuple(found.values())] = found
         # In a fixed order, so that the order of facts changes neither the work nor the explanation.
         ordered = map(matches.__getitem__, sorted(matches, key=sort_key) if len(matches) > 1 else matches)
         return [

@@ -18,7 +18,7 @@ def unrolled(group: Sequence[Gate], pause: Callable[[], None]) -> dict[Gate, lis
     equations: dict[Gate, Equation] = {}
     users: dict[Gate | None, dict[Gate, None]] = {claim: {} for claim in (*claims, None)}
     for claim in claims:
-        equations[claim] = equation = {}
+        equation = equations.setdefault(claim, {})
         pending: list[tuple[Gate, list[Gate]]] = [(way, []) for way in claim.parts]
         for gate, beside in pending:
             if gate not in inside:
