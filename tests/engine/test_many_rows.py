@@ -23,6 +23,12 @@ CONDITIONS = {
     "pay(?g, ?p, ?n) and ?n > 3": lambda facts, group, person, amount: amount > 3,
     "pay(?g, ?p, ?n) and left(?p)": lambda facts, group, person, amount: ("left", person) in facts,
     "pay(?g, ?p, ?n) and not left(?p)": lambda facts, group, person, amount: ("left", person) not in facts,
+    "left(?p) and pay(?g, ?p, ?n) and group(?g) and ?n > 1": lambda facts, group, person, amount: (
+        ("left", person) in facts and amount > 1
+    ),
+    "staying(?g, ?p, ?n) and pay(_, ?p, _)": lambda facts, group, person, amount: (
+        ("left", person) not in facts and sum(fact[0] == "pay" and fact[2] == person for fact in facts)
+    ),
     "staying(?g, _, ?n)": lambda facts, group, person, amount: ("left", person) not in facts,
     "pay(?g, ?p, ?n) and (left(?p) or ?n < 2)": lambda facts, group, person, amount: (
         ("left", person) in facts or amount < 2
@@ -85,6 +91,36 @@ def test_aggregates_follow_changes_to_large_groups(seed):
                 expected[group] = FUNCTIONS[function](set(terms) if distinct else terms)
             found = dict(session.facts(f"v{place}"))
             assert found == {group: value for group, value in expected.items() if value is not None}, shapes[place]
+
+
+@pytest.mark.parametrize("seed", seeds(4))
+def test_conditions_on_a_whole_relation_follow_changes(seed):
+    rng = random.Random(seed)
+    rules = """
+        relation pay(person, amount)  relation left(person)
+        rule: then total = sum(?n for pay(_, ?n))
+        rule: if left(?p) and mod(count(?n for pay(_, ?n)), 4) < 2 then by_count(?p)
+        rule: if pay(?p, ?n) and mod(total, 3) > 0 and ?n * 200 > total then by_total(?p)
+        rule: if left(?p) and all(?n < 11 or ?q > 3 for pay(?q, ?n)) then by_all(?p)
+        rule: if left(?p) and mod(sum(?n for pay(?q, ?n) and left(?q)), 2) = 0 then by_join(?p)
+        rule: if left(?p) and ?p > 99 and 1 / count(?n for pay(_, ?n) and ?n > 99) > 0 then shielded(?p)
+    """
+
+    def random_fact():
+        return rng.choices([("pay", rng.randrange(30), rng.randrange(12)), ("left", rng.randrange(30))], [5, 1])[0]
+
+    facts = {random_fact() for _ in range(90)}
+    for session in histories(rng, rules, facts, random_fact):
+        pay, left = [fact[1:] for fact in facts if fact[0] == "pay"], {fact[1:] for fact in facts if fact[0] == "left"}
+        total = sum(amount for _, amount in pay)
+        assert set(session.facts("by_total")) == {(p,) for p, amount in pay if total % 3 and amount * 200 > total}
+        for name, holds in [
+            ("by_count", len(pay) % 4 < 2),
+            ("by_all", all(amount < 11 or person > 3 for person, amount in pay)),
+            ("by_join", sum(amount for person, amount in pay if (person,) in left) % 2 == 0),
+            ("shielded", False),
+        ]:
+            assert set(session.facts(name)) == (left if holds else set()), name
 
 
 @pytest.mark.parametrize("seed", seeds(6))

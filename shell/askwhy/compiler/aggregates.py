@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from askwhy.compiler.runtime import AGGREGATES
@@ -9,7 +10,7 @@ from askwhy.compiler.source import tuple_of
 from askwhy.language.dependencies import calls_out, read_names
 from askwhy.language.modes import key_columns
 from askwhy.language.scopes import variables
-from askwhy.model.syntax import Aggregate, Atom, Compare, Constant, Variable, conjuncts
+from askwhy.model.syntax import Aggregate, And, Atom, Compare, Constant, Variable, conjuncts
 
 if TYPE_CHECKING:
     from askwhy.compiler.emitter import Emitter
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 def aggregate_code(cursor: Emitter, aggregate: Aggregate) -> str:
     if tallied := _tallied(cursor, aggregate):
         return tallied
-    helper, call = cursor.helper(aggregate)
+    helper, call = cursor.helper(aggregate, remembered=True)
     unsure = helper.may_be_unknown(aggregate)
     terms = helper.keep("[]")
     doubts = helper.keep("[]") if unsure else None
@@ -37,27 +38,74 @@ def aggregate_code(cursor: Emitter, aggregate: Aggregate) -> str:
 
 
 def _tallied(cursor: Emitter, aggregate: Aggregate) -> str | None:
-    """Code for an aggregate whose terms each follow from one stored row alone, which a tally can then keep up."""
+    """Code for an aggregate whose terms follow from stored rows alone, which a tally can then keep up."""
+    if not cursor.code.tallies or aggregate.function == "list" or cursor.may_be_unknown(aggregate):
+        return None
     parts = conjuncts(aggregate.over)
-    atoms = [part for part in parts if read_names(part)]
-    if not cursor.code.tallies or aggregate.function == "list" or len(atoms) != 1:
+    reading = [part for part in parts if read_names(part)]
+    atoms = tuple(part for part in reading if isinstance(part, Atom) and cursor.code.is_stored(part.name))
+    if not atoms or len({atom.name for atom in atoms}) < len(reading):
         return None
-    atom = atoms[0]
-    if not isinstance(atom, Atom) or not cursor.code.is_stored(atom.name) or cursor.may_be_unknown(aggregate):
+    if not variables(aggregate) & cursor.bound <= variables(*atoms) or any(map(calls_out, parts)):
         return None
-    if not variables(aggregate) & cursor.bound <= variables(atom) or any(map(calls_out, parts)):
-        return None
+    return _row_tally(cursor, aggregate, *atoms) if len(atoms) == 1 else _join_tally(cursor, aggregate, atoms)
+
+
+def _join_tally(cursor: Emitter, aggregate: Aggregate, atoms: tuple[Atom, ...]) -> str:
+    group = tuple(sorted(variables(aggregate) & cursor.bound))
+    terms_of, _ = cursor.helper(aggregate)
+    return_terms(terms_of, aggregate)
+    tally = cursor.code.link("join_tally", aggregate, atoms, group)
+    return f"{tally}({terms_of.function}, {tuple_of(cursor.locals[name] for name in group)})"
+
+
+def _row_tally(cursor: Emitter, aggregate: Aggregate, atom: Atom) -> str:
     known = key_columns(atom, cursor.bound)
     terms_of = cursor.new_function("row")
-    terms = terms_of.keep("[]")
-    branch = terms_of.branch()
-    branch.counting = True
-    branch.unpack(atom, (), lambda targets: branch.write(f"{targets} = row"))
-    branch.solve([part for part in parts if part is not atom], variables(aggregate.term))
-    branch.write(f"{terms}.append({branch.value(aggregate.term)})")
-    terms_of.write(f"return {terms}")
+    return_terms(terms_of, aggregate, atom)
     tally = cursor.code.link("tally", aggregate, atom.name, known)
     return f"{tally}({terms_of.function}, {tuple_of(cursor.value(atom.args[column]) for column in known)})"
+
+
+def return_terms(
+    function: Emitter, aggregate: Aggregate, atom: Atom | None = None, group: Sequence[str] | None = None
+) -> None:
+    """End a function with the terms of all the matches, or of those in which an atom is its argument `row`.
+
+    With `group`, each term comes after the values of those variables.
+    """
+    terms = function.keep("[]")
+    branch = function.branch()
+    branch.counting = True
+    if atom:
+        branch.unpack(atom, (), lambda targets: branch.write(f"{targets} = row"))
+    rest = [part for part in conjuncts(aggregate.over) if part is not atom]
+    branch.solve(rest, variables(aggregate.term).union(group or ()))
+    term = branch.value(aggregate.term)
+    if group is not None:
+        term = f"({tuple_of(branch.locals[name] for name in group)}, {term})"
+    branch.write(f"{terms}.append({term})")
+    function.write(f"return {terms}")
+
+
+def any_tallied(cursor: Emitter, conditions: And) -> str | None:
+    """Whether any row of a whole relation passes some tests, as `all` asks, from a count that is kept up."""
+    if cursor.as_written or variables(conditions) & cursor.bound:
+        return None
+    if (
+        len(conditions.parts) < 2
+        or not isinstance(conditions.parts[0], Atom)
+        or any(map(read_names, conditions.parts[1:]))
+    ):
+        return None
+    if not (count := _tallied(cursor, Aggregate("count", Constant(1), conditions, False, conditions.span))):
+        return None
+    function, call = cursor.helper(conditions)
+    # A search stops at its first match, and may never come to the row that the count fails on.
+    function.write(f"try: return {count} > 0")
+    function.write("except Exception: pass")
+    function.return_verdict([(function.branch(), conditions.parts)], written=False)
+    return call
 
 
 def beyond_extreme(cursor: Emitter, atom: Atom, compare: Compare) -> str | None:

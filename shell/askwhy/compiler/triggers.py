@@ -10,8 +10,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from askwhy.compiler.aggregates import return_terms
 from askwhy.compiler.catalogue import LISTED, Catalogue, Predicate
 from askwhy.compiler.emitter import Emitter
+from askwhy.compiler.gates import Gate, gate_of
 from askwhy.compiler.inversion import inversions
 from askwhy.compiler.planner import can_fail
 from askwhy.compiler.source import Code, Routine, tuple_of
@@ -46,6 +48,8 @@ class Use(NamedTuple):
     around: tuple[Condition, ...]
     effect: int
     """1 if the change can only make matches, -1 if it can only break them, and 0 if it can do either."""
+    gate: Gate
+    """If there is one, the place is inside it."""
 
 
 def readers_of(catalogue: Catalogue, names: Iterable[str]) -> dict[str, list[tuple[Predicate, Clause]]]:
@@ -124,11 +128,14 @@ def trigger_routine(
         if source in reader.group and not reader.kept:
             continue
         parts = [*clause.body, *filter(None, [clause.value])]
+        gate = gate_of(catalogue, reader, clause)
+        ungated = {id(read) for read, _ in reads_in(*(part for part in parts if part not in gate))} if gate else ()
         for read, around, effect in _reads(catalogue, parts, (), clause.outer, change):
             if source in _sources(catalogue, read):
                 args = () if isinstance(read, Reference) else _without(read.args, catalogue[source].wild)
                 seed = Atom(source, tuple(args[column] if column < len(args) else Wildcard() for column in columns))
-                _mark(function, Use(reader, clause, seed, around, effect), len(columns))
+                use = Use(reader, clause, seed, around, effect, () if id(read) in ungated else gate)
+                _mark(function, use, len(columns))
     function.write("pass")
     return code.finish(function.function)
 
@@ -155,7 +162,8 @@ def _mark(function: Emitter, use: Use, width: int) -> None:
     for arg, target in zip(use.read.args, targets, strict=True):
         branch.match(arg, target, False)
     branch.solve(joined, pattern_variables(*key), each_once=True)
-    marks = code.link("marks", reader.name, columns, suspect)
+    behind_gate = use.gate and code.link("gate", reader.name, use.gate)
+    marks = behind_gate or code.link("marks", reader.name, columns, suspect)
     branch.write(f"if not {marks}: {marks}.wake()")
     marked = branch.keep(tuple_of(map(branch.value, key)))
     branch.write(f"{marks}[{marked}] = None")
@@ -163,7 +171,14 @@ def _mark(function: Emitter, use: Use, width: int) -> None:
         branch.write(f"{code.link('enablings', reader.name, columns)}[{marked}] = now")
     if risky:
         # Its guards may have been left out, so the error proves nothing. Working everything out will tell.
-        function.write(f"except Exception: {code.link('marks', reader.name, (), suspect)}.mark(())")
+        function.write(f"except Exception: {behind_gate or code.link('marks', reader.name, (), suspect)}.mark(())")
+
+
+def joined_routine(code: Code, aggregate: Aggregate, atom: Atom, group: Sequence[str]) -> Routine:
+    """Takes a row of one of the atoms that an aggregate joins, and gives the group and the term of each match of it."""
+    function = Emitter(code, "row")
+    return_terms(function, aggregate, atom, group)
+    return code.finish(function.function)
 
 
 def _connected(catalogue: Catalogue, around: Sequence[Condition], given: Names) -> list[Condition]:

@@ -14,16 +14,17 @@ from typing import Any
 
 from askwhy.compiler import deductions
 from askwhy.compiler.catalogue import Predicate
+from askwhy.compiler.gates import Gate, gate_routine
 from askwhy.compiler.recursion import builds_data
-from askwhy.compiler.triggers import trigger_routine
+from askwhy.compiler.triggers import joined_routine, trigger_routine
 from askwhy.engine.changes import Changes
 from askwhy.engine.pacing import Growth, pulse
 from askwhy.engine.space import Space
 from askwhy.engine.store import Store
 from askwhy.engine.table import Columns, Hook, Table, UncertainTable
-from askwhy.engine.tally import Tally
+from askwhy.engine.tally import JoinTally, RowTally, Tally
 from askwhy.model.collector import collector_paused
-from askwhy.model.syntax import Aggregate
+from askwhy.model.syntax import Aggregate, Atom
 from askwhy.model.values import Row
 
 _SPARE_RESULTS = 20_000
@@ -65,7 +66,10 @@ class Maintainer(Space):
         self._groups: dict[tuple[str, ...], _Group] = {}
         self._triggers: dict[tuple[str, Columns, int], Hook] = {}
         self._hooked: list[tuple[list[Hook], Hook]] = []
-        self._tallies: dict[tuple[Aggregate, Columns], Tally] = {}
+        self._tallies: dict[tuple[Aggregate, tuple[Any, ...]], Tally] = {}
+        self._gates: dict[tuple[str, Gate], Marks] = {}
+        self._verdicts: dict[tuple[str, Gate], tuple[bool, ...] | None] = {}
+        """What each gate gave when it was last judged."""
         self._most_results = 0
 
     def settle_all(self) -> None:
@@ -99,7 +103,8 @@ class Maintainer(Space):
             hooks[:] = [each for each in hooks if each is not hook]
         self._hooked.clear()
         self.waiting.clear()
-        for marks in self._marks.values():
+        self._verdicts.clear()
+        for marks in (*self._marks.values(), *self._gates.values()):
             marks.clear()
         for tally in self._tallies.values():
             tally.groups.clear()
@@ -184,15 +189,42 @@ class Maintainer(Space):
             self._marks[name, columns, suspect] = marks
         return self._marks[name, columns, suspect]
 
+    def gate(self, name: str, gate: Gate) -> Marks:
+        if (name, gate) not in self._gates:
+            marks = self._gates[name, gate] = Marks()
+            judge = partial(self._judge, name, gate, self.bound(gate_routine, gate))
+            work = judge if self._is_wanted(self.catalogue[name]) else marks.clear
+            marks.wake = partial(heappush, self.waiting, (self.catalogue[name].level, next(self._serial), work))
+        return self._gates[name, gate]
+
+    def _judge(self, name: str, gate: Gate, verdicts_of: Callable[[], tuple[bool, ...]]) -> None:
+        self._gates[name, gate].clear()
+        try:
+            verdicts = verdicts_of()
+        except Exception:
+            # The rule itself meets the error, unless its guards shield it.
+            verdicts = None
+        if verdicts is None or verdicts != self._verdicts.get((name, gate)):
+            self.marks(name, (), False).mark(())
+        self._verdicts[name, gate] = verdicts
+
     def tally(self, aggregate: Aggregate, name: str, columns: Columns) -> Tally:
         if (aggregate, columns) not in self._tallies:
-            self._tallies[aggregate, columns] = Tally(self.table(name), columns, aggregate, self._watch)
+            self._tallies[aggregate, columns] = RowTally(self.table(name), columns, aggregate, self._watch)
         return self._tallies[aggregate, columns]
 
+    def join_tally(self, aggregate: Aggregate, atoms: tuple[Atom, ...], group: tuple[str, ...]) -> Tally:
+        if (aggregate, group) not in self._tallies:
+            links = {
+                self.table(atom.name): partial(self.bound, joined_routine, aggregate, atom, group) for atom in atoms
+            }
+            self._tallies[aggregate, group] = JoinTally(links, aggregate, self._watch)
+        return self._tallies[aggregate, group]
+
     def _watch(self, tally: Tally) -> None:
-        if self._can_change(tally.table):
-            for hooks, sign in ((tally.table.on_add, 1), (tally.table.on_remove, -1)):
-                self._hooked.append((hooks, partial(tally.note, sign)))
+        for table in filter(self._can_change, tally.tables):
+            for hooks, sign in ((table.on_add, 1), (table.on_remove, -1)):
+                self._hooked.append((hooks, partial(tally.note, table, sign)))
                 hooks.append(self._hooked[-1][1])
         tally.watching = True
 
