@@ -63,3 +63,23 @@ def test_equal_rows_are_refused_under_a_sum_that_reads_them_through_a_rule(tmp_p
     assert loading(tmp_path, "ann,1\nann,1", rules).session().query("big(ann, 1)").status == "true"
     with pytest.raises(askwhy.InputError, match="would see one"):
         loading(tmp_path, "ann,1\nann,1", rules + "rule t: then total = sum(?n for big(_, ?n))")
+
+
+def test_a_decision_explains_its_own_rows_beside_shared_ones_and_keeps_them_to_itself():
+    kb = askwhy.parse("relation paid(who) goal both rule: if paid(ann) and paid(bo) then both").with_facts(paid=["ann"])
+    decision = kb.decide({"paid": ["bo", "ann"]})
+    assert decision.explain("both").status == "true"
+    session = decision.session()
+    session.remove("paid", "ann")
+    assert session.facts("paid") == [("bo",)]
+    assert decision["paid", "ann"] is True
+    assert decision.what_if(remove="paid(bo)").session.facts("paid") == [("ann",)]
+    assert kb.decide({}).explain("both").status == "false"
+
+
+def test_answers_that_no_goal_needs_are_checked_and_kept():
+    kb = askwhy.parse("ask spare: integer ask idle ask age: integer goal adult rule: if age > 17 then adult")
+    decision = kb.decide({"spare": 3, "age": 20})
+    assert (decision["adult"], decision["spare"], decision["age"], decision["idle"]) == (True, 3, 20, askwhy.UNKNOWN)
+    with pytest.raises(askwhy.InputError, match="spare must be"):
+        kb.decide({"spare": "3", "age": 20})

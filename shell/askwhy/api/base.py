@@ -17,6 +17,7 @@ from askwhy.api.inputs import Case, Inputs, as_text
 from askwhy.api.session import Session
 from askwhy.compiler.admission import case_routine
 from askwhy.engine.deciding import Decider, Facts
+from askwhy.engine.layers import Layered
 from askwhy.engine.store import Answers, Ground
 from askwhy.engine.table import Table
 from askwhy.errors import Error, InputError, LoadError, Source, did_you_mean
@@ -232,6 +233,21 @@ class KnowledgeBase:
         return self._deciders[key]
 
     @cached_property
+    def _plain_questions(self) -> tuple[str, ...]:
+        """Those without arguments: first what the usual decision takes, and then the rest."""
+        plain = (
+            each.name for each in self.program.declarations.values() if each.kind == "question" and not each.fields
+        )
+        return tuple(dict.fromkeys([*self.decider().plan.inputs, *plain]))
+
+    @cached_property
+    def _spare(self) -> tuple[Callable[[Any], Any], frozenset[str]]:
+        """What admits the answers that no goal needs, which a whole record often has, and all the names with them."""
+        spare = self._plain_questions[len(self.decider().plan.inputs) :]
+        admit = self.ground.library.routine(case_routine, spare, forward=False).bind(self.inputs)
+        return admit, frozenset(self._plain_questions)
+
+    @cached_property
     def _usual(self) -> tuple[Decider, Callable[[Any], Any], frozenset[str]] | None:
         """What decides a case that only has answers without arguments, if the base needs nothing more."""
         decider = self.decider()
@@ -252,10 +268,11 @@ class KnowledgeBase:
             _checked(limits)
         if self._usual and type(case) is dict:
             decider, admit, names = self._usual
-            if names.issuperset(case):
+            if (is_exact := names.issuperset(case)) or self._spare[1].issuperset(case):
                 inputs, complete = admit(case)
+                given = inputs if is_exact else inputs + self._spare[0](case)[0]
                 if (settled := decider.decide(inputs, complete, None, None, limits)) is not None:
-                    return Decision(self, settled, (None, None, inputs, limits))
+                    return Decision(self, settled, (None, None, given, limits))
         return self.decide_checked(*self.whole_case(case), limits)
 
     async def decide_async(self, case: Case, limits: Limits | None = None) -> Decision:
@@ -298,10 +315,22 @@ class KnowledgeBase:
         if inputs is not None:
             answers = {
                 (name, ()): TRUE if value is True else FALSE if value is False else value
-                for name, value in zip(self.decider().plan.inputs, inputs, strict=True)
+                for name, value in zip(self._plain_questions, inputs, strict=False)
                 if value is not None and type(value) is not Unknown
             }
         session.fill(answers or {}, facts or {})
+        return session
+
+    def session_to_read(
+        self, answers: Answers | None, facts: Facts | None, inputs: Sequence[Any] | None, limits: Limits | None
+    ) -> Session:
+        """Like `session_for`, without copying the shared relations. To change it or run it, fork it."""
+        shared = {name: rows for name, rows in (facts or {}).items() if name in self.ground.tables}
+        own = {name: rows for name, rows in (facts or {}).items() if name not in shared}
+        session = self.session_for(answers, own, inputs, limits)
+        for name, rows in shared.items():
+            session.store.tables[name] = Layered(self.ground.tables[name])
+            session.store.add_all(session.store.tables[name], rows)
         return session
 
 

@@ -32,11 +32,11 @@ class Decision:
         self.kb = kb
         self._settled = settled
         self._case = case
-        """A session of its own, or what `KnowledgeBase.session_for` makes one from when one is needed."""
+        """A session of its own, or what `KnowledgeBase.session_to_read` makes one from when one is needed."""
 
     def _session(self) -> Session:
         if isinstance(self._case, tuple):
-            self._case = self.kb.session_for(*self._case)
+            self._case = self.kb.session_to_read(*self._case)
         session: Session = self._case
         return session
 

@@ -47,14 +47,14 @@ class Inputs:
 
     def declared(self, name: str, *kinds: str) -> Declaration:
         declaration = self.declarations.get(name) if isinstance(name, str) else None
+        if declaration is not None and declaration.kind in kinds:
+            return declaration
         wanted = " or ".join(_KINDS[kind] for kind in kinds)
         if declaration is None:
             hint = did_you_mean(str(name), [each.name for each in self.declarations.values() if each.kind in kinds])
             raise InputError("unknown-name", f"the base does not have {wanted} named {name}", None, hint)
-        if declaration.kind not in kinds:
-            hint = "A question has answers, not facts." if declaration.kind == "question" else None
-            raise InputError("wrong-kind", f"{name} is a {declaration.kind}, not {wanted}", None, hint)
-        return declaration
+        hint = "A question has answers, not facts." if declaration.kind == "question" else None
+        raise InputError("wrong-kind", f"{name} is a {declaration.kind}, not {wanted}", None, hint)
 
     def readable(self, name: str, *kinds: str) -> Declaration:
         """Like `declared`, for a name whose truth is wanted."""
@@ -257,6 +257,8 @@ class Inputs:
                 if self.is_conclusion(declaration):
                     raise InputError("not-an-input", f"{name} is for the rules to conclude, so a case cannot give it")
                 facts[name] = self.table(name, given)
+            elif not declaration.fields and given is not None and given is not UNKNOWN:
+                answers[name, ()] = self.answer(declaration, (), given)
             elif given is not None and given is not UNKNOWN:
                 for items, item in _keyed(declaration, given):
                     args = self.args(declaration, items)
@@ -272,7 +274,8 @@ def _are_among(items: list[Any], allowed: set[type]) -> bool:
     if int not in kinds or not kinds <= allowed:
         return kinds <= allowed
     numbers = items if len(kinds) == 1 else filter(int.__instancecheck__, items)
-    return sum(map(abs, numbers)).bit_length() < SURELY_FEW_BITS
+    total: int = sum(map(abs, numbers))
+    return total.bit_length() < SURELY_FEW_BITS
 
 
 def _field_names(item: Any) -> Sequence[str]:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from itertools import chain
 from typing import Any, cast
 
-from askwhy.engine.table import Columns, Index, Stamped, Table
+from askwhy.engine.table import Columns, Index, Ledger, Stamped, Table
 from askwhy.model.values import Row
 
 
@@ -53,6 +53,12 @@ class Layered(Table):
         if columns not in self._indexes:
             self._indexes[columns] = cast(Index, _Both(self._shared.index(columns), self._own.index(columns)))
         return self._indexes[columns]
+
+    def copy(self, ledger: Ledger | None = None) -> Table:
+        """An ordinary table."""
+        twin = Table(self.name, self.arity, self._shared.rows | self._own.rows, ledger)
+        twin.changed = self.changed
+        return twin
 
     def extend(self, rows: Collection[Row], clock: Iterator[int]) -> None:
         self._own.extend([row for row in rows if row not in self._shared.rows], clock)
