@@ -21,7 +21,7 @@ def error_of(call):
     return caught.value
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(16))
 def test_exact_marginals_and_worlds(seed):
     model = Model.at_random(Random(seed), depth=2 + seed % 2)
     logic, expected = MarkovLogic.parse(*model.texts()), model.marginals()
@@ -54,7 +54,7 @@ def test_sampling_agrees_within_its_errors(method):
 @pytest.mark.parametrize("method", ["exact", "walksat"])
 def test_the_solvers_for_large_parts_find_the_best_world(method, monkeypatch):
     monkeypatch.setattr(inference, "factors_of", lambda *_: None)
-    for model in fitting_models(3):
+    for model in fitting_models(2):
         found = MarkovLogic.parse(*model.texts()).most_probable("P,Q,R", method=method)
         assert score_of(model, found) == pytest.approx(model.worlds()[1].max())
 

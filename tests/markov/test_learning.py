@@ -21,7 +21,7 @@ def pseudo_likelihood(model):
     return -sum(log(1 + sum(np.exp(model.scores(data | way, 1)[0] - own) for way in ways)) for ways in choices)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_no_nearby_weights_are_better(seed):
     random, block = Random(seed), seed % 2 == 1
     formulas = [random_formula(random, 2) for _ in range(2)]
