@@ -157,7 +157,7 @@ def test_answers(text, expected):
 
 
 def test_what_is_only_likely_is_no_premise():
-    with pytest.raises(askwhy.RuleError, match="only with a probability"):
+    with pytest.raises(askwhy.Error, match="only with a probability"):
         outcome("fact rain with probability 0.3\nformula: if rain then wet", "wet")
 
 

@@ -8,7 +8,7 @@ from math import prod
 from typing import NamedTuple, TypeAlias
 
 from askwhy.contract import Context, Knowledge, OutOfBudget
-from askwhy.errors import Error, RuleError
+from askwhy.errors import Error
 from askwhy.model.formulas import (
     Apply,
     Const,
@@ -97,11 +97,6 @@ class Known:
     def _list(self, context: Context, base: Knowledge, declaration: Declaration) -> None:
         context.check(_DOING)
         name, relation = declaration.name, base.relation(declaration.name)
-        if name in self._program.chancy:
-            hint = "Ask for it with probability.of, or conclude something certain from that in a rule."
-            raise RuleError(
-                "wrong-kind", f"{name} holds only with a probability, so it cannot be a premise", None, hint
-            )
         if declaration.kind == "question" or not relation.listable:
             self._on_demand.append(name)
             self._rows[name] = sorted(base.answers(name), key=sort_key)
