@@ -19,7 +19,7 @@ ALL_OF = frozenset({"rule", "and", "all", "term"})
 ANY_OF = frozenset({"goal", "or", "any"})
 """The kinds of node that need one child."""
 
-_ECHOING = frozenset({"not", "or", "premise"})
+_ECHOING = frozenset({"not", "or", "premise", "test"})
 
 
 class Steps:

@@ -45,10 +45,11 @@ def lay_out(steps: Steps, start: Node, choose: Choice, *, merged: bool = False) 
         while pending:
             written, parent, last = pending.pop()
             node = speaker(written) if merged else written
+            node, operands = _unwrapped(node, choose, base + len(last)) if merged else (node, ())
             label = str(steps.numbers[node if parent else written])
             if node in opened:
                 label = f"see {label}"
-            elif not (children := choose(node, base + len(last))):
+            elif not (children := [*choose(node, base + len(last)), *operands]):
                 label += ", more" if node.children else ", not followed" if node.details.get("elided") else ""
             elif len(last) >= _DEEPEST:
                 label += ", continued below"
@@ -62,6 +63,15 @@ def lay_out(steps: Steps, start: Node, choose: Choice, *, merged: bool = False) 
                 inner = (*last, False)
                 pending.extend((child, node, inner) for child in children[-2::-1])
             yield Line(written, parent, last, label)
+
+
+def _unwrapped(node: Node, choose: Choice, depth: int) -> tuple[Node, Sequence[Node]]:
+    """A condition with values in its arguments has the sentence of its goal. That is printed once, above them."""
+    if node.kind == "using" and node.children[0].text == node.text:
+        chosen = choose(node, depth)
+        if chosen and chosen[0] is node.children[0]:
+            return chosen[0], chosen[1:]
+    return node, ()
 
 
 def role(node: Node, parent: Node | None) -> str:
@@ -95,6 +105,8 @@ def summary(steps: Steps, start: Node, most: int, told: Iterable[Node] = ()) -> 
 
     for node, parent, last, label in lay_out(steps, start, past_the_rule, merged=True):
         sentence = node.text
+        if node.kind == "using" and node.children[0] in inline:
+            inline[node] = inline[node.children[0]]
         if (rule := inline.get(speaker(node))) and not label.startswith("see"):
             by_title = rule.status == "true" and "title" in rule.details
             sentence += f", by {rule.details['title']}" if by_title else f": {rule.text}"
@@ -149,6 +161,8 @@ def reason(root: Node) -> str:
     rule, causes = None, [root]
     if root.status == "false":
         rule, causes = _nearest_miss(root)
+    elif titles := _rules_of_rows(root):
+        return printable(f"by {', '.join(titles)}")
     elif root.kind == "goal" and (ways := decisive(root)):
         if ways[0].kind == "default" and len(ways) > 1:
             return f"{printable(root.text)} by default, since {reason(ways[1])}"
@@ -156,6 +170,14 @@ def reason(root: Node) -> str:
     because = "; ".join(_in_full(cause) for cause in causes[:_REASON_PARTS])
     because += f"; and {len(causes) - _REASON_PARTS:,} more" if len(causes) > _REASON_PARTS else ""
     return printable(because if rule is None else f"{rule.text}: {because}" if because else rule.text)
+
+
+def _rules_of_rows(root: Node) -> list[str]:
+    """For a goal that stands for several rows and already names them, the rules that give them."""
+    if root.kind != "or" or not root.children or not root.text.startswith(f"{root.children[0].text}; "):
+        return []
+    ways = [way for row in root.children for way in decisive(row)[:1] if "title" in way.details]
+    return list(dict.fromkeys(way.details["title"] for way in ways))[:_MOST_NAMED]
 
 
 def _in_full(cause: Node) -> str:

@@ -8,7 +8,7 @@ from askwhy.engine.explain import wording
 from askwhy.engine.explain.comparisons import Test, compared
 from askwhy.engine.explain.founding import Claim
 from askwhy.engine.explain.operands import Operands
-from askwhy.engine.explain.phrases import is_known
+from askwhy.engine.explain.phrases import choices, is_known
 from askwhy.engine.explain.probing import Attempt, Finding, Match, best_of, cautiously, holding, known, only, status_of
 from askwhy.engine.explain.rulebook import HIDDEN, PLAIN, Bindings, Conjunction, Part
 from askwhy.engine.explain.work import Stance, Work
@@ -104,6 +104,9 @@ class Conditions:
         return wording.stated_as(status, claim) if 0 < len(claim) <= _LONGEST_CLAIM else _SHORT[kind][status]
 
     def _mention(self, condition: Condition, bindings: Bindings, status: Status) -> Node:
+        if status == "unknown" and isinstance(condition, Compare) and _is_unwritten(condition):
+            formula = self._work.phrases.formula(condition.right, known(bindings))
+            return Node("mention", status, f"{formula} is not known")
         claim = self._work.phrases.claim(condition, known(bindings), nested=status == "false")
         return Node("mention", status, wording.stated_as(status, claim))
 
@@ -187,8 +190,9 @@ class Conditions:
         )
 
     def _either(self, either: Or, given: Bindings, status: Status, stance: Stance, premise: Claim | None) -> Node:
-        """A true `or` shows the branch that holds and those that failed before it."""
+        """A true `or` shows the branch that holds and, unless they only list choices, those that failed before it."""
         work, chosen = self._work, premise and premise.proof
+        only_held = status == "true" and (work.brief or bool(choices(either)))
         beside = stance if status == "false" else stance.beside(terse=True)
         children = []
         for number, branch in enumerate(either.parts):
@@ -205,7 +209,7 @@ class Conditions:
                 if status == "true":
                     break
                 stance = stance.behind(status == "unknown")
-            elif own == "false" and not (work.brief and status == "true"):
+            elif own == "false" and not only_held:
                 children.append(self.nested(branch, conjunction, given, matches, beside))
         held = [child for child in children if child.status == "true"]
         text = held[0].text if held and len(children) == 1 else self._claimed("or", either, given, status)

@@ -47,8 +47,13 @@ class Operands:
             return self._operand(expression, bindings, stance)
         value = work.read(expression, bindings)
         operands = self.of(expression, bindings, stance)
+        if type(expression) is ModuleCall and is_known(value) and operands and operands[0].kind == "module":
+            operands[0].children = [*operands[0].children, *operands[1:]]
+            return operands[0]
         if type(expression) is Lookup and not is_known(value):
             return None
+        if type(expression) is Lookup and operands and operands[0].details.get("name") == expression.name:
+            return Node("using", operands[0].status, operands[0].text, operands)
         return self._result("calculation", expression, bindings, value, operands)
 
     def _result(

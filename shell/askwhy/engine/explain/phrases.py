@@ -9,7 +9,7 @@ from fractions import Fraction
 from askwhy.engine.explain import wording
 from askwhy.engine.explain.rulebook import HIDDEN, Bindings, Rulebook
 from askwhy.engine.explain.wording import Words, spell
-from askwhy.language.printer import show_formula
+from askwhy.language.printer import show, show_formula
 from askwhy.model import syntax
 from askwhy.model.syntax import Condition, Expression
 from askwhy.model.unknown import Unknown
@@ -41,6 +41,12 @@ def is_number(value: Value) -> bool:
 
 def relation_words(operator: str, *values: Value) -> str:
     return (_DATES if any(type(value) is date for value in values) else _NUMBERS)[operator]
+
+
+def choices(either: syntax.Or) -> list[syntax.Compare]:
+    """Its branches, if they all compare the same thing, as in the cell `north, south`."""
+    tests = [part for part in either.parts if isinstance(part, syntax.Compare)]
+    return tests if len(tests) == len(either.parts) and len({show(test.left) for test in tests}) == 1 else []
 
 
 def _is_operand(expression: Expression) -> bool:
@@ -196,6 +202,9 @@ class Phrases:
             case syntax.Quantified(function, test, over):
                 cases = "every case" if function == "all" else "some case"
                 text = f"{self.claim(test, bindings, True)} in {cases} where {self.claim(over, bindings, True)}"
+            case syntax.Or() if (tests := choices(condition)) and all(test.operator == "=" for test in tests):
+                listed = syntax.ListOf(tuple(test.right for test in tests))
+                return self.claim(syntax.Member(tests[0].left, listed), bindings)
             case syntax.And(parts) | syntax.Or(parts):
                 if len(parts) == 1:
                     return self.claim(parts[0], bindings, nested)

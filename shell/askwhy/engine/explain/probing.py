@@ -43,7 +43,10 @@ class Attempt(NamedTuple):
 
     @property
     def shortfall(self) -> tuple[int, ...]:
-        """Sorts the nearest miss first. Taking one thing for two that must differ is no near miss."""
+        """Sorts the nearest miss first, and of equals the one that came furthest, as a row does whose key fits.
+
+        Taking one thing for two that must differ is no near miss.
+        """
         failed = [
             self.conjunction.parts[index].condition for index, each in self.findings.items() if each.verdict is False
         ]
@@ -51,6 +54,7 @@ class Attempt(NamedTuple):
             any(map(_tells_apart, failed)),
             len(failed),
             -sum(each.verdict is True for each in self.findings.values()),
+            -min((index for index, each in self.findings.items() if each.verdict is False), default=0),
         )
 
 

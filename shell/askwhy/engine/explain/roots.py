@@ -19,6 +19,7 @@ from askwhy.model.syntax import Condition, Holds, Lookup
 from askwhy.model.unknown import Unknown, Verdict, open_questions
 
 _MOST_ANSWERS = 20
+_MOST_SAID = 5
 _FIRED = ", but has already fired: it fires again only on a new match"
 
 
@@ -90,6 +91,9 @@ def _all_rows(opener: Opener, name: str, open_rows: bool) -> Node:
         work.lookup(name, row, Stance()) if is_value else work.relation(name, row, "true", Stance()) for row in held
     ]
     root = _answers(f"{statement} holds", children, len(held))
+    if declaration.wording:
+        rest = f"; and {len(held) - _MOST_SAID:,} more" if len(held) > _MOST_SAID else ""
+        root.text = "; ".join(child.text for child in children[:_MOST_SAID]) + rest
     if doubts:
         root.children.append(note("unknown", "further answers could add to these"))
     return _with_missing(work, root, doubts)

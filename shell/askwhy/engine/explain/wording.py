@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from decimal import Decimal
+from decimal import Context, Decimal
 from fractions import Fraction
 from functools import lru_cache, partial
 from pathlib import PurePath
@@ -17,6 +17,9 @@ from askwhy.model.unknown import Unknown
 from askwhy.model.values import Row, Term, Value
 
 _MOST_ITEMS = 10
+_LARGEST_DENOMINATOR = 10**9
+"""Nobody can read a longer fraction, so it is shown to `_DIGITS` digits."""
+_DIGITS = 12
 _BLANKS = "XYZUVW"
 _LABEL_NAME = re.compile(r"(?:^|_)(?:year|id|zip|postcode|code)$", re.IGNORECASE)
 # "X is Y" is safely denied by "X is not Y" only if X is one thing and nothing in Y widens or joins the claim.
@@ -54,7 +57,10 @@ def spell(value: Value, label: bool = False, whole: bool = False) -> str:
         return phrase(value, part) or f"{value.name}({', '.join(map(part, value.args))})"
     if isinstance(value, str):
         return value if value.strip() else literal(value)
-    return plain(value) if label else readable(value)
+    text = plain(value) if label else readable(value)
+    if type(value) is Fraction and value.denominator > _LARGEST_DENOMINATOR and "/" in text:
+        return f"about {Context(prec=_DIGITS).divide(value.numerator, value.denominator):,}"
+    return text
 
 
 def spell_fully(value: Value, label: bool = False) -> str:
