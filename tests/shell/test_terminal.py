@@ -152,3 +152,16 @@ def test_ctrl_c_ends_a_command_cleanly():
         assert terminal.status() == 130
         assert terminal.lines[-1] == "Stopped."
     assert "has_hair" in Path("case.json").read_text()
+
+
+def test_an_answer_that_the_rules_refuse_is_asked_for_again():
+    rules = """
+        ask code: text "Which code?"
+        rule: if code = "a" or refuse("there is no code ", code) then known(code)
+        goal known
+    """
+    with Terminal("consult", base(rules)) as terminal:
+        terminal.enter("b")
+        terminal.sees("there is no code b\n   That answer was not taken.")
+        terminal.enter("a")
+        terminal.sees("Result\n   known: a")

@@ -13,11 +13,11 @@ from askwhy.api.decision import Decision, goal_text
 from askwhy.api.next_question import Chooser
 from askwhy.api.prospects import Key
 from askwhy.api.results import Question, Run, outcome, question
+from askwhy.api.statements import written_goal
 from askwhy.errors import InputError
 from askwhy.model.collector import collector_paused
 from askwhy.model.program import Goal
 from askwhy.model.spelling import statement
-from askwhy.model.syntax import Atom, Constant, Holds, Lookup
 from askwhy.model.unknown import Unknown, open_questions
 from askwhy.model.values import UNKNOWN, Value, to_python
 
@@ -185,6 +185,7 @@ class Consultation:
         trial = self._open_copy()
         trial.reasoner.set_answer(*key, answer)
         dropped = [each for each in _needless(trial, self.goals, self._answered()) if each != key]
+        trial.settle(self.goals, assume=False)  # so that an answer on which a rule fails changes nothing
         self._reopen()
         self._set(key, answer)
         for each in dropped:
@@ -280,20 +281,9 @@ def as_goal(session: Session, goal: Goal | str | tuple[Any, ...]) -> Goal:
     if isinstance(goal, Goal):
         return goal
     if isinstance(goal, str) and not goal.isidentifier():
-        return _written_goal(session, goal)
+        return written_goal(kb, goal)
     name, *args = (goal,) if isinstance(goal, str) else goal
     declaration = kb.inputs.readable(name, "relation", "value", "question")
     if not args and declaration.kind != "question" and kb.ground.library.catalogue.is_listable(name):
         return Goal(name)
     return Goal(name, kb.inputs.args(declaration, args))
-
-
-def _written_goal(session: Session, text: str) -> Goal:
-    name = text.partition("(")[0].strip()
-    declaration = session.kb.program.declarations.get(name)
-    read: Any = session.kb.condition(f"{text} = _" if declaration and declaration.type else text)
-    node = read.expression if isinstance(read, Holds) else getattr(read, "left", read)
-    if not isinstance(node, Atom | Lookup) or node.name != name or not all(type(arg) is Constant for arg in node.args):
-        hint = "A goal is a name, with any arguments written out: frail(ann)."
-        raise InputError("bad-goal", f"{text} cannot be a goal", None, hint)
-    return Goal(name, tuple(arg.value for arg in node.args if isinstance(arg, Constant)))

@@ -6,6 +6,7 @@ from collections.abc import Iterator, KeysView, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from askwhy.api.results import Question, missing_from, outcome
+from askwhy.api.statements import written_goal
 from askwhy.errors import InputError
 from askwhy.model.program import Goal
 from askwhy.model.spelling import statement
@@ -45,6 +46,8 @@ class Decision:
         return self._session().fork()
 
     def _goal(self, key: Key) -> Goal:
+        if isinstance(key, str) and "(" in key:
+            return written_goal(self.kb, key)
         name, *args = key if isinstance(key, tuple) and key else (key,)
         declaration = self.kb.inputs.readable(name, "relation", "value", "question")
         if not args and declaration.kind != "question" and self.kb.analysis.is_listable(name):

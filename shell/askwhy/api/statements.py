@@ -1,13 +1,13 @@
-"""What a text that is to be explained stands for."""
+"""What a text that names a goal, or is to be explained, stands for."""
 
 from __future__ import annotations
 
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from askwhy.errors import LoadError
+from askwhy.errors import InputError, LoadError
 from askwhy.model.program import Goal
-from askwhy.model.syntax import Holds, ModuleCall, Node, walk
+from askwhy.model.syntax import Atom, Constant, Holds, Lookup, ModuleCall, Node, walk
 
 if TYPE_CHECKING:
     from askwhy.api.base import KnowledgeBase
@@ -29,6 +29,18 @@ def to_be_explained(kb: KnowledgeBase, text: str) -> Goal | str:
             kb.condition(has_value := f"({text}\n) = _")
             return has_value
     return text
+
+
+def written_goal(kb: KnowledgeBase, text: str) -> Goal:
+    """From text such as `frail(ann)`."""
+    name = text.partition("(")[0].strip()
+    declaration = kb.program.declarations.get(name)
+    read: Any = kb.condition(f"{text} = _" if declaration and declaration.type else text)
+    node = read.expression if isinstance(read, Holds) else getattr(read, "left", read)
+    if not isinstance(node, Atom | Lookup) or node.name != name or not all(type(arg) is Constant for arg in node.args):
+        hint = "A goal is a name, with any arguments written out: frail(ann)."
+        raise InputError("bad-goal", f"{text} cannot be a goal", None, hint)
+    return Goal(name, tuple(arg.value for arg in node.args if isinstance(arg, Constant)))
 
 
 def _is_module_result(expression: Node) -> bool:

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 
 from askwhy.api.consultation import typed_answer
 from askwhy.api.results import missing_from
-from askwhy.errors import Error, InputError, did_you_mean
+from askwhy.errors import Error, InputError, RuleError, did_you_mean
+from askwhy.model.spelling import plain
 from askwhy.model.unknown import Unknown
-from askwhy.model.values import UNKNOWN
+from askwhy.model.values import UNKNOWN, from_python
 from askwhy.repl.answers import (
     INDENT,
     answer_lines,
@@ -28,7 +29,7 @@ from askwhy.repl.command import path_in
 from askwhy.repl.progress import Progress
 from askwhy.repl.reader import Reader, open_reader
 from askwhy.repl.results import explanation_lines, missing_lines
-from askwhy.repl.screen import Line, complain, note, say, say_lines, styled
+from askwhy.repl.screen import Line, complain, note, say, say_lines, styled, warn
 
 if TYPE_CHECKING:
     from askwhy import Consultation, GoalTree, Question
@@ -57,9 +58,18 @@ def converse(
     reader = reader or open_reader()
     if reader.is_interactive and consultation.question and not consultation.history:
         note("At any question you can also type why, unknown, back, help or quit.")
+    answered = len(consultation.asked)
     while True:
-        with Progress("Thinking", session=consultation.session):
-            asked = consultation.question
+        try:
+            with Progress("Thinking", session=consultation.session):
+                asked = consultation.question
+        except RuleError as error:
+            if not reader.is_interactive or len(consultation.asked) <= answered:
+                raise
+            with tracing():
+                _take_back(consultation, error)
+            continue
+        answered = len(consultation.asked)
         if asked is None:
             return True
         progress = consultation.progress
@@ -68,6 +78,16 @@ def converse(
         say(styled(f"{progress.answered + 1}. {asked.text}", "bold"), styled(f"  ({left})", "dim"))
         if not _Turn(consultation, asked, reader, tracing).take():
             return False
+
+
+def _take_back(consultation: Consultation, error: RuleError) -> None:
+    """A slip in one answer should not cost a person all the others."""
+    if error.code == "refused":
+        warn(INDENT, styled(error.message, "false"))
+    else:
+        complain(error)
+    consultation.back()
+    note(f"{INDENT}That answer was not taken. Give another, or type change to mend an earlier one.")
 
 
 class _Turn:
@@ -193,7 +213,10 @@ def missing(consultation: Consultation) -> list[Question]:
 
 def outcome_lines(consultation: Consultation) -> Iterator[Line]:
     yield [styled("Result" if consultation.question is None else "Result so far", "bold")]
+    declarations = consultation.session.kb.program.declarations
     for goal, value in consultation.outcome.items():
+        if goal in declarations and len(declarations[goal].fields) == 1 and declarations[goal].kind == "relation":
+            value = value if value is UNKNOWN else "; ".join(plain(from_python(item)) for (item,) in value) or "none"
         yield [f"{INDENT}{goal}: ", spoken(value)]
     yield from ([INDENT, *line] for line in missing_lines(missing(consultation)))
 
