@@ -3,12 +3,13 @@ import json
 import sqlite3
 import zipfile
 from contextlib import closing
-from datetime import date
+from datetime import date, time
 from fractions import Fraction
 
 import openpyxl
 import pytest
 
+import askwhy
 from askwhy.errors import InputError
 from askwhy.model.program import Declaration, Field
 from askwhy.model.types import ANY, BOOLEAN, DATE, INTEGER, NUMBER, TEXT, Type
@@ -286,3 +287,14 @@ def test_a_merged_cell_is_in_each_of_its_rows(read, tmp_path):
         book.active.merge_cells(cells)
     book.save(tmp_path / "a.xlsx")
     assert read(None, WAGES, "a.xlsx") == [("ann", 1), ("ann", 2), ("ann", 3), ("bob", 3), ("", 4)]
+
+
+def test_a_time_in_a_workbook_is_text_or_is_refused_in_a_spreadsheets_terms(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["leaves"])
+    book.active.append([time(9, 30)])
+    book.save(tmp_path / "trains.xlsx")
+    text = 'relation train(leaves: {}) load train from "trains.xlsx"'
+    assert askwhy.parse(text.format("text"), folder=tmp_path).session().facts("train") == [("09:30:00",)]
+    with pytest.raises(askwhy.Error, match="09:30:00 is a time"):
+        askwhy.parse(text.format("number"), folder=tmp_path)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Mapping
-from datetime import date
+from datetime import date, datetime, time, timedelta
 from typing import Any, NamedTuple, TypeAlias
 from unicodedata import normalize
 
@@ -92,6 +92,10 @@ class CellReader(NamedTuple):
             if type.kind not in ("list", "any"):
                 return None
             return tuple([self.read(item, type.item or ANY, depth + 1) for item in cell])
+        if isinstance(cell, time | timedelta) or (
+            isinstance(cell, datetime) and cell == cell and cell.time() != time()
+        ):
+            return _clock_reading(cell, type)
         value = from_python(cell)
         return value if type.allows(value) else self._replace(style=PLAIN)._text(plain(value), type, depth)
 
@@ -176,6 +180,17 @@ class CellReader(NamedTuple):
         if type.kind == "any" and text.startswith("["):
             type = Type("list")
         return self.read(text, type, depth + 1)
+
+
+def _clock_reading(cell: time | timedelta | datetime, type: Type) -> str:
+    """The language has no type for these. As a number, 3:30 might be meant in hours, in minutes or in days."""
+    if type.kind == "text":
+        return str(cell)
+    if isinstance(cell, datetime):
+        what, hint = "a date with a time", "Keep only the date, as the formula =INT(A1) does."
+    else:
+        what, hint = "a time", "Give a plain number, such as the hours from the formula =A1*24."
+    raise InputError("bad-value", f"{cell} is {what}, which only a field of type text can hold", None, hint)
 
 
 def _split(text: str) -> list[str]:

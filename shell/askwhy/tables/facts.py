@@ -59,7 +59,7 @@ def _no_column(field: Field, header: Sequence[str], declaration: Declaration) ->
         return InputError("missing-column", f"{declaration.name} has no named fields to match columns to", None, hint)
     wanted = {name_key(field.name) for field in fields_of(declaration)}
     near = did_you_mean(field.name, [name for name in header if name_key(name) not in wanted])
-    hint = f"The header has: {', '.join(header)[:300]}. {near or ''}".strip()
+    hint = f"The header has: {', '.join(header)[:300]}." + (f" {near} Then rename it {field.name}." if near else "")
     return InputError("missing-column", f"no column is called {field.name}, which {declaration.name} needs", None, hint)
 
 
