@@ -64,3 +64,19 @@ def test_each_mistake_is_one_finding(text, code, words):
 )
 def test_what_only_looks_like_a_mistake_is_left_alone(text):
     assert found(text) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("relation human(x) formula: if humen(?x) then mortal(?x)", "humen occurs nowhere else"),
+        ("formula love: for some ?lover: loves(?lovr, ann)", "formula love never uses the ?lover of `for some`"),
+    ],
+)
+def test_a_slip_in_a_formula_is_found(text, message):
+    assert [finding.message for finding in askwhy.check(askwhy.parse(text)).findings] == [message]
+
+
+def test_a_lookalike_that_a_test_uses_is_meant():
+    text = 'fact member(Ireland) rule: if member(Iceland) then cold test "t": given member({}) expect cold'
+    assert [len(askwhy.check(askwhy.parse(text.format(word))).findings) for word in ("Norway", "Iceland")] == [1, 0]

@@ -206,3 +206,14 @@ def test_free_text_that_only_has_to_differ_is_not_given_an_unrelated_word():
     """)
     (way,) = kb.decide({"postcode": "00123"}).what_would_it_take()
     assert str(way) == "postcode: something other than 00123"
+
+
+def test_a_text_is_not_said_to_be_free_while_some_known_one_would_not_do():
+    kb = askwhy.parse("""
+        ask town: text "Where?"
+        fact zone(ayr, 1), zone(bath, 1), zone(cork, 2)
+        rule: unless zone(town, 1) then far
+        goal far
+    """)
+    (way,) = kb.decide({"town": "ayr"}).what_would_it_take()
+    assert "something other" not in str(way) and way.changes[0].new != "bath"

@@ -119,3 +119,19 @@ def test_a_typed_formula_may_use_only_known_names():
     assert language.read_formula("not kills(a, ?x)", program) == Negation(Predicate("kills", (Const("a"), Var("x"))))
     with pytest.raises(askwhy.LoadError, match="Did you mean kills"):
         language.read_formula("kill(a, b)", program)
+
+
+@pytest.mark.parametrize(
+    ("text", "hint"),
+    [
+        ("formula: exists ?x: p(?x)", "Type: for some ?x: ..."),
+        ("formula: p and if q then r", "Type: and (if ...)"),
+        ("formula: p implies q", "Type: if ... then ..."),
+        ("rule: if for all ?x: p(?x) then q", "In a rule, type all("),
+        ("fact v = 3 with probability 0.5", "It follows a relation's fact"),
+    ],
+)
+def test_the_usual_slips_say_what_to_type(text, hint):
+    with pytest.raises(askwhy.LoadError) as raised:
+        askwhy.parse(text)
+    assert raised.value.hint.startswith(hint)

@@ -7,7 +7,7 @@ from datetime import date
 from itertools import combinations, count
 
 from askwhy.model.program import Program
-from askwhy.model.syntax import Compare, Condition, Constant, Lookup, Member, Node, walk
+from askwhy.model.syntax import Atom, Compare, Condition, Constant, Lookup, Member, Node, walk
 from askwhy.model.types import ANY, Type
 from askwhy.model.values import FALSE, TRUE, Value
 
@@ -47,6 +47,8 @@ class Mentions:
     """The constants that rules compare each question with."""
 
     def __init__(self, program: Program, *others: Condition) -> None:
+        self.columns: dict[str, list[tuple[str, int]]] = {}
+        """The relations and columns in which each name is looked up."""
         self.constants: dict[str, dict[Value, None]] = {}
         self.computed: set[str] = set()
         """The names that are also used in some other way."""
@@ -56,6 +58,9 @@ class Mentions:
         self._nodes = walk(*roots, *others)
         compared: set[Lookup] = set()
         for node in self._nodes:
+            for column, arg in enumerate(node.args if isinstance(node, Atom) else ()):
+                if isinstance(node, Atom) and isinstance(arg, Lookup):
+                    self.columns.setdefault(arg.name, []).append((node.name, column))
             if isinstance(node, Compare | Member):
                 sides = (node.left, node.right) if isinstance(node, Compare) else (node.item, node.items)
                 for subject, other in (sides, sides[::-1]):

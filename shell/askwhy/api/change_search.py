@@ -6,6 +6,7 @@ from collections.abc import Mapping, Set
 from datetime import date
 from fractions import Fraction
 from functools import cache
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from askwhy.api.candidates import Mentions, options_of
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 _FINEST_STEP = Fraction(1, 10**9)
 _YEAR = 365
+_MOST_KEYS = 100
 
 
 class Found(NamedTuple):
@@ -66,13 +68,21 @@ class Brief:
         declared, now = self.type_of(key), self.current(key)
         if now is not None and declared.kind == "list" and not (declared.item and declared.item.choices):
             return [now], False
-        options, is_all = options_of(declared, self.mentions.words(key[0]) if declared.kind in ("text", "any") else ())
+        options, is_all = options_of(declared, self.words(key[0]) if declared.kind in ("text", "any") else ())
         if options is not None and now is not None:
             if declared.kind == "list":
                 by_items = {frozenset(each): each for each in (*options, *_one_item_apart(now, declared), now)}
                 options = sorted(by_items.values(), key=lambda each: len(set(each) ^ set(now)))
             options = list(dict.fromkeys([now, *options]))
         return options, is_all or self.mentions.only_compared(key[0], declared)
+
+    def words(self, name: str) -> list[str]:
+        """Texts worth trying, starting with those in the tables where rules look the answer up."""
+        store = self.session.store
+        tables = {**store.ground.tables, **store.tables}
+        places = [place for place in self.mentions.columns.get(name, ()) if place[0] in tables]
+        keys = [row[column] for table, column in places for row in islice(tables[table].rows, _MOST_KEYS)]
+        return list(dict.fromkeys([*(key for key in keys if type(key) is str), *self.mentions.words(name)]))
 
     def step(self, key: Key) -> Value:
         """The last decimal place that the answer, or a constant that rules compare it with, is written to."""

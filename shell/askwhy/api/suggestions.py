@@ -204,9 +204,10 @@ def _fixed(session: Session, fixed: Any) -> tuple[set[str], set[Key]]:
 def _with_neutral_words(brief: Brief, found: Found) -> Found:
     """Where a text only has to stop being what it is, some word from elsewhere in the rules would mislead."""
     for key in [key for key in found.changes if brief.type_of(key).kind == "text"]:
-        words, _ = options_of(brief.type_of(key), brief.mentions.words(key[0]))
-        changes = {**found.changes, key: (words or [])[-1]}
-        if brief.trial.verdict(brief.wanted, changes | found.further) is True:
+        words = options_of(brief.type_of(key), brief.words(key[0]))[0] or []
+        changes = {**found.changes, key: words[-1]}
+        others = ({**changes, **found.further, key: word} for word in reversed(words) if word != brief.current(key))
+        if all(brief.trial.verdict(brief.wanted, answers) is True for answers in others):
             bounds = {other: ends for other, ends in found.bounds.items() if other != key}
             if changes == found.changes or not any(low != high for low, high in bounds.values()):
                 found = Found(changes, found.further, {**bounds, key: (None, None)})

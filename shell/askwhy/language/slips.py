@@ -24,6 +24,7 @@ class Slip(NamedTuple):
 
 _AND = "Join conditions with the word `and`."
 _COMMENT = "Start a comment with #."
+_QUANTIFIED = "In a rule, type all(adult(?p) for member(?p)), or any(...)."
 _RULE = "Write: rule name: if condition then conclusion"
 SLIPS = (
     Slip("wrong-quotes", r"[“”„«]([^“”„»\"\n]*)[“”»\"]?", "these quotes are curly", r'Type straight ones: "\1"'),
@@ -74,6 +75,7 @@ _STRAY_WORDS = {
     "mod": "Type mod(a, b) for a remainder.",
     "contains": "Type `item in list`, or contains(text, part).",
     "but": _AND,
+    "implies": "Type: if ... then ...",
     "end": "Leave it out: a statement ends where the next one starts.",
     "where": "Type `for` inside an aggregate, and `and` elsewhere.",
 }
@@ -194,6 +196,26 @@ def _run_together(scene: Scene) -> Error | None:
         return scene.here("missing-operator", f"{_shown(found)} cannot follow a number directly", hint)
     if touching and last.type == "NAME" and found.text == "-":
         return scene.here("bad-name", "a name cannot hold a hyphen", "Type _ instead.")
+    return None
+
+
+def _logic(scene: Scene) -> Error | None:
+    word, last = scene.found.text, scene.last.text
+    if scene.found.type == "VARIABLE" and last in ("forall", "all", "every", "exists", "some"):
+        meant = "some" if last in ("exists", "some") else "all"
+        hint = f"Type: for {meant} {word}: ..." if scene.keyword == "formula" else _QUANTIFIED
+        return scene.page.error(scene.last, "unknown-keyword", f"`{last}` does not start a quantifier", hint)
+    if scene.keyword == "formula" and word in ("if", "for") and last in ("and", "or", "iff"):
+        return scene.here("missing-brackets", f"after `{last}`, this part needs brackets", f"Type: {last} ({word} ...)")
+    if scene.keyword != "formula" and word == "for" and last in ("if", "when", "and", "or", "not", "unless"):
+        return scene.here("wrong-keyword", "only a formula has `for all` and `for some`", _QUANTIFIED)
+    if (
+        word == "with"
+        and scene.keyword in ("fact", "table", "rule")
+        and scene.page.text.startswith(" probability", scene.found.end)
+    ):
+        hint = "It follows a relation's fact, or a rule's name: rule hears with probability 0.8: if ..."
+        return scene.here("only-probable", "a probability cannot stand here", hint)
     return None
 
 
@@ -359,6 +381,7 @@ EXPLANATIONS: tuple[Callable[[Scene], Error | None], ...] = (
     _strange_character,
     _capital_keyword,
     _run_together,
+    _logic,
     _stray_word,
     _no_statement,
     _reserved_as_name,

@@ -153,7 +153,7 @@ class _DeepCheck:
         if fault.missing and error.code == "no-value":
             name, args = fault.missing
             self._note_gap(name, self._cases.row_in(model, args), f", and {who} needs one", given)
-        else:
+        elif error.code != "refused":  # a base refuses on purpose
             finding = Finding("may-fail", f"{who} can fail: {error.message}", error.span, None, error.rule, given)
             self._findings.setdefault((error.code, error.span), finding)
 

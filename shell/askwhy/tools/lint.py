@@ -7,8 +7,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING
 
+from askwhy.language.chances import with_chances
 from askwhy.language.kinds import program_actions
 from askwhy.language.printer import show
+from askwhy.model.formulas import Apply, Predicate, Quantifier, everything_in, free_variables
 from askwhy.model.program import Program, Reaction, Rule
 from askwhy.model.syntax import (
     Add,
@@ -39,7 +41,7 @@ class Survey:
         self.bodies |= {reaction: conjuncts(reaction.condition) for reaction in program.reactions}
         self.requirements = {rule: Requirements(rule, body, program) for rule, body in self.bodies.items()}
         self.statements: list[list[Node]] = [
-            *(walk(*rule.body, *rule.conclusions) for rule in program.rules),
+            *(walk(*rule.body, *rule.conclusions) for rule in with_chances(program).rules),
             *(walk(reaction.condition, *reaction.actions) for reaction in program.reactions),
             *(walk(*method.args, method.condition, *method.actions) for method in program.methods),
             *(walk(each.default) for each in program.declarations.values() if each.default),
@@ -165,7 +167,11 @@ def misspelt_words(survey: Survey) -> Iterator[Finding]:
     declared += [each.type for each in program.declarations.values() if each.type]
     sure = {choice for kind in declared for choice in (kind.item or kind).choices}
     sure.update(value for fact in program.facts for value in (*fact.args, fact.value))
+    expected = walk(*(each.condition for test in program.tests for each in test.expectations))
+    tested = {node.value for node in expected if isinstance(node, Constant)}
+    tested.update(value for test in program.tests for fact in test.given for value in (*fact.args, fact.value))
     lone = [node for node in written if counts[node.value] == 1 and node.value not in sure]
+    lone = [node for node in lone if node.value not in tested]
     if lone:
         known = {word for word in sure if type(word) is str} | {word for word, count in counts.items() if count > 1}
         words = Lookalikes(sorted(known))
@@ -174,7 +180,24 @@ def misspelt_words(survey: Survey) -> Iterator[Finding]:
             is_bare = node.span is not None and node.span.text == node.value
             if meant := (is_bare and names.nearest(node.value)) or words.nearest(node.value):
                 message = f"the text {show(node)} occurs nowhere else"
-                yield Finding("likely-typo", message, node.span, f"Did you mean {meant}?")
+                yield Finding("likely-typo", message, node.span, f"Did you mean {meant}? If not, use it in a test.")
+
+
+def slips_in_formulas(survey: Survey) -> Iterator[Finding]:
+    """A formula needs no declarations and may leave variables free, so a slip in one still loads."""
+    program = survey.program
+    items = everything_in(*(axiom.formula for axiom in program.formulas))
+    counts = Counter(item.name for item in items if isinstance(item, Predicate | Apply))
+    lone = [(name, symbol) for name, symbol in program.symbols if counts[name] == 1]
+    names = Lookalikes([*program.declarations, *(name for name in counts if counts[name] > 1)] if lone else ())
+    for name, symbol in lone:
+        if meant := names.nearest(name):
+            yield Finding("likely-typo", f"{name} occurs nowhere else", symbol.span, f"Did you mean {meant}?")
+    for axiom in program.formulas:
+        for part in everything_in(axiom.formula):
+            if isinstance(part, Quantifier) and (idle := set(part.variables) - set(free_variables(part.body))):
+                message = f"formula {axiom.name} never uses the ?{min(idle)} of `for {part.kind}`"
+                yield Finding("likely-typo", message, axiom.span, "A variable spelt otherwise stands for everything.")
 
 
 CHECKS: tuple[Callable[[Survey], Iterable[Finding]], ...] = (
@@ -185,6 +208,7 @@ CHECKS: tuple[Callable[[Survey], Iterable[Finding]], ...] = (
     misspelt_variables,
     misspelt_names,
     misspelt_words,
+    slips_in_formulas,
 )
 
 
