@@ -180,3 +180,14 @@ def test_a_case_may_be_a_dataclass_or_a_model_and_results_become_frames():
         frame = kb.decide(kind(user=Name.ANN, member=rows)).session().query("within(user, ?group)").to_frame()
         assert sorted(frame["group"]) == ["ops", "staff"]
         assert frame.attrs["complete"]
+
+
+def test_a_source_may_yield_its_rows_asynchronously_and_they_cannot_be_removed():
+    async def member(who):
+        yield who, "staff"
+
+    kb = askwhy.parse("relation member(who, team) goal member(ann, staff)").with_sources(member=member)
+    decision = asyncio.run(kb.decide_async({}))
+    assert decision["member", "ann", "staff"] is True
+    with pytest.raises(askwhy.InputError, match="cannot be removed"):
+        decision.session().remove("member", "ann", "staff")

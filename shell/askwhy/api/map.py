@@ -110,7 +110,8 @@ class BaseMap:
 
 def _declared(declaration: Declaration, program: Program) -> Node:
     name = declaration.name
-    rules = list(dict.fromkeys(rule.table or rule.name for rule, _ in program.concluding.get(name, ())))
+    concluding = [*(rule for rule, _ in program.concluding.get(name, ())), *program.chancy.get(name, ())]
+    rules = list(dict.fromkeys(rule.table or rule.name for rule in concluding if rule.name))
     text = f"{name}({', '.join(declaration.field_names)})" if declaration.written and declaration.fields else name
     text += f' "{declaration.wording}"' if declaration.wording else ""
     if rules and rules != [name]:
@@ -126,9 +127,9 @@ def _declared(declaration: Declaration, program: Program) -> Node:
 def _needs(program: Program) -> Iterator[tuple[str, str]]:
     for name, declaration in program.declarations.items():
         yield from _links(name, filter(None, [declaration.default]))
-    for rule in program.rules:
+    for rule in (*program.rules, *program.chance_rules):
         for conclusion in rule.conclusions:
-            yield from _links(conclusion.name, [*rule.body, conclusion])
+            yield from _links(conclusion.name, filter(None, [*rule.body, conclusion, rule.probability]))
     for reaction in program.reactions:
         yield from _links(f"reaction {reaction.name}", [reaction.condition, *reaction.actions])
     for method in program.methods:

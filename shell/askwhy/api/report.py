@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Collection
 from datetime import UTC, datetime
 from importlib.metadata import version
 from os import PathLike
@@ -17,9 +18,12 @@ from askwhy.goals.node import Node
 from askwhy.goals.steps import Steps
 from askwhy.goals.text import summary
 from askwhy.goals.tree import SUMMARY_LINES, GoalTree, unknown_format
+from askwhy.language.dependencies import reads_in
+from askwhy.model.syntax import Reference
 from askwhy.model.values import UNKNOWN, Row, Value
 
 if TYPE_CHECKING:
+    from askwhy.api.base import KnowledgeBase
     from askwhy.api.decision import Decision
 
 FORMATS = ("text", "html", "json")
@@ -57,8 +61,18 @@ class Report:
         used = {_key(node): node for node in self._steps.nodes if node.kind == "answer" and "assumed" in node.details}
         given = {key: session.store.answer_to(*key) for key in session.answers}
         self._used = [(key, node.details["value"], node.details["assumed"]) for key, node in used.items()]
-        self._others = [(key, value) for key, value in given.items() if key not in used]
+        handed = self._handed(session.kb)
+        self._used += [(key, value, False) for key, value in given.items() if key not in used and key[0] in handed]
+        self._others = [(key, value) for key, value in given.items() if key not in used and key[0] not in handed]
         self._missing = [(question.name, question.args, question.text, str(question)) for question in decision.missing]
+
+    def _handed(self, kb: KnowledgeBase) -> Collection[str]:
+        """The names beneath what the rules hand to modules whole, whose own steps need not show each answer."""
+        above = {node.details.get("rule") for node in self._steps.nodes if node.kind == "rule"}
+        parts = [part for rule in kb.program.rules if rule.name in above for part in (*rule.body, *rule.conclusions)]
+        called = any(node.kind == "module" for node in self._steps.nodes)
+        names = [read.name for read, _ in reads_in(*parts) if isinstance(read, Reference)] if called else []
+        return set(kb.analysis.dependencies.beneath(names))
 
     def _sources(self) -> dict[str, list[str]]:
         """Each source that the reasons cite, with the rules or tables that carry it."""

@@ -20,6 +20,7 @@ from askwhy.engine.space import Space
 from askwhy.engine.store import Answers, Firing, Store, check_one_value
 from askwhy.engine.table import Table
 from askwhy.errors import InputError, LoadError, RuleError, did_you_mean
+from askwhy.language.chances import only_probable
 from askwhy.language.implied import names_read
 from askwhy.language.scopes import variables
 from askwhy.model.limits import Limits
@@ -121,9 +122,8 @@ class Session:
         reasoner = self.reasoner
         if self._timed:
             reasoner.begin()
-        if row not in table.rows and table.name in self.kb.program.concluding and reasoner.is_deduced(table.name, row):
-            message = f"{statement(table.name, row)} is only deduced, so it cannot be removed"
-            raise InputError("only-deduced", message, None, "Remove a fact that it rests on.")
+        if row not in table.rows:
+            self._check_absent(table.name, row)
         if reasoner.reacts and reasoner.agenda is None:
             reasoner.start_reacting()
         try:
@@ -133,6 +133,18 @@ class Session:
         self.store.journal.clear()
         if reasoner.agenda:
             reasoner.agenda.count_removal()
+
+    def _check_absent(self, name: str, row: Row) -> None:
+        """Removing what is not stated does nothing, which would mislead if it still held."""
+        if name in self.kb.program.chancy:
+            why, hint = "holds only with a probability", "Let a rule take the probability from facts, and remove those."
+        elif name in self.kb.ground.sources:
+            why, hint = "is for its source to give", None
+        elif name in self.kb.program.concluding and self.reasoner.is_deduced(name, row):
+            why, hint = "is only deduced", "Remove a fact that it rests on."
+        else:
+            return
+        raise InputError("only-deduced", f"{statement(name, row)} {why}, so it cannot be removed", None, hint)
 
     def facts(self, name: str) -> list[tuple[Any, ...]]:
         """A relation's true rows, stated and deduced. A value's rows end with the value."""
@@ -383,6 +395,8 @@ class Session:
 
         program = self.kb.program
         rules = {rule.name: rule for rule in program.rules} | {rule.name: rule for rule in program.reactions}
+        if uncertain := next((rule for rule in program.chance_rules if rule.name == name), None):
+            raise LoadError([only_probable(uncertain.conclusions[0].name, uncertain.span)])
         if name not in rules:
             raise InputError("unknown-name", f"there is no rule named {name}", None, did_you_mean(name, rules))
         reacts = rules[name] in program.reactions

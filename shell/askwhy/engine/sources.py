@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import AsyncIterable, Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from inspect import isawaitable
+from inspect import isasyncgen, isawaitable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from askwhy.errors import Error, RuleError
@@ -39,6 +39,7 @@ class Source(NamedTuple):
                     result = self.function(*args)
                 else:
                     result = self.function(**dict(zip(self.keywords, args, strict=True)))
+                result = _gathered(result) if isasyncgen(result) else result
                 self.keep(store, key, self._awaited(result, store, key) if isawaitable(result) else result)
         return store.fetched[self.name, key]
 
@@ -71,6 +72,10 @@ class Source(NamedTuple):
         except Exception as error:
             message = f"the source of {self.name} raised {type(error).__name__}: {error}"
             raise RuleError("host-error", message) from error
+
+
+async def _gathered(rows: AsyncIterable[Any]) -> list[Any]:
+    return [row async for row in rows]
 
 
 class Pending(BaseException):

@@ -78,7 +78,7 @@ def only_probable(name: str, span: Span | None = None) -> Error:
 def plain_reads(program: Program, roots: Sequence[Node]) -> Iterator[Error]:
     """An error for each place in these that takes what is only probable as true or false."""
     nodes = walk(*roots) if program.chance_rules else []
-    implied = {reference for node in nodes if type(node) is Base for reference in node.references}
+    implied = {reference for node in nodes if type(node) is Base and node.by_chance for reference in node.references}
     for node in nodes:
         if isinstance(node, Atom | Reference) and node.name in program.chancy and node not in implied:
             yield only_probable(node.name, node.span)

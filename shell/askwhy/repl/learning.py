@@ -206,6 +206,8 @@ def _statements(program: Program) -> dict[str, str]:
         for name, rule in rules_of(program).items()
     }
     found |= {f"{each.kind} {name}": each.span if each.written else None for name, each in program.declarations.items()}
+    found |= {f"formula {axiom.name}": axiom.span for axiom in program.formulas}
+    found |= {f"fact {each.span.text}": None for each in program.chance_rules if each.span and not each.name}
     found |= {f"goal {goal.name}": None for goal in program.goals}
     found |= {f'test "{test.name}"': test.span for test in program.tests}
     found |= {f"module {name}": None for name in program.modules}

@@ -19,7 +19,7 @@ from askwhy.language.dependencies import reads_in
 from askwhy.language.printer import show
 from askwhy.model.program import Goal, Reaction, Rule
 from askwhy.model.spelling import statement
-from askwhy.model.syntax import Add, Change, Remove
+from askwhy.model.syntax import Add, Base, Change, Constant, Remove, walk
 from askwhy.model.unknown import Unknown
 from askwhy.model.values import UNKNOWN, Row, sort_key
 from askwhy.tools.cases import Case
@@ -45,6 +45,11 @@ class _Version:
         for name, concluding in kb.program.concluding.items():
             for rule, conclusion in concluding:
                 self.rules[name][frozenset(map(show, rule.body)), show(conclusion), rule.priority] = rule
+        for name, uncertain in kb.program.chancy.items():
+            for rule in (rule for rule in uncertain if rule.name):
+                parts = filter(None, (*rule.body, *rule.conclusions, rule.probability))
+                self.rules[name][frozenset(map(show, parts))] = rule
+        self.formulas = {(each.formula, each.weight): each.name for each in kb.program.formulas}
         for reaction in kb.program.reactions:
             parts = kb.analysis.dependencies.reaction_parts(reaction)
             for name in {part.name for part in parts if isinstance(part, Add | Remove | Change)}:
@@ -68,7 +73,14 @@ class _Version:
     def stated(self, name: str) -> set[Row]:
         ground = self.kb.ground
         answers = {(*args, answer) for (asked, args), answer in ground.answers.items() if asked == name}
+        for fact in (rule for rule in self.kb.program.chancy.get(name, ()) if not rule.name):
+            parts = (*fact.conclusions[0].args, fact.probability)
+            answers.add(tuple(part.value for part in parts if isinstance(part, Constant)))
         return answers.union(ground.tables[name].rows if name in ground.tables else ())
+
+    def reads_formulas(self, name: str) -> bool:
+        parts = [part for rule, each in self.kb.program.concluding.get(name, ()) for part in (*rule.body, each)]
+        return any(isinstance(node, Base) and not node.by_chance for node in walk(*parts))
 
 
 class _Edit:
@@ -89,6 +101,13 @@ class _Edit:
         )
         declaration = new.declarations.get(name) or old.declarations[name]
         self.facts = {row[: len(declaration.fields)] for row in old.stated(name) ^ new.stated(name)}
+        changed = [
+            each.formulas[key]
+            for each in (old, new)
+            for key in each.formulas
+            if (key in old.formulas) != (key in new.formulas)
+        ]
+        self.formulas = changed if changed and new.reads_formulas(name) else []
         self.other = None
         if name in old.declarations and name in new.declarations:
             if old.declared(name) != new.declared(name):
@@ -100,7 +119,7 @@ class _Edit:
                 self.other = f"changed order of the rules for {name}"
 
     def __bool__(self) -> bool:
-        return bool(any(self.rules) or self.facts or self.other)
+        return bool(any(self.rules) or self.facts or self.formulas or self.other)
 
 
 class _Trial:
@@ -153,6 +172,8 @@ class Causes:
         self.has_fields = {
             name for each in self.versions for name in each.declarations if each.declarations[name].fields
         }
+        # What is only probable has no outcome to compare, so it too is looked for in the explanation.
+        self.has_fields.update(old.program.chancy, new.program.chancy)
         reads = {name: [read for each in self.versions for read in each.reads.get(name, ())] for name in names}
         touched = _resting_on(self.edits, reads)
         self.reads = {name: [read for read in dict.fromkeys(reads[name]) if read in touched] for name in names}
@@ -184,6 +205,7 @@ class Causes:
             read = {args for trial in trials for args in trial.facts_read(name)} if has_fields else {()}
             causes += [f"changed fact {statement(name, args)}" for args in sorted(edit.facts & read, key=sort_key)]
         yield from causes
+        yield from (f"changed formula {formula}" for formula in edit.formulas)
         if edit.other and not causes and (not has_fields or any(trial.facts_read(name) for trial in trials)):
             yield edit.other
 

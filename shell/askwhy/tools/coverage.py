@@ -45,7 +45,8 @@ class Coverage:
     def __init__(self, analysis: Analysis) -> None:
         self._analysis = analysis
         program = analysis.program
-        units = [*map(_unit, program.rules), *map(_unit, program.reactions), *map(_unit, program.methods)]
+        rules = [*program.rules, *(rule for rule in program.chance_rules if rule.name)]
+        units = [*map(_unit, rules), *map(_unit, program.reactions), *map(_unit, program.methods)]
         self.units = [unit for unit in units if not program.is_library(unit.span)]
         self._held: set[str] = set()
         self._handed: set[str] = set()
@@ -102,6 +103,7 @@ class Coverage:
         read = [read.name for method in methods for read, _ in reads_in(method.condition, *method.actions)]
         beneath = dependencies.beneath([*self._handed, *read])
         names = {rule.name for name in beneath for rule, _ in program.concluding.get(name, ())}
+        names.update(rule.name for name in beneath for rule in program.chancy.get(name, ()))
         names.update(_unit(method).name for method in methods)
         return [unit for unit in self.units if unit.name in names and unit.name not in self._held]
 

@@ -251,7 +251,8 @@ def rule_named(program: Program, name: str) -> Rule | Reaction:
 
 
 def rules_of(program: Program) -> dict[str, Rule | Reaction]:
-    return {**{rule.name: rule for rule in program.rules}, **{rule.name: rule for rule in program.reactions}}
+    every: list[Rule | Reaction] = [*program.rules, *program.chance_rules, *program.reactions]
+    return {rule.name: rule for rule in every if rule.name}
 
 
 def responsible(tree: GoalTree) -> list[tuple[str, str]]:
@@ -313,5 +314,7 @@ def _namesake(program: Program, form: Form) -> Span | None:
     if form.type in ("rule", "reaction"):
         rule = rules_of(program).get(name.text)
         return rule.span if rule and not getattr(rule, "table", None) else None
+    if form.type == "formula":
+        return next((axiom.span for axiom in program.formulas if axiom.name == name.text), None)
     declaration = program.declarations.get(name.text)
     return declaration.span if declaration and declaration.written and form.type in _DECLARING else None

@@ -85,11 +85,10 @@ class Explainer:
             name, row = gate.detail
             text = f"{wording.claim(self._declarations[name], row)} {likely}"
             if self._is_stated(gate):
-                return Node("fact", "true", f"{text} (as stated)", probability=float(chance))
+                return Node("fact", "true", f"{text} (as stated)", name=name, args=row, probability=float(chance))
             shared = f", by any of {len(gate.parts):,} ways" * (len(gate.parts) > 1)
-            return Node(
-                "goal", "true", text + (shared if chance else ", as nothing can prove it"), probability=float(chance)
-            )
+            text += shared if chance else ", as nothing can prove it"
+            return Node("goal", "true", text, name=name, args=row, probability=float(chance))
         if gate.kind == "chance":
             return Node("fact", "true", f"it is stated {likely}", probability=float(chance))
         if gate.kind == "not" and (denied := _bare(gate.parts[0])).kind == "claim":
@@ -100,10 +99,12 @@ class Explainer:
             return Node("goal", "true", text, probability=float(chance))
         rule, shape, bindings = gate.detail or (None, None, {})
         certain = [self._premise(part, bindings) for part in shape.certain] if shape else []
+        if not rule and not gate.parts and len(certain) == 1:
+            return certain[0]
         if not rule:
             return Node("all", "true", f"all of these hold {likely}", certain, probability=float(chance))
         own = gate.parts[0].detail[1] if rule.probability and gate.parts[0].kind == "chance" else None
-        text = f"rule {rule.name}{'' if own is None else f' (itself {readable(own)})'} applies {likely}"
+        text = f"{wording.title(rule)}{'' if own is None else f' (itself {readable(own)})'} applies {likely}"
         return Node("rule", "true", text, certain, rule=rule.name, source=rule.source, probability=float(chance))
 
     def _premise(self, condition: Condition, bindings: Mapping[str, Value]) -> Node:
@@ -113,5 +114,7 @@ class Explainer:
             return rebuilt(node, filled)
 
         if isinstance(condition, Atom):
-            return Node("fact", "true", wording.claim(self._declarations[condition.name], row_of(condition, bindings)))
+            declaration = self._declarations[condition.name]
+            kind = "mention" if declaration.kind == "question" else "fact"
+            return Node(kind, "true", wording.claim(declaration, row_of(condition, bindings)))
         return Node("test", "true", show(filled(condition)))

@@ -12,6 +12,7 @@ from askwhy.language.scopes import NO_NAMES, Names, variables
 from askwhy.model import formulas
 from askwhy.model.program import Conclusion, Program, Rule
 from askwhy.model.syntax import (
+    Aggregate,
     And,
     Atom,
     Compare,
@@ -19,7 +20,9 @@ from askwhy.model.syntax import (
     Constant,
     Construct,
     Expression,
+    ListOf,
     Lookup,
+    ModuleCall,
     Not,
     Or,
     Variable,
@@ -62,6 +65,13 @@ def _is_ground(statement: Atom | Conclusion) -> bool:
     return all(type(arg) is Constant for arg in statement.args)
 
 
+def _matching(arg: Expression, variable: Expression) -> Compare:
+    """An argument with no value is an error, but `=` alone would just be false. Inside a list it is an error again."""
+    if isinstance(arg, Lookup | Aggregate | ModuleCall):
+        return Compare("=", ListOf((variable,)), ListOf((arg,), None, arg.span), arg.span)
+    return Compare("=", variable, arg, arg.span)
+
+
 class Shaper:
     def __init__(self, program: Program) -> None:
         self._program = program
@@ -88,7 +98,7 @@ class Shaper:
 
     def _way(self, rule: Rule, conclusion: Conclusion, shape: Shape) -> Way:
         head = [Variable(f"{HIDDEN}head{column}") for column in range(len(conclusion.args))]
-        matched = [Compare("=", arg, given, arg.span) for arg, given in zip(conclusion.args, head, strict=True)]
+        matched = [_matching(arg, given) for arg, given in zip(conclusion.args, head, strict=True)]
         return Way(rule, tuple(each.name for each in head), shape._replace(possible=(*shape.possible, *matched)))
 
     def _fresh(self) -> Variable:
@@ -124,7 +134,7 @@ class Shaper:
         for arg in atom.args:
             args.append(arg if isinstance(arg, Variable | Constant) else self._fresh())
             if not isinstance(arg, Variable | Constant | Wildcard):
-                possible.append(Compare("=", args[-1], arg, arg.span))
+                possible.append(_matching(arg, args[-1]))
         return replace(atom, args=tuple(args))
 
     def condition(self, formula: formulas.Formula, names: Mapping[str, Variable], holds: bool = True) -> Condition:

@@ -46,6 +46,8 @@ def _stated_like(shell: Shell, text: str) -> list[Fact]:
         found = [fact for fact in read_facts(text, shell.kb.program) if _is_there(shell, fact)]
     except LoadError as error:
         found = _matching(shell, text, error)
+    if not found and text.partition("(")[0].strip() in shell.kb.program.chancy:
+        raise mistake(f"{text} is not stated plainly, so it cannot be removed", "Change the base, or type undo.")
     if not found and session.query(as_query(session, text).condition).status == "true":
         raise mistake(f"{text} is only deduced, so it cannot be removed", f"To see what it rests on: how {text}")
     if not found:
@@ -88,9 +90,13 @@ def facts(shell: Shell, text: str) -> None:
     else:
         names = [name for name, each in program.declarations.items() if each.kind in ("relation", "value")]
         names = [name for name in names if shell.kb.analysis.is_listable(name)] if is_everything else [text]
+    probable = [rule for name in names for rule in program.chancy.get(name, ()) if not rule.name]
     with shell.working("Deducing"):
         rows = {
-            name: shell.session.facts(name) if text else list(shell.session.store.table(name).rows) for name in names
+            name: shell.session.facts(name)
+            if text and name not in program.chancy
+            else list(shell.session.store.table(name).rows)
+            for name in names
         }
     answers = [
         Fact(*key, value) for key, value in shell.session.store.answers.items() if is_everything or key[0] == text
@@ -99,9 +105,10 @@ def facts(shell: Shell, text: str) -> None:
     def lines() -> Iterator[Line]:
         for name, found in rows.items():
             yield from ([fact_text(program, name, row)] for row in (in_order(found) if text else found))
+        yield from ([rule.span.text] for rule in probable if rule.span)
         yield from ([answer_text(program, fact)] for fact in answers)
 
-    if answers or any(rows.values()):
+    if answers or probable or any(rows.values()):
         shell.page(lines())
     else:
         note(f"No facts{'' if is_everything else f' of {text}'}.")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from askwhy.errors import did_you_mean
 from askwhy.language.printer import show
+from askwhy.model.formulas import Axiom
 from askwhy.model.program import Declaration, Method, Reaction, Rule
 from askwhy.model.syntax import Add, Change, Constant, Remove
 from askwhy.repl.command import command, mistake
@@ -16,6 +17,8 @@ from askwhy.repl.tokens import coloured
 
 if TYPE_CHECKING:
     from askwhy.repl.shell import Shell
+
+_Listed = Rule | Reaction | Method | Axiom
 
 _LISTED_IN_FULL = 8
 
@@ -28,9 +31,9 @@ _LISTED_IN_FULL = 8
     aliases=["show"],
 )
 def rules(shell: Shell, text: str) -> None:
-    """List the rules, or show those with a name or that give it."""
+    """List the rules and formulas, or show those with a name or that give it."""
     program = shell.kb.program
-    every: list[Rule | Reaction | Method] = [*program.rules, *program.reactions, *program.methods]
+    every: list[_Listed] = [*shell.rules.values(), *program.methods, *program.formulas]
     chosen = [
         rule for rule in every if text in ("", "all", rule.name, getattr(rule, "table", "")) or text in _gives(rule)
     ]
@@ -47,13 +50,15 @@ def rules(shell: Shell, text: str) -> None:
         shell.hint("Type rules NAME to read one, or rules all.")
 
 
-def _gives(rule: Rule | Reaction | Method) -> list[str]:
+def _gives(rule: _Listed) -> list[str]:
+    if isinstance(rule, Axiom):
+        return []
     if isinstance(rule, Rule):
         return list(dict.fromkeys(conclusion.name for conclusion in rule.conclusions))
     return list(dict.fromkeys(action.name for action in rule.actions if isinstance(action, Add | Change | Remove)))
 
 
-def _overview(chosen: list[Rule | Reaction | Method]) -> Iterator[Line]:
+def _overview(chosen: list[_Listed]) -> Iterator[Line]:
     rows = {}
     for rule in chosen:
         if isinstance(rule, Rule):
@@ -61,6 +66,8 @@ def _overview(chosen: list[Rule | Reaction | Method]) -> Iterator[Line]:
             rows[rule.table or rule.name] = (
                 f"{'table of' if rule.table else 'gives'} {', '.join(values or _gives(rule))}"
             )
+        elif isinstance(rule, Axiom):
+            rows[rule.name] = "formula"
         else:
             changes = f", changes {', '.join(_gives(rule))}" if _gives(rule) else ""
             rows[rule.name] = f"reaction{changes}" if isinstance(rule, Reaction) else "task"
@@ -68,7 +75,7 @@ def _overview(chosen: list[Rule | Reaction | Method]) -> Iterator[Line]:
     return ([styled(f"{name:{width}}  ", "name"), what] for name, what in rows.items())
 
 
-def statement_lines(statements: Sequence[Rule | Reaction | Method | Declaration]) -> Iterator[Line]:
+def statement_lines(statements: Sequence[_Listed | Declaration]) -> Iterator[Line]:
     """Each as it was written, under its place. A table's row is spelt out as a rule."""
     for number, each in enumerate(statements):
         span = each.span
