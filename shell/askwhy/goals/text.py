@@ -32,8 +32,8 @@ class Line(NamedTuple):
     """The step's number, and where the rest of it is."""
 
 
-def lay_out(steps: Steps, start: Node, choose: Choice, *, merged: bool = False) -> Iterator[Line]:
-    """The lines of a view. A shared subproof is opened once."""
+def lay_out(steps: Steps, start: Node, choose: Choice, *, merged: bool = False, gated: bool = False) -> Iterator[Line]:
+    """The lines of a view. A shared subproof is opened once. One that is `gated` keeps an OR to its alternatives."""
     opened: set[Node] = set()
     put_off: set[Node] = set()
     sections = deque([(start, 0)])
@@ -45,7 +45,7 @@ def lay_out(steps: Steps, start: Node, choose: Choice, *, merged: bool = False) 
         while pending:
             written, parent, last = pending.pop()
             node = speaker(written) if merged else written
-            node, operands = _unwrapped(node, choose, base + len(last)) if merged else (node, ())
+            node, operands = _unwrapped(node, choose, base + len(last)) if merged and not gated else (node, ())
             label = str(steps.numbers[node if parent else written])
             if node in opened:
                 label = f"see {label}"
@@ -118,7 +118,7 @@ def summary(steps: Steps, start: Node, most: int, told: Iterable[Node] = ()) -> 
 @collector_paused()
 def outline(steps: Steps, start: Node, choose: Choice, *, numbered: bool = True) -> str:
     lines = []
-    for node, _parent, last, label in lay_out(steps, start, choose, merged=True):
+    for node, _parent, last, label in lay_out(steps, start, choose, merged=True, gated=True):
         trunk = "".join("   " if ended else "│  " for ended in last[:-1])
         branch = ("└─ " if last[-1] else "├─ ") if last else "\n" * (node is not start)
         mark = f"{MARKS[node.status]} " if node.status in MARKS else f"{node.kind} " * ("name" in node.details)
