@@ -159,6 +159,6 @@ def test_bad_input(monkeypatch):
         problem.solver(propagation="neighbors")
     with pytest.raises(Error, match="not a number"):
         problem.solver().minimize(lambda variable, value: None)
-    monkeypatch.setitem(sys.modules, "ortools.sat.python", None)
+    monkeypatch.setitem(sys.modules, "ortools.sat.python.cp_model", None)
     with pytest.raises(Error, match=r"askwhy\[cpsat\]"):
         problem.solver(**CP_SAT).solve()

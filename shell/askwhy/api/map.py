@@ -16,6 +16,7 @@ from askwhy.goals.text import outline
 from askwhy.goals.tree import MOST_DRAWN, unknown_format
 from askwhy.model import syntax
 from askwhy.model.program import Declaration, Program
+from askwhy.model.wording import and_more
 
 if TYPE_CHECKING:
     from askwhy.api.base import KnowledgeBase
@@ -115,7 +116,7 @@ def _declared(declaration: Declaration, program: Program) -> Node:
     text = f"{name}({', '.join(declaration.field_names)})" if declaration.written and declaration.fields else name
     text += f' "{declaration.wording}"' if declaration.wording else ""
     if rules and rules != [name]:
-        rest = f" and {len(rules) - _MOST_RULES_NAMED:,} more" if len(rules) > _MOST_RULES_NAMED else ""
+        rest = and_more(rules, _MOST_RULES_NAMED)
         text += f", by {', '.join(rules[:_MOST_RULES_NAMED])}{rest}"
     kind = "facts" if declaration.kind == "relation" and not rules else declaration.kind
     node = Node(kind, _NO_STATUS, text, name=name, rules=rules)

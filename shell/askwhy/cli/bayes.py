@@ -7,9 +7,10 @@ from pathlib import Path
 
 import click
 
-from askwhy.cli.options import json_option
+from askwhy.cli.options import json_option, seconds_option
 from askwhy.cli.output import print_json, say, warn
 from askwhy.cli.plot import plot_option, write_plot
+from askwhy.contract import DEFAULT_SECONDS
 from askwhy.repl.progress import Progress
 from askwhy.repl.screen import say_lines
 
@@ -19,14 +20,6 @@ _SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
 _seed_option = click.option("--seed", default=0, show_default=True, metavar="N", help="For all that is random.")
-_seconds_option = click.option(
-    "--seconds",
-    type=click.FloatRange(min=0, min_open=True),
-    default=60,
-    show_default=True,
-    metavar="S",
-    help="Give up after this long.",
-)
 
 
 @click.command()
@@ -38,7 +31,7 @@ _seconds_option = click.option(
 @click.option("--error", type=_SHARE, default=0.01, show_default=True, metavar="E", help="A sampler's error bar.")
 @click.option("--confidence", type=_SHARE, default=0.95, show_default=True, metavar="C", help="Of the error bar.")
 @_seed_option
-@_seconds_option
+@seconds_option(DEFAULT_SECONDS)
 @click.option("--why", is_flag=True, help="Say which evidence moved each belief, and by how much.")
 @click.option("--tree", "form", type=click.Choice(_TREE_FORMATS), help="Print the goal tree instead, in this format.")
 @click.option("--save", type=_FILE, help="Write the net as .bif, or draw it with its beliefs as .svg or .dot.")
@@ -120,7 +113,7 @@ def bayes(
 @click.option("--smoothing", type=click.FloatRange(min=0), default=1, show_default=True, help="Added to every count.")
 @click.option("--ignore", multiple=True, metavar="COLUMN", help="Leave a column out. May be repeated.")
 @_seed_option
-@_seconds_option
+@seconds_option(DEFAULT_SECONDS)
 @click.option("-o", "--output", type=_FILE, help="A .bif file, or a .svg or .dot picture. Without it, BIF is printed.")
 def learn_net(
     table: str,

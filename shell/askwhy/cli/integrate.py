@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from askwhy.cli.options import open_base
+from askwhy.cli.options import open_base, seconds_option
 from askwhy.cli.output import print_json, say
 from askwhy.errors import InputError
 from askwhy.repl.progress import Progress
@@ -25,14 +25,7 @@ _FORMATS = ["text", "latex", "answer", "tree", "json", "dot", "svg", "html"]
 @click.argument("expression", metavar="EXPR")
 @click.option("--variable", default="x", show_default=True, metavar="LETTER", help="The variable of integration.")
 @click.option("--rules", multiple=True, metavar="KB", help="A base with transformations of your own. May be repeated.")
-@click.option(
-    "--seconds",
-    type=click.FloatRange(min=0, min_open=True),
-    default=10,
-    show_default=True,
-    metavar="S",
-    help="Give up on an integrand after this long.",
-)
+@seconds_option(10, "Give up on an integrand after this long.")
 @click.option(
     "--format",
     "form",

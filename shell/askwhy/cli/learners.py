@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from askwhy.cli.options import json_option
+from askwhy.cli.options import json_option, seconds_option
 from askwhy.cli.output import print_json, say
 from askwhy.modules.learners.recipe import KINDS
 from askwhy.repl.progress import Progress
@@ -28,9 +28,7 @@ _TRAINING_OPTIONS = [
         "--regression/--classification", default=None, help="Whether a numeric target is an amount or a class."
     ),
     click.option("--seed", type=int, help="For all that is random. [default: 0]"),
-    click.option(
-        "--seconds", type=click.FloatRange(min=0, min_open=True), metavar="S", help="Give up after this long."
-    ),
+    seconds_option(None),
 ]
 
 

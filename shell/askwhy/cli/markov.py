@@ -7,8 +7,19 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
-from askwhy.cli.options import fire_reactions, forgotten, json_option, load_option, open_base, open_session, with_case
+from askwhy.cli.options import (
+    POSITIVE,
+    fire_reactions,
+    forgotten,
+    json_option,
+    load_option,
+    open_base,
+    open_session,
+    seconds_option,
+    with_case,
+)
 from askwhy.cli.output import print_json, say, warn
+from askwhy.contract import DEFAULT_SECONDS
 from askwhy.model.limits import Limits
 from askwhy.repl.progress import Progress
 
@@ -18,7 +29,6 @@ if TYPE_CHECKING:
     from askwhy.modules.markov.results import Beliefs
 
 _TREE_FORMATS = ["text", "summary", "tree", "json", "dot", "svg", "html"]
-_POSITIVE = click.FloatRange(min=0, min_open=True)
 
 
 @click.command()
@@ -40,8 +50,8 @@ _POSITIVE = click.FloatRange(min=0, min_open=True)
 @click.option("--open", "opened", default="", metavar="P,Q", help="Their atoms are unknown unless given.")
 @click.option("--closed", default="", metavar="P,Q", help="Their atoms are false unless given.")
 @click.option("--split", is_flag=True, help="Divide each weight among its formula's clauses, as Alchemy does.")
-@click.option("--prior", type=_POSITIVE, metavar="SD", help="For --learn: a Gaussian prior's standard deviation.")
-@click.option("--seconds", type=_POSITIVE, default=60, show_default=True, metavar="S", help="Stop after this long.")
+@click.option("--prior", type=POSITIVE, metavar="SD", help="For --learn: a Gaussian prior's standard deviation.")
+@seconds_option(DEFAULT_SECONDS, "Stop after this long.")
 @click.option("--seed", type=int, default=0, metavar="N", help="For sampling and search.")
 @load_option
 @with_case

@@ -21,6 +21,7 @@ Callback = Callable[..., None]
 _DEFAULTS = Limits()
 _NAMES_IN_CASE = "askwhy.names_in_case"
 _COUNT = click.IntRange(min=1)
+POSITIVE = click.FloatRange(min=0, min_open=True)
 
 
 def _table(ctx: click.Context, option: click.Parameter, texts: Sequence[str]) -> list[tuple[str, str]]:
@@ -28,6 +29,12 @@ def _table(ctx: click.Context, option: click.Parameter, texts: Sequence[str]) ->
     if not all(name.strip().isidentifier() and path for name, _, path in parts):
         raise click.BadParameter("write it as RELATION=FILE, such as parent=parents.csv")
     return [(name.strip(), path) for name, _, path in parts]
+
+
+def seconds_option(
+    default: float | None, explanation: str = "Give up after this long."
+) -> Callable[[Callback], Callback]:
+    return click.option("--seconds", type=POSITIVE, default=default, show_default=True, metavar="S", help=explanation)
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
@@ -54,7 +61,7 @@ _CASE_OPTIONS = [
     ),
 ]
 _LIMIT_OPTIONS = [
-    click.option("--seconds", type=click.FloatRange(min=0, min_open=True), metavar="S", help="Stop after this long."),
+    seconds_option(None, "Stop after this long."),
     *(
         click.option(
             f"--max-{name}", type=_COUNT, metavar="N", default=getattr(_DEFAULTS, name), help=f"Limit on {of}."

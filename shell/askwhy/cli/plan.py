@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import click
 
+from askwhy.cli.options import seconds_option
 from askwhy.cli.output import print_json, say
+from askwhy.contract import DEFAULT_SECONDS
 from askwhy.repl.progress import Progress
 
 _TREE_FORMATS = ["text", "summary", "tree", "json", "dot", "svg", "html"]
@@ -20,14 +22,7 @@ _TREE_FORMATS = ["text", "summary", "tree", "json", "dot", "svg", "html"]
     show_default=True,
     help="A good plan quickly, the cheapest plan, or means-ends analysis.",
 )
-@click.option(
-    "--seconds",
-    type=click.FloatRange(min=0, min_open=True),
-    default=60,
-    show_default=True,
-    metavar="S",
-    help="Give up after this long.",
-)
+@seconds_option(DEFAULT_SECONDS)
 @click.option("--why", is_flag=True, help="Say above each step what it is for.")
 @click.option("--tree", "form", type=click.Choice(_TREE_FORMATS), help="Print the goal tree instead, in this format.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")

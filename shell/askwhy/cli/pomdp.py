@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from askwhy.cli.options import json_option
+from askwhy.cli.options import json_option, seconds_option
 from askwhy.cli.output import print_json, warn
 from askwhy.cli.plot import plot_option, write_plot
+from askwhy.contract import DEFAULT_SECONDS
 from askwhy.goals.tree import FORMATS
 from askwhy.repl.progress import Progress
 from askwhy.repl.screen import say_lines
@@ -39,14 +40,7 @@ if TYPE_CHECKING:
     metavar="N",
     help="Solve at so many beliefs.",
 )
-@click.option(
-    "--seconds",
-    type=click.FloatRange(min=0, min_open=True),
-    default=60,
-    show_default=True,
-    metavar="S",
-    help="Stop after this long, with the best policy so far.",
-)
+@seconds_option(DEFAULT_SECONDS, "Stop after this long, with the best policy so far.")
 @click.option("--tree", "form", type=click.Choice(FORMATS), help="Print the goal tree instead, in this format.")
 @plot_option
 @json_option

@@ -8,8 +8,17 @@ from typing import TYPE_CHECKING, TextIO
 
 import click
 
-from askwhy.cli.options import fire_reactions, json_option, load_option, open_base, open_session, with_case
+from askwhy.cli.options import (
+    fire_reactions,
+    json_option,
+    load_option,
+    open_base,
+    open_session,
+    seconds_option,
+    with_case,
+)
 from askwhy.cli.output import print_json, say
+from askwhy.contract import DEFAULT_SECONDS
 from askwhy.model.limits import Limits
 from askwhy.repl.progress import Progress
 
@@ -22,14 +31,7 @@ _TREE_FORMATS = ["text", "summary", "tree", "json", "dot", "svg", "html"]
 @click.command()
 @click.argument("file")
 @click.argument("goal", required=False)
-@click.option(
-    "--seconds",
-    type=click.FloatRange(min=0, min_open=True),
-    default=60,
-    show_default=True,
-    metavar="S",
-    help="Give up after this long.",
-)
+@seconds_option(DEFAULT_SECONDS)
 @load_option
 @with_case
 @click.option("--tree", "form", type=click.Choice(_TREE_FORMATS), help="Print the goal tree instead, in this format.")

@@ -10,6 +10,7 @@ from askwhy.errors import printable
 from askwhy.goals.node import Node
 from askwhy.goals.steps import ALL_OF, ANY_OF, Choice, Steps, decisive, essentials, is_self_evident, speaker
 from askwhy.model.collector import collector_paused
+from askwhy.model.wording import and_more
 
 MARKS = {"true": "✓", "false": "✗", "unknown": "?"}
 
@@ -150,7 +151,7 @@ def missing_line(node: Node) -> str:
     questions: Sequence[str] = node.details.get("missing", ())
     if not questions:
         return ""
-    rest = f" and {len(questions) - _MOST_NAMED:,} more" if len(questions) > _MOST_NAMED else ""
+    rest = and_more(questions, _MOST_NAMED)
     return printable(f"missing: {', '.join(questions[:_MOST_NAMED])}{rest}")
 
 
@@ -168,7 +169,7 @@ def reason(root: Node) -> str:
             return f"{printable(root.text)} by default, since {reason(ways[1])}"
         rule, causes = (ways[0], ways[0].children) if ways[0].kind == "rule" else (None, ways[:1])
     because = "; ".join(_in_full(cause) for cause in causes[:_REASON_PARTS])
-    because += f"; and {len(causes) - _REASON_PARTS:,} more" if len(causes) > _REASON_PARTS else ""
+    because += and_more(causes, _REASON_PARTS, "; ")
     return printable(because if rule is None else f"{rule.text}: {because}" if because else rule.text)
 
 

@@ -14,6 +14,7 @@ from askwhy.goals.node import Node
 from askwhy.goals.tree import GoalTree
 from askwhy.model.spelling import readable
 from askwhy.model.values import Term, Value
+from askwhy.model.wording import and_more
 from askwhy.modules.floats import rounded
 from askwhy.modules.plots import bars, plotted
 
@@ -91,7 +92,7 @@ def spread(chances: Mapping[Value, float]) -> str:
         f"{readable(name)}{':' * (not isinstance(name, str))} {digits(chance)}"
         for name, chance in likeliest(possible, _MOST_NAMED)
     ]
-    return ", ".join(words) + f" and {len(possible) - len(words):,} more" * (len(possible) > len(words))
+    return ", ".join(words) + and_more(possible, len(words))
 
 
 def note(text: str, children: Iterable[Node] = ()) -> Node:

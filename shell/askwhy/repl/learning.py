@@ -14,6 +14,7 @@ from askwhy.model.program import Fact, Program, Rule
 from askwhy.model.syntax import And
 from askwhy.model.types import ANY
 from askwhy.model.values import from_python
+from askwhy.model.wording import and_more
 from askwhy.repl.answers import ask
 from askwhy.repl.screen import complain, counted, note, say, styled
 from askwhy.repl.tokens import comma_separated
@@ -186,7 +187,7 @@ def _news(old: Program, new: Program) -> Iterator[str]:
     changed = [name for name in after if name in before and before[name] != after[name]]
     for verb, names in ("Added", added), ("Changed", changed):
         if names:
-            rest = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
+            rest = and_more(names, _MOST_NAMED)
             yield f"{verb} {', '.join(names[:_MOST_NAMED])}{rest}."
     for name, declaration in new.declarations.items():
         is_new = not declaration.written and name not in old.declarations

@@ -6,11 +6,11 @@ import pickle
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from importlib import import_module
 from importlib.metadata import version
 from typing import Any
 
 from askwhy.errors import Error
+from askwhy.model.extras import from_extra
 from askwhy.tables.sheet import Block
 from askwhy.tools.workers import Crew, Done, Job, Pending, work
 
@@ -22,11 +22,7 @@ _this_thread = threading.local()
 @contextmanager
 def dask_crew(job: Job[Any], address: str) -> Iterator[Crew]:
     """A lost worker's tasks go to another, and each result is taken once, so no row is lost or repeated."""
-    try:
-        distributed = import_module("distributed")
-    except ImportError:
-        hint = 'In the askwhy folder, run: pip install ".[cluster]"'
-        raise Error("missing-extra", "running on a cluster needs Dask distributed", None, hint) from None
+    distributed = from_extra("distributed", "cluster", "running on a cluster")
     try:
         client = distributed.Client(address, set_as_default=False)
     except (OSError, ValueError) as error:

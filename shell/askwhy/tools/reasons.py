@@ -13,6 +13,7 @@ from askwhy.language.printer import show
 from askwhy.model.program import Goal, Program, Rule
 from askwhy.model.syntax import Atom, Condition, Not
 from askwhy.model.values import UNKNOWN, UnknownType
+from askwhy.model.wording import and_more
 
 Trace: TypeAlias = tuple[tuple[Rule, Condition | None] | None, ...]
 """For each rule that was tried, the condition that it failed at, or None if it held."""
@@ -42,7 +43,7 @@ class Reasons(dict[tuple[Any, ...], str]):
             return "more answers are needed"
         if mark is False:
             lacks = list(self._lacks(name, traces))
-            more = f", and {len(lacks) - _MOST_LACKS:,} more" if len(lacks) > _MOST_LACKS else ""
+            more = and_more(lacks, _MOST_LACKS, ", ")
             return ", and ".join(lacks[:_MOST_LACKS]) + more or "no rule applies"
         if rule := _holding(traces[name]):
             return f"by {title(rule)}"

@@ -17,6 +17,7 @@ from askwhy.language.scopes import NO_NAMES
 from askwhy.model.program import Conclusion, Goal, Reaction, Rule
 from askwhy.model.syntax import Condition, Holds, Lookup
 from askwhy.model.unknown import Unknown, Verdict, open_questions
+from askwhy.model.wording import and_more
 
 _MOST_ANSWERS = 20
 _MOST_SAID = 5
@@ -92,7 +93,7 @@ def _all_rows(opener: Opener, name: str, open_rows: bool) -> Node:
     ]
     root = _answers(f"{statement} holds", children, len(held))
     if declaration.wording:
-        rest = f"; and {len(held) - _MOST_SAID:,} more" if len(held) > _MOST_SAID else ""
+        rest = and_more(held, _MOST_SAID, "; ")
         root.text = "; ".join(child.text for child in children[:_MOST_SAID]) + rest
     if doubts:
         root.children.append(note("unknown", "further answers could add to these"))

@@ -23,6 +23,7 @@ from askwhy.language.scopes import variables
 from askwhy.model import syntax
 from askwhy.model.program import Method
 from askwhy.model.syntax import And, Atom, Compare, Condition, Holds, Member, walk
+from askwhy.model.wording import and_more
 
 if TYPE_CHECKING:
     from askwhy.engine.reasoner import Reasoner
@@ -171,7 +172,7 @@ class _Narrator:
             case syntax.Change() if len(facts) == 2:
                 text = f"change {facts[0]} to {facts[1]}"
             case syntax.Add() | syntax.Remove() | syntax.Change() if facts:
-                more = f" and {len(facts) - 3:,} more" * (len(facts) > 3)
+                more = and_more(facts, 3)
                 text = f"{'add' if isinstance(step, syntax.Add) else 'remove'} {', '.join(facts[:3])}{more}"
             case syntax.Add(name, args) | syntax.Remove(name, None, args):
                 row = tuple(

@@ -15,6 +15,7 @@ from askwhy.model.program import Declaration, Reaction, Rule
 from askwhy.model.spelling import PLACEHOLDER, literal, phrase, plain, readable, with_texts
 from askwhy.model.unknown import Unknown
 from askwhy.model.values import Row, Term, Value
+from askwhy.model.wording import and_more
 
 _MOST_ITEMS = 10
 _LARGEST_DENOMINATOR = 10**9
@@ -50,7 +51,7 @@ def spell(value: Value, label: bool = False, whole: bool = False) -> str:
     """A long list is cut short, unless it is wanted `whole`."""
     if type(value) is tuple:
         items = [spell(item, label, whole) for item in value[: None if whole else _MOST_ITEMS]]
-        rest = f", and {len(value) - len(items):,} more" if len(value) > len(items) else ""
+        rest = and_more(value, len(items), ", ")
         return f"[{', '.join(items)}{rest}]"
     if type(value) is Term:
         part = partial(spell, label=label, whole=whole)

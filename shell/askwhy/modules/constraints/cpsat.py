@@ -10,7 +10,7 @@ from itertools import product
 from typing import Any
 
 from askwhy.contract import Context, OutOfBudget
-from askwhy.errors import RuleError
+from askwhy.model.extras import from_extra
 from askwhy.model.limits import MAX_CPSAT_COMBINATIONS
 from askwhy.modules.constraints.backtracking import Found, GaveUp
 from askwhy.modules.constraints.model import Constraint, Costs, Model, bits, clique, union
@@ -21,12 +21,7 @@ _LARGEST_COST = 2**53
 
 class CpSat:
     def __init__(self, context: Context) -> None:
-        try:
-            from ortools.sat.python import cp_model
-        except ImportError:
-            hint = 'Install it with: pip install "askwhy[cpsat]"'
-            raise RuleError("missing-extra", "the solver cp_sat needs OR-Tools", None, hint) from None
-        self._library: Any = cp_model
+        self._library = from_extra("ortools.sat.python.cp_model", "cpsat", "the solver cp_sat")
         self._context = context
         self._refused: dict[tuple[object, ...], list[tuple[int, ...]]] = {}
         self.tried = self.dead_ends = 0

@@ -13,6 +13,7 @@ from sympy import Expr, Symbol
 from askwhy.contract import Context
 from askwhy.goals.node import Node
 from askwhy.goals.tree import GoalTree
+from askwhy.model.wording import counted
 from askwhy.modules.integration import finishing, notation, worked
 from askwhy.modules.integration.algebra import X
 from askwhy.modules.integration.search import Goal
@@ -159,7 +160,7 @@ class Solution:
         counts = {"goal": len(self._goals), "unused branch": self.unused_branches, "dead end": len(self._dead_ends)}
         if self.outcome != "found":
             del counts["unused branch"]
-        figures = [f"{n:,} {noun}{'' if n == 1 else 'es' if noun.endswith('h') else 's'}" for noun, n in counts.items()]
+        figures = [counted(n, noun, f"{noun}es" if noun.endswith("h") else None) for noun, n in counts.items()]
         jumps = self.outcome == "found" and finishing.may_jump(self._attempt.answer, self._attempt.integrand)
         return [_VERDICTS[self.outcome] + _JUMPS * jumps, f"Depth {self.depth}; {', '.join(figures)}."]
 

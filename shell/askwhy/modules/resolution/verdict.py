@@ -11,6 +11,7 @@ from askwhy.errors import Error
 from askwhy.goals.node import Node, Status
 from askwhy.model.formulas import Apply, Const, Formula, LogicTerm, Predicate, Var, everything_in
 from askwhy.model.values import Term, Value, to_python
+from askwhy.model.wording import and_more
 from askwhy.modules.algorithms.clause_form import Choice
 from askwhy.modules.resolution.proof import Proof
 from askwhy.modules.resolution.prover.models import Model
@@ -131,7 +132,7 @@ class Verdict:
                 return "the formulas and facts are consistent"
             case "contradictory":
                 names = self.premises
-                more = f" and {len(names) - _MOST_SHOWN:,} more" if len(names) > _MOST_SHOWN else ""
+                more = and_more(names, _MOST_SHOWN)
                 return f"these contradict each other: {'; '.join(names[:_MOST_SHOWN])}{more}"
         return f"gave up: {self.reason}"
 
