@@ -53,7 +53,7 @@ def bayes(
     picture: Path | None,
     as_json: bool,
 ) -> None:
-    """Work out probabilities in a Bayes net or a Markov network.
+    """Weigh evidence in a Bayes net or a Markov network.
 
     NET is a .bif or .uai file, or a base whose `chance` or `weight` has the tables; base.kb#NAME picks another.
 

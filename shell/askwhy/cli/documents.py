@@ -46,7 +46,7 @@ def _deliver(text: str, format: str, output: Path | None, *, private: bool = Fal
 def base_map(
     kb: KnowledgeBase, name: str | None, format: str | None, depth: int | None, output: Path | None, as_json: bool
 ) -> None:
-    """Show what depends on what, in the whole base or under one name.
+    """Show what depends on what, in a base or under one name.
 
     \b
     Examples:
@@ -65,7 +65,7 @@ def base_map(
 @_output_option
 @json_option
 def report(session: Session, format: str | None, output: Path | None, as_json: bool) -> None:
-    """Write a decision up for the file: its outcome, answers, reasons and sources.
+    """Write up a decision's outcome, reasons and sources.
 
     \b
     Example:

@@ -42,7 +42,7 @@ def explain(
     output: Path | None,
     as_json: bool,
 ) -> None:
-    """Show how a statement holds, why it does not, or what is missing.
+    """Show how a statement holds, why not, or what is missing.
 
     STATEMENT is a condition or a name. Without one, the base's goals are explained.
 

@@ -54,7 +54,7 @@ def pomdp(
     picture: Path | None,
     as_json: bool,
 ) -> None:
-    """Choose an action for a POMDP or an MDP in Cassandra's format.
+    """Choose an action for a POMDP or MDP in a Cassandra file.
 
     It prints the belief, the best action and what each action is worth. The value can be had at least, and no policy
     does better than the bound. A file without observations is an MDP, and gets an action for each state.

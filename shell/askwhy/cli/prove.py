@@ -46,7 +46,7 @@ def prove(
     form: str | None,
     as_json: bool,
 ) -> None:
-    """Prove a formula from a knowledge base, or settle a TPTP problem.
+    """Prove a formula from a base, or settle a TPTP problem.
 
     FILE is a .kb file or a bundled base; without a GOAL, its formulas are checked for consistency, and the exit status
     is 1 if they clash. Any other FILE is read as TPTP, whose includes are looked for beside it and under $TPTP. It

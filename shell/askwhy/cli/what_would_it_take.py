@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 @click.option("--limit", type=click.IntRange(min=1), default=5, metavar="N", help="Show at most this many ways.")
 @json_option
 def what_would_it_take(session: Session, wanted: str | None, fixed: Sequence[str], limit: int, as_json: bool) -> None:
-    """Find the smallest changes to the answers that give an outcome.
+    """Find the least change of answers that gives an outcome.
 
     WANTED is a condition, such as "benefit >= 200". Without it, the base's first yes/no goal is wanted.
 

@@ -23,7 +23,7 @@ from askwhy.repl.progress import Progress
 @click.option("--why", is_flag=True, help="Show the working of each similarity.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 def wordnet(word: str, other: str | None, folder: str | None, counts: str | None, why: bool, as_json: bool) -> None:
-    """Look a word up in WordNet, or measure how alike two are.
+    """Look a word up in WordNet, or compare two.
 
     A word stands for all its senses, and dog.n.01 for one.
 
