@@ -69,6 +69,14 @@ def test_a_near_miss_that_comes_first_or_is_let_back_in_is_still_refused():
     assert [ripe.explain(f"days(y) = {days}").status for days in (2, 4, 5, 8)] == ["false", "true", "false", "true"]
 
 
+def test_a_course_goes_on_from_an_earlier_one_only_while_its_lessons_stand():
+    session = askwhy.load("arch").session()
+    first = course_in(session, "arch")
+    assert course_in(session, "arch", earlier=first).model is first.model
+    session.remove("link", *next(row for row in session.facts("link") if row[0] == "closed" and row[2] == "touches"))
+    assert course_in(session, "arch", earlier=first).rule == course_in(session, "arch").rule != first.rule
+
+
 def test_a_property_that_is_true_in_one_example_and_false_in_another_is_dropped():
     door = askwhy.Concept("door")
     door.example("hinged(d), painted(d)")

@@ -32,7 +32,9 @@ def has_scenes(kb: KnowledgeBase) -> bool:
     return kb.program.declarations.keys() >= set(_RELATIONS)
 
 
-def course_in(session: Session, concept: str, progress: Callable[[str], None] | None = None) -> Course:
+def course_in(
+    session: Session, concept: str, progress: Callable[[str], None] | None = None, earlier: Course | None = None
+) -> Course:
     """What the session's lessons teach of a concept."""
     if not has_scenes(session.kb):
         raise InputError("no-lessons", "the base has no lessons", None, f"Add {IMPORT}, and facts of its relations.")
@@ -41,7 +43,7 @@ def course_in(session: Session, concept: str, progress: Callable[[str], None] | 
         if missing := session.query(f"{name}({', '.join(f'?x{each}' for each in range(arity))})").missing:
             raise InputError("unknown", f"the relation {name} depends on {missing[0]}, which is not answered")
     lessons, links, properties, kinds = (Rows(session.facts(name), name) for name in _RELATIONS)
-    return Course(Context(inf, 0, progress), concept, lessons, links, properties, kinds)
+    return Course(Context(inf, 0, progress), concept, lessons, links, properties, kinds, earlier=earlier)
 
 
 def lesson_text(session: Session, concept: str, description: str, *, is_example: bool) -> str:
@@ -106,7 +108,7 @@ class Concept:
         text = lesson_text(self._session, self.name, facts, is_example=is_example)
         session = self._session.fork()
         session.state(text.removeprefix("fact"))
-        self._course = course_in(session, self.name)
+        self._course = course_in(session, self.name, earlier=self._course)
         self._session = session
         self._statements.append(text.rstrip())
         return self._course.changes[-1]

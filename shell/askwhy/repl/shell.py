@@ -24,6 +24,7 @@ from askwhy.tools.teaching import rules_of
 if TYPE_CHECKING:
     from askwhy import Consultation, GoalTree, KnowledgeBase, Run, Session
     from askwhy.model.program import Reaction, Rule
+    from askwhy.modules.concepts.course import Course
 
 _PAGE_LINES = 40
 
@@ -41,6 +42,8 @@ class Shell:
         """The explanation whose step numbers were shown last."""
         self._tree_as_of: object = None
         self.last_task: Run | None = None
+        self.course: Course | None = None
+        """The concept that was taught last, so that one more lesson need not repeat the others."""
         self.step = 1
         self.climb: Iterator[str] | None = None
         self.unshown: Iterator[Line] | None = None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from copy import copy
 from functools import partial
 from itertools import groupby
 from operator import attrgetter
@@ -37,7 +38,9 @@ class Course:
         properties: Relation,
         kinds: Relation | None,
         width: int = WIDTH,
+        earlier: Course | None = None,
     ) -> None:
+        """If these lessons begin with those of an `earlier` course, it goes on from there."""
         check_fields(lessons, ["concept", "number", "scene", "is_one"])
         check_fields(links, ["scene", "from", "link", "to"])
         check_fields(properties, ["scene", "part", "property", "value"])
@@ -49,10 +52,18 @@ class Course:
         self.learner = Learner(Kinds(kinds.rows() if kinds else ()), width)
         self.changes: list[list[Step]] = []
         """What each lesson did to the model that was then the best."""
+        taught = []
         for _, _, scene, is_one in sorted(lessons.finder(0)((concept,)), key=sort_key):
             if type(is_one) is not Boolean:
                 raise bad_argument(f"the last field of {lessons.name} must be true or false, not {readable(is_one)}")
-            self.changes.append(self.learner.teach(context, Lesson(scene_in(scene, links, properties), bool(is_one))))
+            taught.append(Lesson(scene_in(scene, links, properties), bool(is_one)))
+        self._given = [
+            (width, self.learner.kinds.members),
+            *((scene.name, scene.links, scene.properties, is_example) for scene, is_example in taught),
+        ]
+        if earlier and self._given[: len(earlier._given)] == earlier._given:
+            self.learner, self.changes = copy(earlier.learner), list(earlier.changes)
+        self.changes += [self.learner.teach(context, each) for each in taught[len(self.changes) :]]
         self._others = sorted({readable(row[0]) for row in lessons.rows()})
 
     @property

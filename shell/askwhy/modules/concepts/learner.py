@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from math import inf
 from operator import attrgetter
 
 from askwhy.contract import Context
@@ -54,7 +55,9 @@ class _Search:
         """The beam after the last of the lessons. `match` says how an example must be matched."""
         lesson = lessons[-1]
         if not lesson.is_example:
-            return self._best(new for model in beam for new in self._missing(model, lesson))
+            same = Step("no change", str(lesson), "the model refuses it already")
+            models = self._refusing(beam, lesson.scene, str(lesson))
+            return [_noting(each, same) if each in beam else each for each in models]
         models = (
             [new for model in beam for new in self._taking(model, lesson, match)] if beam else [first_model(lesson)]
         )
@@ -62,7 +65,7 @@ class _Search:
         # A looser model may let an earlier near miss back in.
         for miss in (each for each in lessons if not each.is_example):
             cause = f"{miss}, looked at again after {lesson}"
-            models = self._best(new for model in models for new in self._refusing(model, miss.scene, cause))
+            models = self._refusing(models, miss.scene, cause)
         return models[: self.width]
 
     def _best(self, models: Iterable[Model], width: int = 0) -> list[Model]:
@@ -79,15 +82,10 @@ class _Search:
                 new = _noting(new, Step("no change", str(lesson), "the model accepts it already"))
             yield new._replace(strain=model.strain + loss)
 
-    def _missing(self, model: Model, lesson: Lesson) -> list[Model]:
-        models = self._refusing(model, lesson.scene, str(lesson))
-        if models and models[0] is model:
-            return [_noting(model, Step("no change", str(lesson), "the model refuses it already"))]
-        return models
-
-    def _refusing(self, model: Model, scene: Scene, cause: str) -> list[Model]:
-        """A model for each way to tell the scene from the examples. Each match of it must be shut out."""
-        done, pending = [], [model]
+    def _refusing(self, models: list[Model], scene: Scene, cause: str) -> list[Model]:
+        """The best ways to tell the scene from the examples. Each match of it must be shut out."""
+        done: list[Model] = []
+        pending = models
         while pending:
             stricter = []
             for old in pending:
@@ -97,12 +95,14 @@ class _Search:
                 found = differences(old, scene, match)
                 for rank, difference in enumerate(found[: self.width]):
                     new = old
-                    if old is model and len(found) > 1:
+                    if pending is models and len(found) > 1:
                         others = [demand(each.new, old.parts) for each in found if each is not difference]
                         text = f"it differs in {len(found)} ways; or else {listed(others, '; or ', '; or ')}"
                         new = _noting(old, Step("guess", cause, text))
                     stricter.append(specialised(new, difference, cause)._replace(strain=old.strain + 1 + rank / 100))
-            pending = self._best(stricter) if len(done) < self.width else []
+            done = self._best(done)
+            worst = done[-1].strain if len(done) == self.width else inf
+            pending = [each for each in self._best(stricter) if each.strain < worst]
         return done
 
     def afresh(self, lessons: Sequence[Lesson]) -> list[Model]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from datetime import date
 from fractions import Fraction
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from askwhy.errors import LimitError
 from askwhy.model.limits import MAX_SCENE_PARTS
@@ -43,6 +43,8 @@ class Scene:
             for one, link, two in self.links
             for found in [(one, link, two), (_ANY_PART, link, two), (one, link, _ANY_PART)]
         }
+        self.tables: dict[Condition, Any] = {}
+        """Which of its parts meet a condition, as far as matching has needed to know."""
 
 
 class Lesson(NamedTuple):
@@ -73,7 +75,8 @@ class Link(NamedTuple):
 
     @property
     def parts(self) -> tuple[int, ...]:
-        return tuple(each for each in (self.part, self.other) if each != ANYTHING)
+        ends = self.part, self.other
+        return (max(ends),) if ANYTHING in ends else ends
 
     def found_in(self, scene: Scene, match: Match) -> bool:
         first = _ANY_PART if self.part == ANYTHING else match[self.part]

@@ -79,7 +79,7 @@ def learn_concept(shell: Shell, text: str) -> None:
 
     _refuse_to_replace(shell, text)
     with shell.working("Learning") as progress:
-        course = course_in(shell.session, text, progress.update)
+        course = shell.course = course_in(shell.session, text, progress.update, shell.course)
         draft = shell.workspace.draft
         old = shell.rules.get(text)
         if not (old and old.span and old.span.text.split() == course.rule.split()):
@@ -106,7 +106,7 @@ def _teach(shell: Shell, text: str, *, is_example: bool) -> None:
             session.state(added)
         lesson = lesson_text(session, concept, description, is_example=is_example)
         session.state(lesson.removeprefix("fact"))
-        course = course_in(session, concept, progress.update)
+        course = shell.course = course_in(session, concept, progress.update, shell.course)
         learning.switch(
             shell, draft.with_statements(f"{opening}{lesson}\n{course.rule if course.learner.beam else ''}")
         )
