@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from askwhy.model.lazy import imported_on_use
 
 if TYPE_CHECKING:
     from askwhy.api.base import KnowledgeBase, bundled, load, parse
@@ -13,8 +14,8 @@ if TYPE_CHECKING:
     from askwhy.api.integration import Integrator, integrate
     from askwhy.api.learners import Model, train
     from askwhy.api.learning import learn_rules
-    from askwhy.api.networks import learn_network, network
     from askwhy.api.markov import MarkovLogic
+    from askwhy.api.networks import learn_network, network
     from askwhy.api.planning import Plan, plan, plan_text
     from askwhy.api.proving import prove, prove_tptp
     from askwhy.api.results import Question, Result, Run
@@ -46,8 +47,8 @@ __all__ = [
     "LimitError",
     "Limits",
     "LoadError",
-    "Model",
     "MarkovLogic",
+    "Model",
     "Plan",
     "Question",
     "Result",
@@ -77,7 +78,6 @@ __all__ = [
     "train",
 ]
 
-# Each is imported when it is first used, so that a command pays only for what it runs.
 _HOMES = {
     "api.base": ("KnowledgeBase", "bundled", "load", "parse"),
     "api.concepts": ("Concept",),
@@ -107,12 +107,7 @@ _HOMES = {
 }
 
 if not TYPE_CHECKING:
-
-    def __getattr__(name: str) -> Any:
-        for home, names in _HOMES.items():
-            if name in names:
-                return globals().setdefault(name, getattr(import_module(f"askwhy.{home}"), name))
-        raise AttributeError(f"module 'askwhy' has no attribute {name!r}")
+    __getattr__ = imported_on_use(__name__, _HOMES)
 
     def __dir__() -> list[str]:
         return sorted({*globals(), *__all__})

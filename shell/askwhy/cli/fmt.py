@@ -10,8 +10,9 @@ import click
 
 from askwhy.cli.output import say, warn
 from askwhy.errors import Error, InputError
+from askwhy.model.wording import counted
 from askwhy.repl.progress import Progress
-from askwhy.repl.screen import complain, counted, say_lines
+from askwhy.repl.screen import complain, say_lines
 
 
 @click.command()

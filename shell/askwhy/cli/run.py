@@ -9,9 +9,10 @@ import click
 
 from askwhy.cli.options import json_option, with_session
 from askwhy.cli.output import print_json
+from askwhy.model.wording import counted
 from askwhy.repl.progress import Progress
 from askwhy.repl.results import fact_text, in_order
-from askwhy.repl.screen import counted, say, say_lines, styled, warn
+from askwhy.repl.screen import say, say_lines, styled, warn
 
 if TYPE_CHECKING:
     from askwhy import Run, Session

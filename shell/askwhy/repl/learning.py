@@ -14,9 +14,9 @@ from askwhy.model.program import Fact, Program, Rule
 from askwhy.model.syntax import And
 from askwhy.model.types import ANY
 from askwhy.model.values import from_python
-from askwhy.model.wording import and_more
+from askwhy.model.wording import and_more, counted
 from askwhy.repl.answers import ask
-from askwhy.repl.screen import complain, counted, note, say, styled
+from askwhy.repl.screen import complain, note, say, styled
 from askwhy.repl.tokens import comma_separated
 from askwhy.tools.teaching import Draft, rules_of
 

@@ -12,7 +12,8 @@ from askwhy.model.program import Fact, Program
 from askwhy.model.spelling import literal, statement
 from askwhy.model.syntax import Holds, Lookup
 from askwhy.model.values import UNKNOWN, Row, from_python, sort_key
-from askwhy.repl.screen import Line, Piece, Style, counted, styled, wrapped
+from askwhy.model.wording import counted
+from askwhy.repl.screen import Line, Piece, Style, styled, wrapped
 
 if TYPE_CHECKING:
     from askwhy import Question, Result, Session

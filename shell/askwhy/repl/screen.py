@@ -102,11 +102,6 @@ def wrapped(text: str, first: str = "", later: str | None = None) -> list[str]:
     )
 
 
-def counted(number: int, noun: str, plural: str | None = None) -> str:
-    """`1 rule`, `2,000 rules`."""
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 def _write(lines: Iterable[Line], *, to_error: bool) -> None:
     is_terminal = (sys.stderr if to_error else sys.stdout).isatty()
     colour = is_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"

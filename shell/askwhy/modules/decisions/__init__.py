@@ -10,12 +10,12 @@ a file in Cassandra's format may stand for `moves`, and then gives the whole mod
 from __future__ import annotations
 
 from fractions import Fraction
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from askwhy.contract import Context, Outcome, OutOfBudget, Relation, function
 from askwhy.goals.node import Node
+from askwhy.model.lazy import imported_on_use
 from askwhy.model.spelling import readable
 from askwhy.model.values import Value
 from askwhy.modules.keeping import kept
@@ -32,16 +32,12 @@ if TYPE_CHECKING:
 
 __all__ = ["MDP", "POMDP", "learn", "load"]
 
-_HOMES = {"MDP": "mdp", "POMDP": "pomdp", "learn": "reinforcement", "load": "cassandra"}
+_HOMES = {"mdp": ["MDP"], "pomdp": ["POMDP"], "reinforcement": ["learn"], "cassandra": ["load"]}
 
 Listing = Relation | tuple[Value, ...]
 
 if not TYPE_CHECKING:
-
-    def __getattr__(name: str) -> Any:
-        if name not in _HOMES:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    __getattr__ = imported_on_use(__name__, _HOMES)
 
 
 def _loaded(context: Context, path: Path, others: dict[str, Any]) -> MDP | POMDP:

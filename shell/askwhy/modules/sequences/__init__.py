@@ -9,10 +9,10 @@ A belief is belief(best, probability, all), where `all` lists [state, probabilit
 from __future__ import annotations
 
 from fractions import Fraction
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from askwhy.contract import Context, Outcome, Relation, function
+from askwhy.model.lazy import imported_on_use
 from askwhy.model.spelling import literal
 from askwhy.model.values import Value
 from askwhy.modules.keeping import kept
@@ -27,16 +27,12 @@ if TYPE_CHECKING:
 
 __all__ = ["CRF", "HMM", "MarkovChain"]
 
-_HOMES = {"CRF": "crf", "HMM": "hmm", "MarkovChain": "chain"}
+_HOMES = {"crf": ["CRF"], "hmm": ["HMM"], "chain": ["MarkovChain"]}
 
 Steps = Relation | tuple[Value, ...]
 
 if not TYPE_CHECKING:
-
-    def __getattr__(name: str) -> Any:
-        if name not in _HOMES:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    __getattr__ = imported_on_use(__name__, _HOMES)
 
 
 def _hmm(context: Context, *tables: Relation) -> HMM:

@@ -5,10 +5,11 @@ from __future__ import annotations
 import shlex
 from typing import TYPE_CHECKING
 
+from askwhy.model.wording import counted
 from askwhy.repl import learning
 from askwhy.repl.bundle import summary_lines
 from askwhy.repl.command import command, mistake, path_in
-from askwhy.repl.screen import counted, note, say, say_lines, styled
+from askwhy.repl.screen import note, say, say_lines, styled
 from askwhy.repl.tokens import coloured
 from askwhy.repl.workspace import Workspace
 from askwhy.tools.teaching import Draft

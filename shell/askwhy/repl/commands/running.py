@@ -5,10 +5,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from askwhy.model.program import Reaction
+from askwhy.model.wording import counted
 from askwhy.repl.command import command, mistake
 from askwhy.repl.debugger import Ending, firing_line
 from askwhy.repl.results import change_lines, written
-from askwhy.repl.screen import counted, note, say, styled
+from askwhy.repl.screen import note, say, styled
 from askwhy.tools.teaching import rule_named
 
 if TYPE_CHECKING:
