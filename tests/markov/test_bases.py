@@ -119,3 +119,12 @@ def test_the_command(tmp_path):
     assert run("--query", "Likes(Al, Bo), Likes(Bo,Bo)", "--map") == {"Likes(Al,Bo)": 1, "Likes(Bo,Bo)": 0}
     assert run("--query", "Likes(Al,Al)", "--errors") == {"Likes(Al,Al)": {"probability": 0.5, "error": 0}}
     assert list(run("--learn")) == ["Knows(x,y) => Likes(x,y)"]
+
+
+def test_a_name_on_demand_is_tried_on_what_a_value_on_demand_gives():
+    kb = askwhy.parse(
+        "rule: then next(?n) = ?n + 1 rule: if ?n > 5 then big(?n) fact seen(4), seen(5)"
+        " formula weight 2: if seen(?n) and big(next(?n)) then nearly(?n)"
+    )
+    beliefs = askwhy.MarkovLogic(kb).marginals("nearly")
+    assert (beliefs["nearly(4)"], round(beliefs["nearly(5)"], 3)) == (0.5, 0.881)

@@ -36,6 +36,26 @@ def outcome(text, goal=None):
     return askwhy.prove(askwhy.parse(text), goal).outcome
 
 
+NEXT = "rule: then next(?n) = ?n + 1 rule: if ?n > 5 then big(?n) "
+COUNTING = NEXT + "fact p(0) formula: if p(?n) and next(?n) = ?m and big(?m) then p(?m) formula: p(5)"
+
+
+@pytest.mark.parametrize(
+    ("text", "goal", "expected"),
+    [
+        ("ask sore(x: one of [arm, leg]) formula: if sore(?x) then hurt", "hurt", "unknown"),
+        ("ask job: one of [cook, pilot] ask licensed(j) formula: if licensed(job) then legal", "legal", "unknown"),
+        ("ask job: text ask licensed(j) fact job = cook formula: if licensed(job) then legal", "legal", "unknown"),
+        (NEXT + "formula: if big(next(?n)) then nearly(?n)", "nearly(5)", "proved"),
+        (NEXT + "formula: if big(next(?n)) then nearly(?n)", "nearly(4)", "disproved"),
+        (COUNTING, "p(8)", "proved"),
+        (COUNTING, "p(600)", "gave up"),
+    ],
+)
+def test_names_on_demand_are_tried_on_choices_and_on_each_others_results(text, goal, expected):
+    assert outcome(text, goal) == expected
+
+
 @pytest.mark.parametrize(
     ("text", "goal", "expected"),
     [

@@ -113,10 +113,17 @@ def theory_of(context: Context, knowledge: Knowledge, opened: Row, closed: Row, 
                 found[sort].update(_choices(kind))
         return {sort: in_order(values) for sort, values in found.items()}
 
-    known = domains()
-    for name in dict.fromkeys([*on_demand, *sorted(questions - answered)]):
-        inputs = [known[sort] for sort in sorts[name][: len(declared[name].fields)]]
-        evidence[name] = dict.fromkeys(_probed(context, knowledge, name, inputs, types[name]), True)
+    # In big(next(?n)), what to try big on is known only once next has been worked out.
+    probed = dict.fromkeys([*on_demand, *sorted(questions - answered)])
+    values = [name for name in probed if name in functions]
+    tried: dict[str, list[list[Value]]] = {}
+    for names in [*[values] * len(values), [name for name in probed if name not in functions]]:
+        known = domains() if names else {}
+        for name in names:
+            inputs = [known[sort] for sort in sorts[name][: len(declared[name].fields)]]
+            if tried.get(name) != inputs:
+                tried[name] = inputs
+                evidence[name] = dict.fromkeys(_probed(context, knowledge, name, inputs, types[name]), True)
     concluded = {name for law in laws for name in _concluded(law.flat)} & mentioned
     usual = {name for name in declared if name not in answered and (name not in concluded or name in functions)}
     shut = closed_world(sorts, usual, opened, closed) | (functions - exclusive.keys())

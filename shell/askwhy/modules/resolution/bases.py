@@ -19,6 +19,8 @@ from askwhy.modules.resolution.theory import Ending, Theory
 from askwhy.modules.resolution.verdict import Verdict
 
 _MOST_TO_NARROW = 30
+_MOST_ROUNDS = 12
+_FEW_PREMISES = 50
 
 
 class _Base(NamedTuple):
@@ -46,9 +48,9 @@ def check_base(context: Context, knowledge: Knowledge) -> Verdict:
 
 def prove_in_base(context: Context, knowledge: Knowledge, goal: Formula, *, answers: bool) -> Verdict:
     known, theory, glance = _base(context, knowledge, [goal])
-    more = Known(context, knowledge, [goal], known)
-    if more.premises:
-        theory = Theory(context, [*known.premises, *more.premises], theory.is_distinct)
+    more, undecided, unfinished = _tried(context, knowledge, goal, known)
+    if more:
+        theory = Theory(context, [*known.premises, *more], theory.is_distinct)
         glance = theory.glance(context)
     if glance and glance.proof:
         return Verdict("contradictory", goal, written, [_narrowed(context, theory, glance.proof)])
@@ -59,15 +61,35 @@ def prove_in_base(context: Context, knowledge: Knowledge, goal: Formula, *, answ
         used = [each for each in verdict.proofs[0].premises if each is not denial]
         if (ending := Theory(context, used, theory.is_distinct).glance(context)) and ending.proof:
             return Verdict("contradictory", goal, written, [_narrowed(context, theory, ending.proof)])
-    undecided = [*more.open, *known.open]
     if verdict.outcome == "disproved" and (relevant := _relevant(context, theory, denial, undecided)):
         unknowns = [each.unknown for each in relevant]
         missing = [statement(*each) for each in open_questions(unknowns)]
         return replace(verdict, outcome="unknown", missing=missing, waiting_for=either(unknowns))
+    if verdict.outcome == "disproved" and unfinished:
+        raise OutOfBudget(f"{unfinished} keeps giving new values to try")
     if not answers:
         return verdict
     verdict = with_answers(context, theory, verdict)
-    return replace(verdict, complete=verdict.complete and not undecided)
+    return replace(verdict, complete=verdict.complete and not undecided and not unfinished)
+
+
+def _tried(
+    context: Context, knowledge: Knowledge, goal: Formula, known: Known
+) -> tuple[list[Premise], list[Open], str]:
+    """The premises that the goal adds, all that is open, and a name whose results were not all followed up, if any.
+
+    It goes in rounds: in licensed(job(?p)), what to try licensed on is known only once job has been worked out.
+    """
+    latest = Known(context, knowledge, [goal], known)
+    premises, undecided = latest.premises, [*latest.open, *known.open]
+    most = _FEW_PREMISES + 4 * (len(known.premises) + len(premises))
+    for _ in range(_MOST_ROUNDS):
+        if not latest.worked_out or len(premises) > most:
+            break
+        latest = Known(context, knowledge, [goal], latest)
+        premises += latest.premises
+        undecided += latest.open
+    return premises, undecided, min(latest.worked_out, default="")
 
 
 def _narrowed(context: Context, theory: Theory, proof: Proof) -> Proof:

@@ -23,7 +23,7 @@ from askwhy.model.formulas import (
 )
 from askwhy.model.limits import MAX_INSTANCES
 from askwhy.model.program import Declaration, Program
-from askwhy.model.types import BOOLEAN
+from askwhy.model.types import BOOLEAN, Type
 from askwhy.model.unknown import Undecided, Unknown
 from askwhy.model.values import FALSE, TRUE, Row, Term, Value, sort_key
 from askwhy.modules.resolution.proof import Premise
@@ -54,8 +54,11 @@ def _outcomes(declaration: Declaration, args: Row) -> list[Formula] | None:
     if _is_statement(declaration):
         said = _said(declaration, args)
         return [said, Negation(said)] if declaration.kind == "question" else [said]
-    choices = (TRUE, FALSE) if declaration.type == BOOLEAN else declaration.type.choices if declaration.type else ()
-    return [_said(declaration, (*args, choice)) for choice in choices] or None
+    return [_said(declaration, (*args, choice)) for choice in _choices(declaration.type)] or None
+
+
+def _choices(kind: Type | None) -> Row:
+    return (TRUE, FALSE) if kind == BOOLEAN else kind.choices if kind else ()
 
 
 class Distinct:
@@ -73,12 +76,16 @@ class Known:
     """Premises, read once. A name that cannot be listed is tried on the values that could stand in its fields."""
 
     def __init__(self, context: Context, base: Knowledge, goals: Sequence[Formula] = (), earlier: Known | None = None):
-        """With `earlier`, it has only what the goals add to that."""
+        """With `earlier`, it has only what the goals, and the values worked out there, add to that."""
         self.premises: list[Premise] = []
         self.open: list[Open] = []
         self._program = program = base.program
-        self._read: set[tuple[str, Row]] = set()
-        self._rows: dict[str, list[Row]] = earlier._rows if earlier else {}
+        self._read: set[tuple[str, Row]] = set(earlier._read if earlier else ())
+        self._rows: dict[str, list[Row]] = {}
+        self.worked_out: dict[str, list[Row]] = {}
+        """The values that were tried, whose results may stand in other fields in their turn."""
+        if earlier:
+            self._rows = earlier._rows | {name: earlier._rows[name] + rows for name, rows in earlier.worked_out.items()}
         self._on_demand: list[str] = earlier._on_demand if earlier else []
         hard = [axiom for axiom in program.formulas if axiom.weight is None]
         if earlier is None:
@@ -90,7 +97,7 @@ class Known:
         if self._on_demand:
             formulas = [*(goals if earlier else ()), *[axiom.formula for axiom in hard]]
             for name, args in self._instances(formulas):
-                if (name, args) not in self._read and not (earlier and (name, args) in earlier._read):
+                if (name, args) not in self._read:
                     context.check(_DOING)
                     self._try(base, program.declarations[name], args)
 
@@ -130,6 +137,8 @@ class Known:
             return
         is_question = declaration.kind == "question"
         said = [_said(declaration, row) for row in rows]
+        if rows and not _is_statement(declaration):
+            self.worked_out.setdefault(declaration.name, []).extend(rows)
         if is_question and _is_statement(declaration) and not rows:
             said = [Negation(_said(declaration, args))]
         self.premises += [Premise("answer" if is_question else "fact", each) for each in said]
@@ -191,5 +200,9 @@ class _Sorts:
         found = {value: None for key, value in self._constants.items() if key in group}
         for member in group:
             if isinstance(member, tuple) and member[0] in rows:
-                found |= {row[member[1]]: None for row in rows[member[0]] if member[1] < len(row)}
+                name, at = member
+                found |= {row[at]: None for row in rows[name] if at < len(row)}
+                # A choice that nothing mentions yet may be asked about, or be given as an answer.
+                declared = self._declarations[name]
+                found |= dict.fromkeys(_choices([*(each.type for each in declared.fields), declared.type][at]))
         return list(found)
