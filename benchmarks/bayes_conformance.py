@@ -8,7 +8,6 @@ Times are the least CPU time of several runs, with the net already read.
 
 from __future__ import annotations
 
-import csv
 import time
 from collections.abc import Callable
 from functools import partial
@@ -20,6 +19,7 @@ import click
 
 import askwhy
 from benchmarks.bayes import SOLVERS, Solver
+from benchmarks.conformance import read_tsv
 from benchmarks.harness import OURS, Unavailable
 
 _RUNS = 7
@@ -35,8 +35,7 @@ class Query(NamedTuple):
 
 
 def _queries(folder: Path) -> list[Query]:
-    with open(folder / "expected.tsv", newline="") as file:
-        rows = list(csv.DictReader(file, delimiter="\t"))
+    rows = read_tsv(folder / "expected.tsv")
     return [
         Query(row["file"], row["query"], given, row["state"], float(row["probability"]))
         for row in rows

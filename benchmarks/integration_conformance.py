@@ -7,7 +7,6 @@ FOLDER has .tsv files with a column `integrand`. Answers are judged by the tests
 
 from __future__ import annotations
 
-import csv
 import signal
 import sys
 from collections.abc import Callable
@@ -21,6 +20,7 @@ import sympy
 from sympy.integrals.manualintegrate import manualintegrate
 
 import askwhy
+from benchmarks.conformance import read_tsv, table_head, table_row
 from tests.integration.oracle import is_antiderivative, parsed
 
 Solver = Callable[[str], str | None]
@@ -82,7 +82,7 @@ def row(name: str, trials: list[Trial], peer: list[Trial]) -> str:
         return [f"{solved} ({solved / len(each):.1%})", f"{median(one.seconds for one in each) * 1000:,.0f} ms"]
 
     wrong = sum(one.verdict == "wrong" for one in trials)
-    return f"| {' | '.join([name, str(len(trials)), *cells(trials), str(wrong), *(cells(peer) if peer else [])])} |"
+    return table_row([name, str(len(trials)), *cells(trials), str(wrong), *(cells(peer) if peer else [])])
 
 
 @click.command(help=__doc__)
@@ -95,12 +95,11 @@ def main(folder: Path, seconds: float, every: int, peer: bool) -> None:
     for warm_up in (solve, sympys):
         warm_up("x*sin(x) + 1/(x^2 + x)")
     headings = ["Set", "Problems", "Solved", "Median", "Wrong", *["manualintegrate answers", "Its median"] * peer]
-    print(f"| {' | '.join(headings)} |\n|{' --- |' * len(headings)}")
+    print(table_head(headings))
     all_ours: list[Trial] = []
     all_peers: list[Trial] = []
     for path in sorted(folder.glob("*.tsv")):
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            integrands = [each["integrand"] for each in csv.DictReader(file, delimiter="\t")][::every]
+        integrands = [each["integrand"] for each in read_tsv(path)][::every]
         trials = [trial(solve, each, seconds, judged=True) for each in integrands]
         peers = [trial(sympys, each, seconds, judged=False) for each in integrands if peer]
         print(row(path.stem, trials, peers), flush=True)

@@ -8,7 +8,6 @@ FOLDER has expected.tsv and the files that it names, pracmln/smoking{.mln,-train
 
 from __future__ import annotations
 
-import csv
 import os
 import re
 import subprocess
@@ -22,14 +21,14 @@ from tempfile import TemporaryDirectory
 import click
 
 from askwhy import MarkovLogic
+from benchmarks.conformance import read_tsv
 
 _AREAS = ("ai", "graphics", "language", "systems", "theory")
 _UW_MODEL = "uwcse/uwcse-unit-weights.mln"
 
 
 def _expected(folder: Path) -> bool:
-    with (folder / "expected.tsv").open() as file:
-        rows = list(csv.DictReader(file, delimiter="\t"))
+    rows = read_tsv(folder / "expected.tsv")
     passed = True
     for (model, evidence, query), group in groupby(rows, lambda row: (row["mln"], row["db"], row["query"])):
         logic, own, figures = MarkovLogic.load(folder / model, folder / evidence), list(group), []

@@ -8,21 +8,19 @@ FOLDER has a folder for each domain, with domain.pddl and its problems. An expec
 
 from __future__ import annotations
 
-import csv
 import itertools
 import json
 import re
-import resource
 import shutil
-import subprocess
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 from statistics import geometric_mean, mean
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import click
+
+from benchmarks.conformance import read_tsv, run_limited, table_head, table_row
 
 
 class Trial(NamedTuple):
@@ -34,25 +32,11 @@ class Trial(NamedTuple):
     peer_seconds: float | None
 
 
-def _children_seconds() -> float:
-    use = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return use.ru_utime + use.ru_stime
-
-
-def timed(arguments: Sequence[str | Path], limit: int) -> tuple[subprocess.CompletedProcess[str], float]:
-    def restrict() -> None:
-        resource.setrlimit(resource.RLIMIT_CPU, (limit, limit))
-
-    started = _children_seconds()
-    done = subprocess.run([sys.executable, "-m", *arguments], capture_output=True, text=True, preexec_fn=restrict)
-    return done, _children_seconds() - started
-
-
 def pyperplan_seconds(domain: Path, problem: Path, limit: int) -> float | None:
     """It writes its plan beside the problem, so it is given a copy."""
     with TemporaryDirectory() as folder:
         copy = shutil.copy(problem, folder)
-        _, seconds = timed(["pyperplan", "-s", "gbf", "-H", "hff", domain, copy], limit)
+        _, seconds = run_limited([sys.executable, "-m", "pyperplan", "-s", "gbf", "-H", "hff", domain, copy], limit)
         return seconds if Path(f"{copy}.soln").exists() else None
 
 
@@ -78,7 +62,9 @@ def _numbered(declarations: re.Match[str]) -> str:
 
 def trial(problem: Path, expected: dict[str, str], limit: int, *, validate: bool, peer: str | None) -> Trial:
     domain = problem.with_name("domain.pddl")
-    done, seconds = timed(["askwhy", "plan", domain, problem, "--json", "--seconds", "3600"], limit)
+    done, seconds = run_limited(
+        [sys.executable, "-m", "askwhy", "plan", domain, problem, "--json", "--seconds", "3600"], limit
+    )
     result = json.loads(done.stdout) if done.returncode == 0 else {}
     verdict = result.get("outcome") or ("out of time" if done.returncode < 0 else done.stderr.partition("\n")[0])
     if verdict == "solved" and validate and not is_valid(domain, problem, [s["action"] for s in result["steps"]]):
@@ -99,7 +85,7 @@ def row(name: str, trials: list[Trial], peer: str | None) -> str:
         cells.append(str(sum(each.peer_seconds is not None for each in trials)))
         cells.append(f"{sum(a for a, _ in both) / sum(b for _, b in both):.1f}×" if both else "")
         cells.append(f"{geometric_mean([a / b for a, b in both]):.1f}×" if both else "")
-    return f"| {' | '.join(cells)} |"
+    return table_row(cells)
 
 
 @click.command(help=__doc__)
@@ -115,12 +101,11 @@ def row(name: str, trials: list[Trial], peer: str | None) -> str:
 def main(folder: Path, seconds: int, every: int, validate: bool, peer: str | None) -> None:
     headings = ["Domain", "Solved", "Slowest", "Over the best known"]
     headings += ["pyperplan solves", "Faster, in total", "Faster, geometric mean"] if peer else []
-    print(f"| {' | '.join(headings)} |\n|{' --- |' * len(headings)}")
+    print(table_head(headings))
     everything: list[Trial] = []
     for domain in sorted(folder.glob("*/domain.pddl")):
         table = domain.with_name("expected.tsv")
-        lines = table.read_text(encoding="utf-8-sig").splitlines() if table.exists() else []
-        expected = {each["problem"]: each for each in csv.DictReader(lines, delimiter="\t")}
+        expected = {each["problem"]: each for each in read_tsv(table)} if table.exists() else {}
         problems = sorted(set(domain.parent.glob("*.pddl")) - {domain})[::every]
         trials = [trial(each, expected.get(each.name, {}), seconds, validate=validate, peer=peer) for each in problems]
         print(row(domain.parent.name, trials, peer), flush=True)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 import math
 import sys
 from pathlib import Path
@@ -10,6 +9,7 @@ from pathlib import Path
 import click
 
 from askwhy.modules.decisions import MDP, POMDP, load
+from benchmarks.conformance import read_tsv, table_head, table_row
 from benchmarks.harness import Clock
 
 _PLACES = 2e-6
@@ -19,9 +19,8 @@ _PLACES = 2e-6
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 def main(folder: Path) -> None:
     """The status is 1 if a value or a bound contradicts the known ones, or the fully observed value differs."""
-    with (folder / "expected.tsv").open(encoding="utf-8", newline="") as file:
-        rows = list(csv.DictReader(file, delimiter="\t"))
-    click.echo("| File | States | Value | Bound | Known to lie in | Fully observed | Time |\n" + "| --- " * 7 + "|")
+    rows = read_tsv(folder / "expected.tsv")
+    click.echo(table_head(["File", "States", "Value", "Bound", "Known to lie in", "Fully observed", "Time"]))
     faults = []
     for row in rows:
         known = {name: float(cell) for name, cell in row.items() if name != "file" and cell}
@@ -34,7 +33,7 @@ def main(folder: Path) -> None:
         observed = float(model.start @ list(MDP.of(model.world).value_iteration().worth.values()))
         cells = [row["file"], len(model.states), f"{advice.value:.6f}", f"{advice.bound:.6f}"]
         cells += [f"{least:.6f} to {most:.6f}", f"{observed:.6f}", f"{clock.seconds:.2f} s"]
-        click.echo(f"| {' | '.join(map(str, cells))} |")
+        click.echo(table_row(cells))
         is_observed_right = math.isclose(observed, known["computed_mdp"], abs_tol=_PLACES)
         if advice.value > most + _PLACES or advice.bound < least - _PLACES or not is_observed_right:
             faults.append(row["file"])

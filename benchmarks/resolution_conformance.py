@@ -10,9 +10,7 @@ from __future__ import annotations
 
 import os
 import re
-import resource
 import shutil
-import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -20,6 +18,8 @@ from statistics import median
 from typing import NamedTuple
 
 import click
+
+from benchmarks.conformance import run_limited, table_head, table_row
 
 _REFUTED = {"Theorem", "Unsatisfiable", "ContradictoryAxioms"}
 _OPEN = {"Satisfiable", "CounterSatisfiable"}
@@ -44,14 +44,7 @@ class Trial(NamedTuple):
 
 
 def run(command: Sequence[str | Path], folder: Path, limit: int) -> Run:
-    def restrict() -> None:
-        resource.setrlimit(resource.RLIMIT_CPU, (limit, limit))
-
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    environment = os.environ | {"TPTP": str(folder.resolve())}
-    done = subprocess.run(command, capture_output=True, text=True, preexec_fn=restrict, env=environment)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    done, seconds = run_limited(command, limit, os.environ | {"TPTP": str(folder.resolve())})
     if done.returncode < 0 or seconds > limit:
         return Run("Timeout", seconds)
     found = _STATUS.search(done.stdout)
@@ -63,7 +56,7 @@ def row(name: str, trials: list[Trial]) -> str:
     for side in range(len(trials[0].runs)):
         times = [each.runs[side].seconds for each in trials if each.is_right(side)]
         cells += [str(len(times)), f"{median(times):.2f} s" if times else ""]
-    return f"| {' | '.join(cells)} |"
+    return table_row(cells)
 
 
 @click.command(help=__doc__)
@@ -88,7 +81,7 @@ def main(folder: Path, seconds: int, every: int, peer: bool, verbose: bool) -> N
     if not trials:
         raise click.UsageError(f"{folder} has no .p file with a status in its header")
     headings = ["Problems", "Count", "askwhy", "Median time", *["E", "Median time"] * peer]
-    print(f"| {' | '.join(headings)} |\n|{' --- |' * len(headings)}")
+    print(table_head(headings))
     groups = {
         "Provable, without `=` in the file": [
             each for each in trials if each.expected in _REFUTED and not each.has_equality

@@ -6,7 +6,6 @@ python -m benchmarks.search_conformance colouring FOLDER   DIMACS .col files, an
 
 from __future__ import annotations
 
-import csv
 import sys
 from collections.abc import Iterator
 from fractions import Fraction
@@ -17,6 +16,7 @@ from time import process_time
 import click
 
 import askwhy
+from benchmarks.conformance import read_tsv
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
@@ -84,7 +84,7 @@ def grids(folder: Path, sample: int) -> None:
 def colouring(folder: Path, solver: str) -> None:
     """Colour each graph with the fewest colours, without being told how many that is."""
     base, wrong = askwhy.parse(COLOURING.format(solver=solver)), 0
-    for case in csv.DictReader((folder / "expected.tsv").read_text().splitlines(), delimiter="\t"):
+    for case in read_tsv(folder / "expected.tsv"):
         started = process_time()
         lines = [line.split() for line in (folder / case["file"]).read_text().splitlines()]
         edges = [(int(line[1]), int(line[2])) for line in lines if line[:1] == ["e"]]

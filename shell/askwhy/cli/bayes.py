@@ -10,12 +10,12 @@ import click
 from askwhy.cli.options import json_option, seconds_option
 from askwhy.cli.output import print_json, say, warn
 from askwhy.cli.plot import plot_option, write_plot
+from askwhy.cli.trees import tree_option
 from askwhy.contract import DEFAULT_SECONDS
 from askwhy.repl.progress import Progress
 from askwhy.repl.screen import say_lines
 
 _METHODS = ["exact", "forward", "rejection", "likelihood-weighting", "gibbs"]
-_TREE_FORMATS = ["text", "summary", "tree", "json", "dot", "svg", "html"]
 _SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -33,7 +33,7 @@ _seed_option = click.option("--seed", default=0, show_default=True, metavar="N",
 @_seed_option
 @seconds_option(DEFAULT_SECONDS)
 @click.option("--why", is_flag=True, help="Say which evidence moved each belief, and by how much.")
-@click.option("--tree", "form", type=click.Choice(_TREE_FORMATS), help="Print the goal tree instead, in this format.")
+@tree_option
 @click.option("--save", type=_FILE, help="Write the net as .bif, or draw it with its beliefs as .svg or .dot.")
 @plot_option
 @json_option

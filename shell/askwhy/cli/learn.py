@@ -12,13 +12,12 @@ from askwhy.cli import bayes, learners
 from askwhy.cli.options import json_option, with_base
 from askwhy.cli.output import print_json, say, warn
 from askwhy.cli.plot import plot_option, write_plot
+from askwhy.cli.trees import TREE_FORMAT
 from askwhy.errors import InputError
 from askwhy.repl.progress import Progress
 
 if TYPE_CHECKING:
     from askwhy import KnowledgeBase
-
-_TREE_FORMATS = ["text", "tree", "json", "dot", "svg", "html"]
 
 
 @click.group()
@@ -55,7 +54,7 @@ learn.add_command(bayes.learn_net)
 )
 @click.option("--folds", type=click.IntRange(min=2), metavar="N", help="Also cross-validate, in so many folds.")
 @click.option("--seed", default=0, metavar="N", help="Deal the rows into folds another way.")
-@click.option("--tree", "form", type=click.Choice(_TREE_FORMATS), help="Print the identification tree instead.")
+@click.option("--tree", "form", type=TREE_FORMAT, help="Print the identification tree instead.")
 @json_option
 def rules(
     table: str,

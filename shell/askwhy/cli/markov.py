@@ -19,16 +19,16 @@ from askwhy.cli.options import (
     with_case,
 )
 from askwhy.cli.output import print_json, say, warn
+from askwhy.cli.trees import TREE_FORMAT
 from askwhy.contract import DEFAULT_SECONDS
 from askwhy.model.limits import Limits
+from askwhy.modules.floats import rounded_float
 from askwhy.repl.progress import Progress
 
 if TYPE_CHECKING:
     from askwhy.api.markov import MarkovLogic
     from askwhy.api.session import Session
     from askwhy.modules.markov.results import Beliefs
-
-_TREE_FORMATS = ["text", "summary", "tree", "json", "dot", "svg", "html"]
 
 
 @click.command()
@@ -38,7 +38,7 @@ _TREE_FORMATS = ["text", "summary", "tree", "json", "dot", "svg", "html"]
 @click.option("--map", "best", is_flag=True, help="Give the most probable world, as 1 or 0 for each atom.")
 @click.option("--learn", is_flag=True, help="Learn the weights from the evidence, and print the model with them.")
 @click.option("--how", metavar="ATOM", help="Explain this atom instead.")
-@click.option("--format", "form", type=click.Choice(_TREE_FORMATS), default="text", help="The format for --how.")
+@click.option("--format", "form", type=TREE_FORMAT, default="text", help="The format for --how.")
 @click.option(
     "--method",
     type=click.Choice(["auto", "exact", "gibbs", "mcsat", "walksat"]),
@@ -139,7 +139,7 @@ def _print(found: Beliefs, asked: Sequence[str], best: bool, as_json: bool, erro
         say("\n".join(f"{text}  {figure}" for text, figure in found.table(chosen)))
         return
     numbers = {
-        text: int(each.probability) if best else float(f"{each.probability:.12g}") for text, each in chosen.items()
+        text: int(each.probability) if best else rounded_float(each.probability) for text, each in chosen.items()
     }
     if errors:
         print_json(

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 import click
 
 from askwhy.cli.output import print_json, say, warn
+from askwhy.cli.trees import check_one_form, tree_option
 from askwhy.errors import Error
-from askwhy.goals.tree import FORMATS
 from askwhy.repl.progress import Progress
 
 
@@ -20,7 +20,7 @@ from askwhy.repl.progress import Progress
 @click.option(
     "--score", "held_out", multiple=True, metavar="PATH", help="Hold these trees out, and score against them."
 )
-@click.option("--tree", "form", type=click.Choice(FORMATS), help="Print the goal tree instead, in this format.")
+@tree_option
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON value for each sentence.")
 def parse(
     treebank: str,
@@ -46,8 +46,7 @@ def parse(
 
     if not sentences and not held_out:
         raise click.UsageError("give a sentence, or trees to score against with --score")
-    if as_json and form:
-        raise click.UsageError("give --json or --tree, not both; --tree json is the goal tree")
+    check_one_form(as_json, form)
     with Progress("Reading") as progress:
         files = files_apart([treebank], held_out)
         grammar = Grammar.from_treebank(*files, parents=parents, progress=progress.update)

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import click
 
-from askwhy.cli.options import seconds_option
+from askwhy.cli.options import json_option, seconds_option
 from askwhy.cli.output import print_json, say
+from askwhy.cli.trees import check_one_form, tree_option
 from askwhy.contract import DEFAULT_SECONDS
 from askwhy.repl.progress import Progress
-
-_TREE_FORMATS = ["text", "summary", "tree", "json", "dot", "svg", "html"]
 
 
 @click.command()
@@ -24,8 +23,8 @@ _TREE_FORMATS = ["text", "summary", "tree", "json", "dot", "svg", "html"]
 )
 @seconds_option(DEFAULT_SECONDS)
 @click.option("--why", is_flag=True, help="Say above each step what it is for.")
-@click.option("--tree", "form", type=click.Choice(_TREE_FORMATS), help="Print the goal tree instead, in this format.")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
+@tree_option
+@json_option
 def plan(domain: str, problem: str, method: str, seconds: float, why: bool, form: str | None, as_json: bool) -> None:
     """Find a plan for a PDDL domain and problem.
 
@@ -39,8 +38,7 @@ def plan(domain: str, problem: str, method: str, seconds: float, why: bool, form
     """
     from askwhy.api import planning
 
-    if as_json and form:
-        raise click.UsageError("give --json or --tree, not both; --tree json is the goal tree")
+    check_one_form(as_json, form)
     with Progress("Planning") as progress:
         found = planning.plan(domain, problem, method=method, seconds=seconds, progress=progress.update)
     if as_json:

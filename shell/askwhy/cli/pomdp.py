@@ -11,8 +11,9 @@ import click
 from askwhy.cli.options import json_option, seconds_option
 from askwhy.cli.output import print_json, warn
 from askwhy.cli.plot import plot_option, write_plot
+from askwhy.cli.trees import check_one_form, tree_option
 from askwhy.contract import DEFAULT_SECONDS
-from askwhy.goals.tree import FORMATS
+from askwhy.modules.floats import rounded_float
 from askwhy.repl.progress import Progress
 from askwhy.repl.screen import say_lines
 
@@ -41,7 +42,7 @@ if TYPE_CHECKING:
     help="Solve at so many beliefs.",
 )
 @seconds_option(DEFAULT_SECONDS, "Stop after this long, with the best policy so far.")
-@click.option("--tree", "form", type=click.Choice(FORMATS), help="Print the goal tree instead, in this format.")
+@tree_option
 @plot_option
 @json_option
 def pomdp(
@@ -67,8 +68,7 @@ def pomdp(
     from askwhy.contract import Context
     from askwhy.modules.decisions import MDP, load
 
-    if as_json and form:
-        raise click.UsageError("give --json or --tree, not both; --tree json is the goal tree")
+    check_one_form(as_json, form)
     with Progress("Solving") as progress:
         context = Context(seconds, progress=progress.update)
         model = load(file, context=context)
@@ -89,10 +89,6 @@ def pomdp(
         say_lines([line] for line in (lines if text is None else text.split("\n")))
 
 
-def _number(value: float) -> float:
-    return float(f"{value:.12g}")
-
-
 def _measure(model: MDP | POMDP) -> str:
     return "cost" if model.world.is_cost else "reward"
 
@@ -100,7 +96,7 @@ def _measure(model: MDP | POMDP) -> str:
 def _fully_observed(context: Context, model: MDP, depth: int | None) -> tuple[Explained, dict[str, Any], list[str]]:
     policy = model.value_iteration(depth, context=context) if depth else model.policy_iteration(context=context)
     rows = policy.rows()
-    listed = [{"state": state, "action": action, "value": _number(value)} for state, action, value in rows]
+    listed = [{"state": state, "action": action, "value": rounded_float(value)} for state, action, value in rows]
     lines = [
         f"{state}: {action}, {'cost' if model.world.is_cost else 'value'} {value:.6g}" for state, action, value in rows
     ]
@@ -121,11 +117,11 @@ def _hidden(
     data = {
         "values": _measure(model),
         "action": advice.action,
-        "value": _number(advice.value),
-        "bound": _number(advice.bound),
+        "value": rounded_float(advice.value),
+        "bound": rounded_float(advice.bound),
         "finished": finished,
-        "options": {str(action): _number(value) for action, value in advice.options.items()},
-        "belief": {str(state): _number(chance) for state, chance in advice.belief.items()},
+        "options": {str(action): rounded_float(value) for action, value in advice.options.items()},
+        "belief": {str(state): rounded_float(chance) for state, chance in advice.belief.items()},
     }
     ranked = sorted(advice.options.items(), key=lambda option: option[1], reverse=not model.world.is_cost)
     width = max(len(str(action)) for action in advice.options)

@@ -18,14 +18,13 @@ from askwhy.cli.options import (
     with_case,
 )
 from askwhy.cli.output import print_json, say
+from askwhy.cli.trees import check_one_form, tree_option
 from askwhy.contract import DEFAULT_SECONDS
 from askwhy.model.limits import Limits
 from askwhy.repl.progress import Progress
 
 if TYPE_CHECKING:
     from askwhy.api.proving import Verdict
-
-_TREE_FORMATS = ["text", "summary", "tree", "json", "dot", "svg", "html"]
 
 
 @click.command()
@@ -34,7 +33,7 @@ _TREE_FORMATS = ["text", "summary", "tree", "json", "dot", "svg", "html"]
 @seconds_option(DEFAULT_SECONDS)
 @load_option
 @with_case
-@click.option("--tree", "form", type=click.Choice(_TREE_FORMATS), help="Print the goal tree instead, in this format.")
+@tree_option
 @json_option
 def prove(
     file: str,
@@ -60,8 +59,7 @@ def prove(
     """
     from askwhy.api import proving
 
-    if as_json and form:
-        raise click.UsageError("give --json or --tree, not both; --tree json is the goal tree")
+    check_one_form(as_json, form)
     path = Path(file)
     is_base = path.suffix.lower() == ".kb" or (not path.suffix and not path.is_file() and len(path.parts) == 1)
     if is_base:

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from askwhy.cli.options import json_option
 from askwhy.cli.output import print_json, say
 from askwhy.errors import InputError, printable
 from askwhy.goals.tree import GoalTree
@@ -21,7 +22,7 @@ from askwhy.repl.progress import Progress
 @click.option("--folder", metavar="PATH", help="Where WordNet is.  [default: $WNSEARCHDIR, or Debian's]")
 @click.option("--counts", metavar="FILE", help="Take information content from a file such as ic-brown.dat.")
 @click.option("--why", is_flag=True, help="Show the working of each similarity.")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
+@json_option
 def wordnet(word: str, other: str | None, folder: str | None, counts: str | None, why: bool, as_json: bool) -> None:
     """Look a word up in WordNet, or compare two.
 

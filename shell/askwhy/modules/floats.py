@@ -7,7 +7,14 @@ from fractions import Fraction
 
 from askwhy.model.values import exact
 
+_DIGITS = ".12g"
 
-def rounded(number: float) -> int | Fraction:
+
+def rounded(number: float | Decimal) -> int | Fraction:
     """To 12 significant digits, so that the order in which floats were added does not show."""
-    return exact(Decimal(f"{number:.12g}"))
+    return exact(Decimal(format(number, _DIGITS)))
+
+
+def rounded_float(number: float) -> float:
+    """The same digits, for JSON."""
+    return float(format(number, _DIGITS))

@@ -18,7 +18,6 @@ from typing import TYPE_CHECKING
 from askwhy.contract import Context, Outcome, Relation, function
 from askwhy.model.spelling import plain
 from askwhy.model.values import FALSE, TRUE, Term, Value
-from askwhy.model.values import exact as exact_number
 from askwhy.modules.floats import rounded
 from askwhy.modules.relations import bad_argument
 
@@ -87,7 +86,7 @@ def likelihood(context: Context, net: Relation | Path, given: Relation, about: V
     model, evidence = arguments.case(context, net, given, about)
     logarithm = exact.log_likelihood(context, model, evidence)
     # As a Decimal, since much evidence is less likely than the least float.
-    found = exact_number(Decimal(f"{Decimal(logarithm).exp():.12g}"))
+    found = rounded(Decimal(logarithm).exp())
     return Outcome(found, lambda: explanation.likelihood_node(model, evidence, logarithm))
 
 
