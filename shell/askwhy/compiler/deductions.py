@@ -228,13 +228,20 @@ def solutions_routine(
     return _probe(code, given, shaky, write)
 
 
-def value_probe_routine(code: Code, expression: Expression, given: Sequence[str], shaky: Names) -> Routine:
+def value_probe_routine(
+    code: Code, expression: Expression, given: Sequence[str], shaky: Names, *, tallies: bool = False
+) -> Routine:
     def write(function: Emitter) -> None:
-        function.span = expression.span
+        function.span, code.tallies = expression.span, tallies
         normal = code.catalogue.analysis.normaliser.expression(expression, function.bound)
         function.write(f"return {function.attempt(function.optional(normal))}")
 
     return _probe(code, given, shaky, write)
+
+
+def total_routine(code: Code, total: Aggregate, given: Sequence[str], shaky: Names) -> Routine:
+    """For an aggregate that is read again and again, and so is worth keeping up."""
+    return value_probe_routine(code, total, given, shaky, tallies=True)
 
 
 def answers_routine(code: Code, condition: Condition, given: Sequence[str], shaky: Names) -> Routine:

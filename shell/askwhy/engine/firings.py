@@ -254,7 +254,7 @@ class Firings:
             return maintainer.evaluate(node, bindings)
         state = maintainer.caller.version(*read_names(node)), [bindings.get(name) for name in variables(node)]
         if node not in self._totals or self._totals[node][0] != state:
-            self._totals[node] = state, maintainer.evaluate(node, bindings)
+            self._totals[node] = state, maintainer.total(node, bindings)
         return self._totals[node][1]
 
 

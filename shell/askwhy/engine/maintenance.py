@@ -19,13 +19,13 @@ from askwhy.compiler.recursion import builds_data
 from askwhy.compiler.triggers import joined_routine, trigger_routine
 from askwhy.engine.changes import Changes
 from askwhy.engine.pacing import Growth, pulse
-from askwhy.engine.space import Space
+from askwhy.engine.space import Bindings, Space
 from askwhy.engine.store import Store
 from askwhy.engine.table import Columns, Hook, Table, UncertainTable
 from askwhy.engine.tally import JoinTally, RowTally, Tally
 from askwhy.model.collector import collector_paused
 from askwhy.model.syntax import Aggregate, Atom
-from askwhy.model.values import Row
+from askwhy.model.values import Row, Value
 
 _SPARE_RESULTS = 20_000
 
@@ -220,6 +220,11 @@ class Maintainer(Space):
             }
             self._tallies[aggregate, group] = JoinTally(links, aggregate, self._watch)
         return self._tallies[aggregate, group]
+
+    def total(self, aggregate: Aggregate, bindings: Bindings) -> Value:
+        """Like `evaluate`, for an aggregate in a rule."""
+        with self.guarded():
+            return self._probe(deductions.total_routine, aggregate, bindings)
 
     def _watch(self, tally: Tally) -> None:
         for table in filter(self._can_change, tally.tables):
