@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 from fractions import Fraction
@@ -55,6 +56,14 @@ def question(program: Program, name: str, args: Row) -> Question:
 
 def missing_from(program: Program, unknowns: Iterable[Unknown]) -> list[Question]:
     return [question(program, name, args) for name, args in open_questions(unknowns)]
+
+
+def in_order(rows: Collection[Row]) -> list[Row]:
+    """Rows of numbers, text and dates are in the same order without a key, which is several times as quick."""
+    if _AS_THEY_ARE.issuperset(map(type, chain.from_iterable(rows))):
+        with suppress(TypeError):
+            return sorted(rows)
+    return sorted(rows, key=sort_key)
 
 
 def outcome(settled: Any) -> Any:
@@ -135,7 +144,7 @@ class Run:
                     by_name.setdefault(name, []).append(row)
         # A name with a space in it is the engine's own.
         return {
-            name.rstrip("*"): python_rows(sorted(rows, key=sort_key))
+            name.rstrip("*"): python_rows(in_order(rows))
             for name, rows in sorted(by_name.items())
             if rows and " " not in name
         }
@@ -179,6 +188,8 @@ class Run:
 def to_json(value: Any) -> str:
     """Results as JSON text. Decimals keep every digit, other fractions are text, and unknown is {"unknown": true}."""
     match value:
+        case str():
+            return quoted(str(value))
         case None:
             return "null"
         case bool():
@@ -190,9 +201,9 @@ def to_json(value: Any) -> str:
         case Term():
             fields = value.fields or [str(place) for place in range(1, len(value.args) + 1)]
             return to_json({"term": value.name, "fields": dict(zip(fields, value.args, strict=True))})
-        case Mapping():
+        case dict() | Mapping():
             return f"{{{', '.join(f'{quoted(str(key))}: {to_json(item)}' for key, item in value.items())}}}"
-        case str() | date() | Fraction() | Question():
+        case date() | Fraction() | Question():
             return quoted(str(value))
         case list() | tuple():
             return f"[{', '.join(map(to_json, value))}]"

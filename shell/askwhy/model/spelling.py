@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Mapping
 from decimal import Decimal
 from fractions import Fraction
+from functools import cache
 
 from askwhy.model.values import Row, Term, Value, WordedFields, to_hashable
 
@@ -29,9 +30,14 @@ def phrase(value: Value, spell: Callable[[Value], str]) -> str | None:
 
 def quoted(text: str) -> str:
     """Text as a string literal, whose escapes are JSON's."""
-    import json
+    return _json_encoder()(text)
 
-    return json.dumps(text, ensure_ascii=False)
+
+@cache
+def _json_encoder() -> Callable[[str], str]:
+    from json import JSONEncoder
+
+    return JSONEncoder(ensure_ascii=False).encode
 
 
 def literal(value: Value, *, bare_words: bool = True) -> str:

@@ -230,7 +230,7 @@ class Conditions:
             against = work.book.counter(quantified, names)
             matches = work.solve(against, given)
             cases = [found for found, verdict in matches if status == "unknown" or verdict is True]
-        shown = cases[: work.most] if status != "true" or stance.aside else cases
+        shown = cases[: work.most] if status != "true" or stance.aside or work.brief else cases
         children = [self._case(quantified, both, given | known(found), status, stance) for found in shown]
         if not cases:
             children = [self.whole(quantified.over, given, stance._replace(wanted=False))]

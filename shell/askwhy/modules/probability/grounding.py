@@ -33,6 +33,8 @@ class Grounder:
         self._claims: dict[tuple[str, Row], Gate] = {}
         self._chances: dict[tuple[Rule, frozenset[Any]], Gate] = {}
         self._unopened: set[Gate] = set()
+        self._whole: set[Gate] = set()
+        """The claims with nothing unopened beneath them."""
         self._unknowns: list[Unknown] = []
 
     def begin(self, context: Context) -> None:
@@ -76,7 +78,8 @@ class Grounder:
         pending = list(roots)
         seen = set(pending)
         while pending:
-            gate = pending.pop()
+            if (gate := pending.pop()) in self._whole:
+                continue
             if gate in self._unopened:
                 context.check("finding the proofs")
                 self._open(gate)
@@ -84,6 +87,7 @@ class Grounder:
             seen.update(gate.parts)
         if self._unknowns:
             raise Undecided(either(self._unknowns))
+        self._whole.update(gate for gate in seen if gate.kind == "claim")
 
     def _claim(self, name: str, row: Row) -> Gate:
         if (name, row) not in self._claims:
