@@ -191,6 +191,14 @@ def test_control_characters_are_spelt_out_in_text_and_escaped_in_json():
     assert as_json("run", kb)["printed"] == ["\x1b[2J\x9b\u202e"]
 
 
+def test_help_does_not_import_the_language():
+    command = [sys.executable, "-X", "importtime", "-m", "askwhy", "--help"]
+    lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
+    imported = {line.rpartition("|")[2].strip() for line in lines}
+    assert "click" in imported
+    assert not imported & {"lark", "networkx", "numpy"}
+
+
 def test_a_query_imports_nothing_heavy_and_a_closed_pipe_is_quiet():
     command = [sys.executable, "-X", "importtime", "-m", "askwhy", "query", "family", "?x in range(1, 30000)"]
     with open("errors", "w") as errors, subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors) as process:

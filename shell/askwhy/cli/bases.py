@@ -12,7 +12,6 @@ from askwhy.cli.output import print_json
 from askwhy.errors import InputError, did_you_mean
 from askwhy.repl.bundle import summaries, summary_lines
 from askwhy.repl.screen import say, say_lines
-from askwhy.repl.tokens import coloured
 
 
 @click.command()
@@ -46,6 +45,8 @@ def bases(name: str | None, folder: Path | None, as_json: bool) -> None:
     if folder:
         copies = [str(copy) for copy in _copy(path, folder)]
         return print_json(copies) if as_json else say_lines([f"Wrote {copy}"] for copy in copies)
+    from askwhy.repl.tokens import coloured
+
     text = path.read_text(encoding="utf-8")
     return print_json(text) if as_json else say(*coloured(text.rstrip()))
 

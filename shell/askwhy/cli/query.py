@@ -8,7 +8,6 @@ import click
 
 from askwhy.cli.options import fire_reactions, forgotten, json_option, with_session
 from askwhy.cli.output import print_json
-from askwhy.language.dependencies import reads_in
 from askwhy.repl.progress import Progress
 from askwhy.repl.results import answer_lines, answers_in_order, as_query
 from askwhy.repl.screen import say_lines, warn
@@ -47,5 +46,7 @@ def query(session: Session, text: str, as_json: bool) -> None:
 
 
 def warn_of_empty_relations(session: Session, condition: str) -> None:
+    from askwhy.language.dependencies import reads_in
+
     for error in forgotten(session, [read.name for read, _ in reads_in(session.kb.condition(condition))]):
         warn(f"note: {error.message}, so it has no facts")

@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from askwhy.api.base import check_is_base
 from askwhy.errors import Error, printable
-from askwhy.tools.findings import Finding, in_text_order
+from askwhy.tools.findings import DEFAULT_SECONDS, Finding, in_text_order
 from askwhy.tools.lint import lint
 
 if TYPE_CHECKING:
     from askwhy import KnowledgeBase
 
-DEFAULT_SECONDS = 120.0
 _MOST_NAMED = 12
 
 

@@ -8,6 +8,9 @@ from typing import Any, NamedTuple
 from askwhy.errors import Error, Span, printable
 from askwhy.model.program import Program, Reaction, Rule
 
+DEFAULT_SECONDS = 120.0
+"""For a deep check."""
+
 
 class Finding(NamedTuple):
     code: str
