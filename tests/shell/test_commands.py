@@ -171,7 +171,8 @@ def test_do_prints_the_plan_or_why_there_is_none():
 
 
 def test_bases_are_listed_printed_and_copied_with_their_imports():
-    assert list(as_json("bases")) == [line.split()[0] for line in askwhy("bases").stdout.splitlines()] == [*bundled()]
+    listed = [line.split()[0] for line in askwhy("bases").stdout.splitlines() if line.startswith("  ")]
+    assert list(as_json("bases")) == sorted(listed) == [*bundled()]
     assert askwhy("bases", "zoo").stdout == bundled()["zoo"].read_text(encoding="utf-8")
     askwhy("bases", "line_drawings", "--copy", "mine")
     assert {path.name for path in Path("mine").iterdir()} == {"line_drawings.kb", "junctions.kb"}

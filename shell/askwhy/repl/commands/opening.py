@@ -53,11 +53,16 @@ def may_drop_lessons(shell: Shell) -> bool:
 
 def contents(shell: Shell) -> str:
     program = shell.kb.program
+    # A fact with a probability is kept as a rule without a name.
+    uncertain_facts = sum(not rule.name for rule in program.chance_rules)
     counts = {
         "rule": len(program.rules) + len(program.reactions),
+        "uncertain rule": len(program.chance_rules) - uncertain_facts,
+        "formula": len(program.formulas),
         "method": len(program.methods),
         "question": sum(each.kind == "question" for each in program.declarations.values()),
         "fact": sum(len(table.rows) for table in shell.kb.ground.tables.values()),
+        "uncertain fact": uncertain_facts,
         "test": len(program.tests),
     }
     names = ", ".join(path.name for path in shell.files) or "the base"
