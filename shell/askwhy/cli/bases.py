@@ -27,7 +27,7 @@ from askwhy.repl.screen import say, say_lines
 )
 @json_option
 def bases(name: str | None, folder: Path | None, as_json: bool) -> None:
-    """List the bundled knowledge bases, print one, or copy one out.
+    """List the bundled bases, print one, or copy one out.
 
     \b
     Examples:

@@ -20,7 +20,7 @@ from askwhy.repl.screen import complain, say_lines
 @click.option("--check", is_flag=True, help="Change nothing, and fail if a file is not in the layout.")
 @click.option("--diff", is_flag=True, help="Like --check, and show what would change.")
 def fmt(paths: Sequence[str], check: bool, diff: bool) -> None:
-    """Rewrite files in the standard layout, keeping their comments.
+    """Lay files out in the standard way, keeping comments.
 
     KB is a file, a folder to search for .kb files, or - to copy standard input to standard output.
     """
