@@ -3,23 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
-from askwhy.contract import Chances, Parameter, Quote
 from askwhy.errors import Error
 from askwhy.language import constants
 from askwhy.language.forms import RUN_OF_TERMS, Form
+from askwhy.language.module_calls import module_call
 from askwhy.language.naming import Naming
-from askwhy.language.sources import path_named
-from askwhy.language.vocabulary import AlreadyReported, counted, is_statement, noun
+from askwhy.language.vocabulary import AlreadyReported, noun, so_many_arguments
 from askwhy.model.builtins import BUILTINS
 from askwhy.model.program import Declaration
 from askwhy.model.syntax import (
     Aggregate,
     And,
     Atom,
-    Base,
     Call,
     Compare,
     Condition,
@@ -27,20 +24,16 @@ from askwhy.model.syntax import (
     Construct,
     Expression,
     FieldOf,
-    File,
     Holds,
     HostCall,
     ListOf,
     Lookup,
     Member,
-    ModuleCall,
     Negative,
     Not,
     Operation,
     Or,
     Quantified,
-    Quoted,
-    Reference,
     Truth,
     Variable,
     Wildcard,
@@ -51,8 +44,6 @@ AGGREGATES = ("sum", "count", "min", "max", "average", "list", "all", "any")
 _CONDITIONS = frozenset(["and", "or", "not", "compare", "member", "handle"])
 TAKE_OPERANDS = ("length", "min", "max")
 """A misspelt name would pass as text in these, so their arguments are held to the rule for operands."""
-_CALL_SETTINGS = ("seconds", "seed")
-"""Named arguments that any module function takes."""
 _MEANT = {
     "yes": "Type true, or write the condition by itself.",
     "no": "Type false, or put `not` before the condition.",
@@ -153,7 +144,7 @@ class Resolver(Naming):
         if found is None:
             return self._builtin(form)
         span = self.span(form)
-        if is_statement(found):
+        if found.is_statement:
             return Truth(Atom(name, self.arguments(form, found, pattern=True), None, span), span)
         if found.kind == "term":
             return Construct(name, self.arguments(form, found, pattern=pattern), span)
@@ -178,7 +169,7 @@ class Resolver(Naming):
         most = len(builtin.parameters)
         least = most - builtin.optional
         if len(given) < least or (len(given) > most and not builtin.repeats):
-            wanted = f"at least {counted(least, 'argument')}" if builtin.repeats else counted(most, "argument")
+            wanted = f"at least {so_many_arguments(least)}" if builtin.repeats else so_many_arguments(most)
             wanted = f"{least} or {wanted}" if builtin.optional else wanted
             message = f"{name} takes {wanted}, but has {len(given) or 'none'} here"
             raise self.error(form, "wrong-arity", message, f"It gives {builtin.summary}.")
@@ -188,74 +179,9 @@ class Resolver(Naming):
     def _named(self, form: Form, _pattern: bool) -> Expression:
         raise self.error(form, "unknown-field", "built-in functions take their arguments in order, without names")
 
-    def _module_call(self, form: Form, _pattern: bool) -> Expression:
-        module, name = form.children[0].text, form.children[1].text[1:]
-        if module not in self.vocabulary.used:
-            if self.vocabulary.in_doubt(module):
-                raise AlreadyReported
-            known = self.vocabulary.modules()
-            hint = f"Add the line: use {module}" if module in known else self.vocabulary.suggest(module, known)
-            raise self.error(form.children[0], "unknown-module", f"this base uses no module {module}", hint)
-        functions = self.vocabulary.functions_of(module)
-        if name not in functions:
-            hint = self.vocabulary.suggest(name, functions) or f"It has: {', '.join(functions)}."
-            raise self.error(form.children[1], "undefined-name", f"{module} has no function {name}", hint)
-        function, given = functions[name], form.arguments
-        if not function.pure and not self.in_action:
-            message = f"{module}.{name} has side effects, so it can only follow `do`"
-            raise self.error(form, "impure-call", message)
-        names = [parameter.name for parameter in function.parameters if not parameter.takes_base]
-        settings = [setting for setting in _CALL_SETTINGS if setting not in names]
-        positional = sum(each.type != "named" for each in given)
-        offered = names + settings if positional < len(given) and positional <= len(names) else names[: len(given)]
-        slots = dict(zip(offered, self.placed(form, f"{module}.{name}", offered, given), strict=True))
-        args: dict[str, Expression] = {}
-        for parameter in function.parameters:
-            if parameter.takes_base:
-                args[parameter.name] = Base(parameter.annotation is Chances, self.span(form))
-            elif slot := slots.get(parameter.name):
-                args[parameter.name] = self._handed(slot, parameter)
-            elif parameter.required:
-                hint = f"Its parameters are: {', '.join(names)}."
-                raise self.error(form, "wrong-arity", f"{module}.{name} needs {parameter.name}", hint)
-        args |= {setting: self.expression(slot) for setting in settings if (slot := slots.get(setting))}
-        quotes = [arg for arg in args.values() if isinstance(arg, Quoted)]
-        self.vocabulary.bases += [(arg, quotes) for arg in args.values() if isinstance(arg, Base)]
-        return ModuleCall(module, name, tuple(args), tuple(args.values()), self.span(form))
-
-    def _handed(self, form: Form, parameter: Parameter) -> Expression:
-        if parameter.takes(Quote):
-            return self._quoted(form)
-        if parameter.takes(Path) and form.type == "STRING":
-            path = path_named(form, self.page, self.folder, has_parts=True, whole=True)
-            return File(constants.string(form, self.page), str(path.absolute()), self.span(form))
-        if parameter.takes_values:
-            named = self.declarations.get(form.text) if form.type == "NAME" else None
-            is_table = named and named.kind != "term" and (named.fields or named.kind == "relation")
-            return self._reference(form) if is_table and parameter.takes_relation else self.argument(form)
-        if not parameter.takes_relation:
-            hint = "A rule cannot work out which file to read."
-            raise self.error(form, "wrong-kind", "a file's name, in quotes, is needed here", hint)
-        return self._reference(form)
-
-    def _quoted(self, form: Form) -> Expression:
-        from askwhy.language.formulas import FormulaReader
-        from askwhy.model.formulas import free_variables
-
-        reader = FormulaReader(self, defines=False)
-        formula = reader.formula(form)
-        free = tuple(self.expression(reader.variables[name]) for name in free_variables(formula))
-        return Quoted(formula, free, self.span(form))
-
     def _logic(self, form: Form, _pattern: bool) -> Expression:
         hint = "In a rule, write `not A or B`, all(... for ...) or any(... for ...)."
         raise self.error(form, "not-a-formula", "this can only be said in a formula", hint)
-
-    def _reference(self, form: Form) -> Expression:
-        if form.type != "NAME" or self.declaration(form).kind not in ("relation", "value", "question"):
-            hint = "Write its name alone, without brackets or quotes."
-            raise self.error(form, "wrong-kind", "the name of a relation or a value is needed here", hint)
-        return Reference(form.text, self.span(form))
 
     def _access(self, form: Form, _pattern: bool) -> Expression:
         whole, field = form.children
@@ -333,7 +259,7 @@ class Resolver(Naming):
         "NAME": _word,
         "call": _call,
         "named": _named,
-        "module_call": _module_call,
+        "module_call": module_call,
         "access": _access,
         "addition": _addition,
         "operation": _operation,

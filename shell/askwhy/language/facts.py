@@ -13,7 +13,7 @@ from askwhy.language.expressions import Resolver
 from askwhy.language.forms import Form
 from askwhy.language.parser import parse_part
 from askwhy.language.plain_facts import PlainFacts
-from askwhy.language.vocabulary import is_statement, noun
+from askwhy.language.vocabulary import noun
 from askwhy.model.program import Declaration, Fact, Field
 from askwhy.model.spelling import literal, statement
 from askwhy.model.types import ANY, BOOLEAN
@@ -100,7 +100,7 @@ def _fact(resolver: Resolver, form: Form) -> Fact:
             raise takes_no_value(resolver, form, found)
         return Fact(found.name, args, None, span)
     if given is None:
-        if not is_statement(found) and found.type != BOOLEAN:
+        if not found.is_statement and found.type != BOOLEAN:
             raise needs_value(resolver, head, found)
         return Fact(found.name, args, FALSE if denied else TRUE, span)
     expected, what = found.type or BOOLEAN, statement(found.name, args)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from askwhy.errors import Error
 from askwhy.language.forms import Form
-from askwhy.language.vocabulary import counted, is_statement, noun
+from askwhy.language.vocabulary import noun, so_many_arguments
 from askwhy.model.formulas import (
     Apply,
     Connective,
@@ -76,7 +76,7 @@ class FormulaReader:
     def _statement(self, form: Form) -> Formula:
         name = form.name.text
         found = self._resolver.declarations.get(name)
-        if found is None or is_statement(found):
+        if found is None or found.is_statement:
             return Predicate(name, self._arguments(form, "statement"))
         if found.kind in ("value", "question") and found.type == BOOLEAN:
             return Equal(self._term(form), Const(TRUE))
@@ -97,7 +97,7 @@ class FormulaReader:
         if kind not in ("NAME", "call"):
             raise self._misfit(form, "a formula's arguments are variables, constants and functions of those")
         found = resolver.declarations.get(form.name.text)
-        if found and (is_statement(found) or found.kind in ("function", "task")):
+        if found and (found.is_statement or found.kind in ("function", "task")):
             message = f"{found.name} is {noun(found)}, so it cannot be an argument in a formula"
             raise resolver.error(form, "wrong-kind", message, _BY_A_RULE)
         return Apply(form.name.text, self._arguments(form, "function"))
@@ -133,5 +133,5 @@ class FormulaReader:
         if first.role != role:
             raise resolver.error(form, "wrong-kind", f"{name} is a {first.role}, so it cannot be a {role} here", hint)
         if first.arity != arity:
-            message = f"{name} takes {counted(first.arity, 'argument')}, but has {arity or 'none'} here"
+            message = f"{name} takes {so_many_arguments(first.arity)}, but has {arity or 'none'} here"
             raise resolver.error(form, "wrong-arity", message, hint)

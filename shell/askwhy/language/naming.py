@@ -9,7 +9,7 @@ from pathlib import Path
 
 from askwhy.errors import Error
 from askwhy.language.forms import Form, Page
-from askwhy.language.vocabulary import AlreadyReported, Vocabulary, counted
+from askwhy.language.vocabulary import AlreadyReported, Vocabulary, so_many_arguments
 from askwhy.model.program import Declaration
 
 
@@ -78,7 +78,7 @@ class Naming:
             hint = f"That is how it is first used, at {found.span}."
         if given > len(fields) and re.search(r"\d,\d{3}\b", self.page.written(form)):
             hint = "Write thousands without a comma: 1000 or 1_000."
-        message = f"{name} takes {counted(len(fields), 'argument')}, but has {given or 'none'} here"
+        message = f"{name} takes {so_many_arguments(len(fields))}, but has {given or 'none'} here"
         return self.error(form, "wrong-arity", message, hint)
 
     def refuse_forgotten_marks(self, stated: Set[str]) -> None:

@@ -8,6 +8,7 @@ from askwhy.contract import ModuleFunction, Modules
 from askwhy.errors import Error, did_you_mean
 from askwhy.model.program import Declaration, Symbol
 from askwhy.model.syntax import Base, Quoted
+from askwhy.model.wording import counted
 
 MAX_SUGGESTIONS = 50
 """Each searches every name, so a text with thousands of errors gets them for its first ones only."""
@@ -26,13 +27,8 @@ def noun(declaration: Declaration) -> str:
     return f"a {declaration.kind}"
 
 
-def is_statement(declaration: Declaration) -> bool:
-    """Whether it is true or false, rather than having a value."""
-    return declaration.kind == "relation" or (declaration.kind == "question" and declaration.type is None)
-
-
-def counted(number: int, thing: str) -> str:
-    return f"{number or 'no'} {thing}{'' if number == 1 else 's'}"
+def so_many_arguments(number: int) -> str:
+    return counted(number, "argument") if number else "no arguments"
 
 
 class Vocabulary:

@@ -45,6 +45,11 @@ class Declaration:
     optional: bool = False
     """Of a relation that the base only declares: a case need not give it."""
 
+    @property
+    def is_statement(self) -> bool:
+        """Whether it is true or false, rather than having a value."""
+        return self.kind == "relation" or (self.kind == "question" and self.type is None)
+
     @cached_property
     def field_names(self) -> tuple[str, ...]:
         if self.kind != "term" or self.wording is None:

@@ -15,6 +15,7 @@ from askwhy.engine.explain.work import Stance, Work
 from askwhy.goals.node import Node, Status
 from askwhy.model.syntax import And, Atom, Compare, Condition, Lookup, Not, Or, Quantified, Variable
 from askwhy.model.unknown import Unknown
+from askwhy.model.wording import counted
 
 Premises = Mapping[int, Claim]
 
@@ -236,7 +237,7 @@ class Conditions:
             children = [self.whole(quantified.over, given, stance._replace(wanted=False))]
             return Node("not", status, f"{text}, as there is no such case", children)
         if len(shown) < len(cases):
-            children.append(note(status, f"and {wording.counted(len(cases) - len(shown), 'more case')}"))
+            children.append(note(status, f"and {counted(len(cases) - len(shown), 'more case')}"))
         return Node("all", status, text, children)
 
     def _case(

@@ -17,7 +17,7 @@ from askwhy.language.scopes import NO_NAMES
 from askwhy.model.program import Conclusion, Goal, Reaction, Rule
 from askwhy.model.syntax import Condition, Holds, Lookup
 from askwhy.model.unknown import Unknown, Verdict, open_questions
-from askwhy.model.wording import and_more
+from askwhy.model.wording import and_more, counted
 
 _MOST_ANSWERS = 20
 _MOST_SAID = 5
@@ -51,7 +51,7 @@ def query_root(opener: Opener, condition: Condition) -> Node:
 def _answers(claim: str, children: list[Node], count: int) -> Node:
     if count > len(children):
         children.append(note("true", f"and {count - len(children):,} more; name one to see how it holds"))
-    return Node("or", "true", f"{claim}, in {wording.counted(count, 'way')}", dict.fromkeys(children))
+    return Node("or", "true", f"{claim}, in {counted(count, 'way')}", dict.fromkeys(children))
 
 
 def goal_root(opener: Opener, goal: Goal, *, open_rows: bool = False) -> Node:

@@ -23,7 +23,7 @@ from askwhy.language.scopes import variables
 from askwhy.model import syntax
 from askwhy.model.program import Method
 from askwhy.model.syntax import And, Atom, Compare, Condition, Holds, Member, walk
-from askwhy.model.wording import and_more
+from askwhy.model.wording import and_more, counted
 
 if TYPE_CHECKING:
     from askwhy.engine.reasoner import Reasoner
@@ -243,7 +243,7 @@ class _Inquest:
             methods = [each for each in self._reasoner.store.program.methods if each.name == call.task.name]
             node.children += [self._unmatched(method, call) for method in methods if method not in call.matches]
         if unshown := sum(call.matches.values()) - (1 if is_brief else len(attempts)):
-            node.children.append(note("false", f"{wording.counted(unshown, 'other way')} failed too"))
+            node.children.append(note("false", f"{counted(unshown, 'other way')} failed too"))
         return node
 
     def _unmatched(self, method: Method, call: Call) -> Node:

@@ -197,7 +197,3 @@ def case(bindings: Bindings, given: Bindings) -> str:
     }
     simple = {name: value for name, value in own.items() if type(value) is not Term}
     return ", ".join(f"{spaced(name)} = {spell(value, True)}" for name, value in (simple or own).items())
-
-
-def counted(number: int, thing: str, things: str = "") -> str:
-    return f"{number:,} {thing if number == 1 else things or thing + 's'}"

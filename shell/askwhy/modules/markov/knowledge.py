@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from math import prod
 
+from networkx.utils import UnionFind
+
 from askwhy.contract import Context, Knowledge
 from askwhy.errors import InputError, Span
 from askwhy.language.printer import show_formula
@@ -163,25 +165,19 @@ def _concluded(formula: Formula) -> Iterator[str]:
 
 def _sorts(laws: Sequence[Law]) -> dict[str, tuple[str, ...]]:
     """Argument places that a variable joins have one sort."""
-    leaders: dict[str, str] = {}
-
-    def leader(place: str) -> str:
-        while (above := leaders.setdefault(place, place)) != place:
-            leaders[place] = leaders[above]
-            place = above
-        return place
-
+    joined: UnionFind[str] = UnionFind()
     places: dict[str, list[str]] = {}
     for number, law in enumerate(laws):
         for atom in law.atoms:
             places[atom.name] = [f"argument {at + 1} of {atom.name}" for at in range(len(atom.args))]
             for place, arg in zip(places[atom.name], atom.args, strict=True):
                 if isinstance(arg, Var):
-                    leaders[leader(f"{number}?{arg.name}")] = leader(place)
+                    joined.union(place, f"{number}?{arg.name}")
         for each in law.equalities:
             if isinstance(each.left, Var) and isinstance(each.right, Var):
-                leaders[leader(f"{number}?{each.left.name}")] = leader(f"{number}?{each.right.name}")
-    return {name: tuple(map(leader, own)) for name, own in places.items()}
+                joined.union(f"{number}?{each.left.name}", f"{number}?{each.right.name}")
+    called = {joined[place]: place for own in places.values() for place in own}
+    return {name: tuple(called[joined[place]] for place in own) for name, own in places.items()}
 
 
 def statements_text(laws: Sequence[Law]) -> str:

@@ -39,19 +39,15 @@ class Open(NamedTuple):
     outcomes: Sequence[Formula] | None
 
 
-def _is_statement(declaration: Declaration) -> bool:
-    return declaration.kind == "relation" or (declaration.kind == "question" and declaration.type is None)
-
-
 def _said(declaration: Declaration, row: Row) -> Formula:
     terms = tuple(map(term_of, row))
-    if _is_statement(declaration):
+    if declaration.is_statement:
         return Predicate(declaration.name, terms)
     return Equal(Apply(declaration.name, terms[:-1]), terms[-1])
 
 
 def _outcomes(declaration: Declaration, args: Row) -> list[Formula] | None:
-    if _is_statement(declaration):
+    if declaration.is_statement:
         said = _said(declaration, args)
         return [said, Negation(said)] if declaration.kind == "question" else [said]
     return [_said(declaration, (*args, choice)) for choice in _choices(declaration.type)] or None
@@ -137,9 +133,9 @@ class Known:
             return
         is_question = declaration.kind == "question"
         said = [_said(declaration, row) for row in rows]
-        if rows and not _is_statement(declaration):
+        if rows and not declaration.is_statement:
             self.worked_out.setdefault(declaration.name, []).extend(rows)
-        if is_question and _is_statement(declaration) and not rows:
+        if is_question and declaration.is_statement and not rows:
             said = [Negation(_said(declaration, args))]
         self.premises += [Premise("answer" if is_question else "fact", each) for each in said]
 
