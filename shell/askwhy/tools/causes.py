@@ -47,8 +47,8 @@ class _Version:
                 self.rules[name][frozenset(map(show, rule.body)), show(conclusion), rule.priority] = rule
         for name, uncertain in kb.program.chancy.items():
             for rule in (rule for rule in uncertain if rule.name):
-                parts = filter(None, (*rule.body, *rule.conclusions, rule.probability))
-                self.rules[name][frozenset(map(show, parts))] = rule
+                written = filter(None, (*rule.body, *rule.conclusions, rule.probability))
+                self.rules[name][frozenset(map(show, written))] = rule
         self.formulas = {(each.formula, each.weight): each.name for each in kb.program.formulas}
         for reaction in kb.program.reactions:
             parts = kb.analysis.dependencies.reaction_parts(reaction)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from askwhy.errors import did_you_mean
-from askwhy.language.printer import show
+from askwhy.language.printer import show, show_formula
 from askwhy.model.formulas import Axiom
 from askwhy.model.program import Declaration, Method, Reaction, Rule
 from askwhy.model.syntax import Add, Change, Constant, Remove
@@ -83,7 +83,10 @@ def statement_lines(statements: Sequence[_Listed | Declaration]) -> Iterator[Lin
             yield []
         if span:
             yield [styled(f"# {Path(span.source.name).name}, line {span.line}", "dim")]
-        text = span.text if span and not getattr(each, "table", None) else show(each)
+        if span and not getattr(each, "table", None):
+            text = span.text
+        else:
+            text = show_formula(each.formula) if isinstance(each, Axiom) else show(each)
         yield from map(coloured, text.split("\n"))
 
 
