@@ -6,10 +6,10 @@ from fractions import Fraction
 from pathlib import Path
 
 import pytest
-from askwhy.cli.learn import learn
 from click.testing import CliRunner
 
 import askwhy
+from askwhy.cli.learn import learn
 
 MODELS = Path(__file__).parent / "models"
 ROWS = [
@@ -94,6 +94,18 @@ def test_saving_destroys_no_table(tmp_path):
     assert (tmp_path / "fruit.csv").read_text() == "a,b\n"
 
 
+def test_columns_that_a_model_does_not_use_are_passed_on_unread(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("t.csv").write_text(",score,rate,size,kind\n0,1e3,5%,1.50,a\n1,1.0,#REF!,9,b\n")
+    model = askwhy.train("t.csv", "neighbours", k=1, ignore=["score", "rate"])
+    model.save("model.json")
+    assert model.test("t.csv").accuracy == 1
+    assert CliRunner().invoke(learn, ["predict", "model.json", "t.csv"]).stdout.splitlines()[:2] == [
+        ",input_score,rate,size,kind,prediction,score,unused",
+        "0,1e3,5%,1.50,a,a,1,",
+    ]
+
+
 def test_the_commands_train_test_and_predict(tmp_path, monkeypatch):
     def run(line):
         result = CliRunner().invoke(learn, line.split(), catch_exceptions=False)
@@ -107,7 +119,7 @@ def test_the_commands_train_test_and_predict(tmp_path, monkeypatch):
     assert json.loads(Path("model.json").read_text())["settings"] == {"hidden": [4, 3]}
     run("train old.csv --kind neighbours --set k=1 --set scaled=false -o model.json")
     assert run("predict model.json new.csv").splitlines()[1:] == [
-        "BIG,7.5,big,1,",
+        'BIG,"7,5",big,1,',
         "huge,99,big,1,",
         "'=small,0,'=small,1,",
     ]

@@ -185,6 +185,14 @@ def test_any_table_gives_a_base_that_batch_runs_to_the_same_predictions(seed):
     assert list(map(learned.predict, cases)) == learned.predictions
 
 
+def test_spellings_that_batch_takes_for_one_are_one_and_a_target_may_be_called_reason():
+    table = saved(["job", "reason"], [("part time", "OK"), ("Part  time", "ok"), ("part_time", "ok"), ("none", "hold")])
+    learned = askwhy.learn_rules(table, "reason")
+    askwhy.batch(learned.kb, table, "out.csv")
+    with open("out.csv", encoding="utf-8") as file:
+        assert [row["goal_reason"] for row in csv.DictReader(file)] == learned.predictions == ["ok", "ok", "ok", "hold"]
+
+
 def test_support_and_accuracy_are_what_the_conditions_give():
     random = Random(2)
     rows = [{"x": random.randrange(20), "k": random.choice("abc")} for _ in range(200)]

@@ -90,7 +90,7 @@ class Model:
     def predict_all(self, table: Any, *, progress: Progress = None) -> list[Prediction]:
         """A prediction for each row, made in one batch."""
         context = Context(math.inf, progress=progress)
-        data = table_of(context, table, self.columns[0])
+        data = table_of(context, table, self.columns[0], only=self.columns)
         if not data.size:
             return []
         batch = self.learner.predict(context, self.learner.inputs.of_table(data))

@@ -77,7 +77,7 @@ def train(table: str, options: dict[str, Any], output: Path) -> None:
     with Progress("Training") as progress:
         model = learners.train(table, progress=progress.update, **options)
         model.save(output)
-    say(f"Saved {output}: {model.learner.description()}.")
+    say(f"Saved {output}: {model.target} by {model.learner.description()}.")
 
 
 @click.command()
@@ -138,26 +138,33 @@ def predict(model: str, cases: str, why: int | None, as_json: bool) -> None:
     from askwhy.model.spelling import plain
     from askwhy.model.values import from_python, to_python
     from askwhy.modules.learners.training import table_of
+    from askwhy.tables.cells import cell_text
     from askwhy.tables.writing import csv_line
+    from askwhy.tools.batching import set_apart
 
     with Progress("Predicting") as progress:
         opened = Model.open(model)
-        data = table_of(Context(float("inf"), progress=progress.update), cases, opened.columns[0])
+        data = table_of(Context(float("inf"), progress=progress.update), cases, opened.columns[0], only=opened.columns)
         if why and why > data.size:
             raise click.BadParameter(f"{cases} has only {data.size:,}", param_hint="--why")
         found = opened.predict_all(data, progress=progress.update)
     if why:
         say(found[why - 1].explain().render("json" if as_json else "text"))
         return
-    names = [each.name for each in data.columns]
+    names = [name for name, _ in data.written]
+    rows = [list(map(cell_text, row)) for row in zip(*(cells for _, cells in data.written), strict=True)]
     if as_json:
-        given = [dict(zip(names, to_python(data.row(row)), strict=True)) for row in range(data.size)]
+        used = [each.name for each in data.columns]
+        given = [
+            dict(zip([*names, *used], [*row, *to_python(data.row(at))], strict=True)) for at, row in enumerate(rows)
+        ]
         results = [{"prediction": each.value, "score": each.score, "unused": each.unused} for each in found]
         print_json([{"case": case, **result} for case, result in zip(given, results, strict=True)])
         return
-    lines = [csv_line([*names, "prediction", "score", "unused"])]
-    for row, each in enumerate(found):
+    added = ["prediction", "score", "unused"]
+    lines = [csv_line([*set_apart(names, added), *added])]
+    for row, each in zip(rows, found, strict=True):
         score = None if each.score is None else f"{each.score:.4g}"
-        cells = *data.row(row), from_python(each.value), score, "; ".join(each.unused)
+        cells = *row, from_python(each.value), score, "; ".join(each.unused)
         lines.append(csv_line("" if cell is None else plain(cell) for cell in cells))
     click.echo("".join(lines), nl=False)

@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 Listener = Callable[[int, int | None], None]
 """Is told how many cases are done, and about how many there are if that can be told."""
 
+_NOTES = ("missing", "reason", "error")
+
 
 class Writer(Protocol):
     def write(self, text: str, /) -> object: ...
@@ -71,7 +73,7 @@ def batch(
         # An earlier file of results survives if the work cannot even start.
         first = list(islice(results, 1))
         out = stack.enter_context(writing_to(output, cases, kb))
-        added = [*map(goal_text, chosen), "missing", "reason", "error"]
+        added = [*set_apart(list(map(goal_text, chosen)), _NOTES, "goal"), *_NOTES]
         out.write("[" if json else csv_line([*set_apart(file.table.header, added), *added]))
         for text, part in chain(first, results):
             out.write(text.removeprefix(",") if json and not total.cases else text)
@@ -83,13 +85,13 @@ def batch(
     return total
 
 
-def set_apart(header: Sequence[str], added: Sequence[str]) -> list[str]:
-    """The input's column names, with `input_` before any that the results use too."""
+def set_apart(header: Sequence[str], added: Sequence[str], mark: str = "input") -> list[str]:
+    """Column names, with a mark before any that the results use too."""
     results, names = set(map(name_key, added)), []
     for name in header:
         if name_key(name) in results:
             while name in header or name in names:
-                name = f"input_{name}"
+                name = f"{mark}_{name}"
         names.append(name)
     return names
 

@@ -37,6 +37,8 @@ _SHAPES = str.maketrans("23456789", "11111111")
 class Dataset(NamedTuple):
     name: str
     columns: tuple[Column, ...]
+    written: Sequence[tuple[str, Sequence[Cell]]] = ()
+    """Each heading with its cells as they came, if the table was read for some of its columns only."""
 
     @property
     def size(self) -> int:
@@ -68,11 +70,16 @@ class Dataset(NamedTuple):
 
 
 def read_dataset(
-    source: Any, target: str | None = None, ignore: Iterable[str] = (), check: Callable[[str], None] | None = None
+    source: Any,
+    target: str | None = None,
+    ignore: Iterable[str] = (),
+    check: Callable[[str], None] | None = None,
+    only: Sequence[str] = (),
 ) -> Dataset:
     """The columns of a `Relation`, a path, a data frame, or a list of mappings, except those to `ignore`.
 
     `target` helps to find a file's header. A relation's rows come sorted, since facts have no order.
+    If `only` names columns, a table's others are not read, so nothing in them is an error.
     """
     if hasattr(source, "finder"):
         return _from_relation(source).without(ignore)
@@ -81,7 +88,7 @@ def read_dataset(
     else:
         opened = nullcontext(frame_table(source) if hasattr(source, "columns") else _records(source))  # type: ignore[assignment]
     with opened as table, collector_paused():
-        return _from_table(table, ignore, check or (lambda doing: None))
+        return _from_table(table, ignore, only, check or (lambda doing: None))
 
 
 def _from_relation(relation: Relation) -> Dataset:
@@ -108,13 +115,13 @@ def _records(records: Any) -> Table:
     return Table(sheet, list(map(str, keys)), 0, Shape(len(keys), None))
 
 
-def _from_table(table: Table, ignore: Iterable[str], check: Callable[[str], None]) -> Dataset:
+def _from_table(table: Table, ignore: Iterable[str], only: Sequence[str], check: Callable[[str], None]) -> Dataset:
     origin = table.sheet.origin
     cells, lines = _cells(table, check)
     # Columns without a name, such as the row numbers that pandas writes, are left out.
     empty = [column_of_values(name, ()) for name in table.header]
     named = Dataset(os.path.basename(origin.file), tuple(each for each in empty if each.name)).without(ignore)
-    wanted = set(map(id, named.columns))
+    wanted = set(map(id, map(named.column, only) if only else named.columns))
     positions = [position for position, each in enumerate(empty) if id(each) in wanted]
     style = _style(table, [cells[position] for position in positions])
     columns = []
@@ -127,7 +134,7 @@ def _from_table(table: Table, ignore: Iterable[str], check: Callable[[str], None
             line = lines[cells[position].index(bad.cell)]
             message = f"{origin.place(line, name)}: {bad.error.message}"
             raise origin.error(bad.error.code, message, bad.error.hint, line, position) from None
-    return named._replace(columns=tuple(columns))
+    return Dataset(named.name, tuple(columns), list(zip(table.header, cells, strict=True)) if only else ())
 
 
 def _cells(table: Table, check: Callable[[str], None]) -> tuple[list[list[Cell]], list[int]]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -54,7 +54,9 @@ def cell_value(cell: Any) -> Value:
     return "" if cell is None or cell is UNKNOWN or (isinstance(cell, float) and cell != cell) else from_python(cell)
 
 
-def table_of(context: Context, source: Any, column: str | None, ignore: Iterable[str] = ()) -> Dataset:
+def table_of(
+    context: Context, source: Any, column: str | None, ignore: Iterable[str] = (), only: Sequence[str] = ()
+) -> Dataset:
     """A column's name helps to find a file's header. Python's lists and arrays stay whole, as pictures must."""
     if isinstance(source, Dataset):
         return source
@@ -62,7 +64,7 @@ def table_of(context: Context, source: Any, column: str | None, ignore: Iterable
     if not isinstance(first, Mapping) or not any(
         isinstance(cell, list | tuple | np.ndarray) for cell in first.values()
     ):
-        return read_dataset(source, column, ignore, context.check)
+        return read_dataset(source, column, ignore, context.check, only)
     cells = {str(name): [cell_value(row.get(name)) for row in source] for name in first}
     return Dataset("the table", tuple(map(column_of_values, cells, cells.values()))).without(ignore)
 
@@ -178,7 +180,7 @@ def tested(context: Context, learner: Learner, source: Any) -> Confusion | Misse
     if not learner.targets:
         raise _untestable(type(learner))
     name = learner.about.target
-    data = _answered(table_of(context, source, name), name)
+    data = _answered(table_of(context, source, name, only=[name, *learner.inputs.names]), name)
     target = data.column(name)
     if learner.classes:
         # The table's own spellings of the classes, and then those that the learner never saw.
