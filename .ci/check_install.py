@@ -1,4 +1,4 @@
-"""Installs the last commit as a stranger would, from a wheel and from a git URL, and consults a base with each."""
+"""Installs the last commit as a stranger would, from a wheel and from a git URL, and tries both without extras."""
 
 import subprocess
 import sys
@@ -30,6 +30,11 @@ def check_consultation(folder, requirement):
         sys.exit(f"Installed from {requirement}, the consultation gave:\n{screen}")
 
 
+def check_without_extras(folder):
+    (folder / "work").mkdir()
+    run(folder / "bin" / "python", CHECKOUT / ".ci" / "bare_install.py", cwd=folder / "work", timeout=600)
+
+
 def main(scratch):
     url = f"git+{CHECKOUT.as_uri()}"
     run(sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", scratch, url)
@@ -37,7 +42,8 @@ def main(scratch):
     check_contents(wheel)
     check_consultation(scratch / "from-wheel", wheel)
     check_consultation(scratch / "from-git", url)
-    print("The wheel has the tracked files, and both installs consult zoo.")
+    check_without_extras(scratch / "from-wheel")
+    print("The wheel has the tracked files, both installs consult zoo, every base runs, and each extra names itself.")
 
 
 if __name__ == "__main__":
