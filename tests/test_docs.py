@@ -1,13 +1,17 @@
 """The manual's examples run, and its links lead somewhere. tests/docs/examples.py says how to write an example."""
 
 import re
+import tomllib
 from pathlib import Path
 
 import pytest
 from markdown_it import MarkdownIt
 
 import askwhy
+from askwhy.cli.table import COMMANDS
 from askwhy.model.builtins import BUILTINS
+from askwhy.modules import BUILT_IN
+from askwhy.repl.command import sections
 from tests.docs.examples import run_page
 
 ROOT = Path(__file__).parent.parent
@@ -43,6 +47,28 @@ def test_links(page):
 def test_the_reference_has_every_built_in_function():
     reference = (ROOT / "docs" / "language.md").read_text(encoding="utf-8")
     assert [name for name in BUILTINS if f"`{name}(" not in reference] == []
+
+
+@pytest.mark.parametrize(
+    ("page", "names"),
+    [
+        ("README.md", tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["optional-dependencies"]),
+        ("docs/api.md", askwhy.__all__),
+        ("docs/bases.md", askwhy.bundled()),
+        ("docs/commands.md", [name for section in COMMANDS.values() for name in section]),
+        ("docs/modules.md", BUILT_IN),
+        ("docs/shell.md", [each.name for section in sections().values() for each in section]),
+    ],
+    ids=["extras", "python", "bases", "commands", "modules", "shell"],
+)
+def test_a_list_leaves_nothing_out(page, names):
+    text = (ROOT / page).read_text(encoding="utf-8")
+    assert [name for name in names if not re.search(rf"`(askwhy\.)?{name}[` (]", text)] == []
+
+
+def test_the_readme_leads_to_every_page():
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
 
 
 @pytest.mark.parametrize(
