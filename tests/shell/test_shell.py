@@ -182,6 +182,12 @@ def test_reload_keeps_facts_answers_and_typed_rules_and_names_what_it_drops(caps
     assert list(running.session.query("total = ?t")) == [{"t": 110}]
 
 
+def test_loading_counts_formulas_and_what_is_uncertain():
+    text = "fact a, b with probability 0.5  rule: if a then c  rule: if b then d  formula: e or f  formula: g"
+    counts = "1 rule, 1 uncertain rule, 2 formulas, 1 fact, 1 uncertain fact"
+    assert lines(f"load {base(text)}") == [f"Loaded base.kb: {counts}."]
+
+
 def test_a_base_that_does_not_load_stops_a_script():
     result = askwhy(base("fact ("), input="help\n")
     assert (result.exit_code, result.stdout) == (2, "")
