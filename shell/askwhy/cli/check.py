@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import click
 
-from askwhy.cli.options import json_option, load_option, open_base
+from askwhy.cli.options import json_option, load_option, open_base, seconds_option
 from askwhy.cli.output import print_json, say
 from askwhy.errors import LoadError
 from askwhy.repl.progress import Progress
@@ -18,13 +18,7 @@ from askwhy.tools.findings import DEFAULT_SECONDS, Finding
 @click.argument("name", metavar="KB")
 @load_option
 @click.option("--deep", is_flag=True, help="Also look for conflicts, gaps and dead rules in all possible cases (z3).")
-@click.option(
-    "--seconds",
-    type=click.FloatRange(min=0, min_open=True),
-    default=DEFAULT_SECONDS,
-    metavar="S",
-    help="The time that --deep may take.",
-)
+@seconds_option(DEFAULT_SECONDS, "The time that --deep may take.")
 @json_option
 def check(name: str, tables: Sequence[tuple[str, str]], deep: bool, seconds: float, as_json: bool) -> None:
     """Find errors and likely mistakes in a base.

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from askwhy.cli.options import json_option, seconds_option
+from askwhy.cli.options import decorated, json_option, seconds_option
 from askwhy.cli.output import print_json, say
 from askwhy.modules.learners.recipe import KINDS
 from askwhy.repl.progress import Progress
@@ -41,7 +41,7 @@ def _with_training(callback: Callable[..., None]) -> Callable[..., None]:
         options = {name: value for name, value in given.items() if value not in (None, ())}
         callback(options=options | dict(map(_setting, settings)), **others)
 
-    return functools.reduce(lambda command, option: option(command), reversed(_TRAINING_OPTIONS), reading)
+    return decorated(reading, _TRAINING_OPTIONS)
 
 
 def _setting(text: str) -> tuple[str, Any]:

@@ -75,7 +75,7 @@ _LIMIT_OPTIONS = [
 ]
 
 
-def _decorated(callback: Callback, decorators: Sequence[Callable[[Callback], Callback]]) -> Callback:
+def decorated(callback: Callback, decorators: Sequence[Callable[[Callback], Callback]]) -> Callback:
     for decorator in reversed(decorators):
         callback = decorator(callback)
     return callback
@@ -97,7 +97,7 @@ def with_base(callback: Callback) -> Callback:
     def loading(kb: str, tables: Sequence[tuple[str, str]], **others: Any) -> None:
         callback(kb=open_base([kb], tables), **others)
 
-    return _decorated(loading, [click.argument("kb"), load_option])
+    return decorated(loading, [click.argument("kb"), load_option])
 
 
 def with_limits(callback: Callback) -> Callback:
@@ -107,12 +107,12 @@ def with_limits(callback: Callback) -> Callback:
     def limited(seconds: float | None, max_depth: int, max_facts: int, max_firings: int, **others: Any) -> None:
         callback(limits=Limits(max_depth, max_facts, max_firings, seconds), **others)
 
-    return _decorated(limited, _LIMIT_OPTIONS)
+    return decorated(limited, _LIMIT_OPTIONS)
 
 
 def with_case(callback: Callback) -> Callback:
     """Add `--given` and `--case`, and pass them as `given` and `case` for `open_session`."""
-    return _decorated(callback, _CASE_OPTIONS)
+    return decorated(callback, _CASE_OPTIONS)
 
 
 def with_session(callback: Callback) -> Callback:

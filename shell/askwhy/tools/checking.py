@@ -6,7 +6,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from askwhy.api.base import check_is_base
-from askwhy.errors import Error, printable
+from askwhy.errors import printable
+from askwhy.model.extras import from_extra
 from askwhy.tools.findings import DEFAULT_SECONDS, Finding, in_text_order
 from askwhy.tools.lint import lint
 
@@ -66,12 +67,9 @@ def check(
     findings = lint(kb)
     if not deep:
         return CheckReport(findings)
-    try:
-        from askwhy.tools.deep import prove
-    except ModuleNotFoundError as error:
-        if error.name != "z3":
-            raise
-        raise Error("missing-extra", "a deep check needs z3", None, "Install it: pip install 'askwhy[z3]'") from None
+    from_extra("z3", "z3", "a deep check")
+    from askwhy.tools.deep import prove
+
     proved = prove(kb, seconds, progress)
     with_cases = {(each.code, each.rule) for each in proved.findings}
     findings = [each for each in findings if (each.code, each.rule) not in with_cases]
