@@ -12,9 +12,10 @@ from askwhy.errors import Error, LimitError, RuleError
 from askwhy.model.program import Method
 from askwhy.model.spelling import literal
 from askwhy.model.unknown import Unknown
-from askwhy.model.values import Value, to_python
+from askwhy.model.values import Term, Value, measure, to_python
 
 _SHOWN = 80
+_MOST_INNER_ITEMS = 100_000
 _TYPE_HINT = "Arithmetic needs numbers, and < or > needs two values of one type."
 
 
@@ -39,7 +40,7 @@ def located(error: Exception) -> Exception:
     known = {
         name: value
         for name, value in bindings.items()
-        if name.isidentifier() and value is not False and type(value) is not Unknown
+        if name.isidentifier() and value is not False and type(value) is not Unknown and _is_small(value)
     }
     shown = ", ".join(f"?{name} = {_shortened(literal(value, bare_words=False))}" for name, value in known.items())
     kind = "method" if isinstance(place.rule, Method) else "rule"
@@ -56,6 +57,15 @@ def located(error: Exception) -> Exception:
     result.bindings = {name: to_python(value) for name, value in known.items()}
     result.__cause__, result.__suppress_context__ = error.__cause__, True
     return result
+
+
+def _is_small(value: Value) -> bool:
+    """A value that has doubled again and again would take minutes to write out."""
+    parts = value.args if type(value) is Term else value if type(value) is tuple else ()
+    try:
+        return measure(parts)[1] - len(parts) <= _MOST_INNER_ITEMS
+    except LimitError:
+        return False
 
 
 def _shortened(text: str) -> str:

@@ -14,7 +14,7 @@ from askwhy.errors import LimitError, RuleError
 from askwhy.model.limits import MAX_DIGITS, MAX_LENGTH
 from askwhy.model.spelling import literal, plain
 from askwhy.model.types import ANY, BOOLEAN, DATE, INTEGER, LIST, NUMBER, TEXT, Type
-from askwhy.model.values import FALSE, TRUE, Row, Value, exact, nesting, sort_key, too_many_digits
+from askwhy.model.values import FALSE, TRUE, Row, Value, exact, measure, sort_key, too_many_digits
 
 _FLAT = frozenset([str, int, Fraction, date])
 _SURELY = {"text": str, "integer": int, "number": int, "list": tuple, "date": date}
@@ -226,7 +226,7 @@ def _test(holds: Callable[[str, str], bool]) -> Callable[[str, str], Value]:
 def make_list(items: Row, tail: Value = ()) -> Row:
     """`[items | tail]`, within the limits."""
     if not _FLAT.issuperset(map(type, items)):
-        nesting(items)
+        measure(items)
     if type(tail) is not tuple or len(tail) >= MAX_LENGTH:
         within_length(len(items) + len(LIST.check(tail, "the tail of a list")))
     return (*items, *tail)

@@ -13,7 +13,10 @@ MAX_DIGITS = 4_000
 """Digits in a number, or in either part of a fraction."""
 
 MAX_LENGTH = 10_000_000
-"""Items in a computed list, and characters in a computed text."""
+"""Items in a computed list or term, with those of its parts, and characters in a computed text."""
+
+MAX_FLOAT = 1e100
+"""A coordinate, a reward or a learned weight, so that sums and products of them stay finite."""
 
 MAX_TRIALS = 20_000
 """Sets of answers that are run one by one to find what would change an outcome."""
@@ -62,8 +65,6 @@ MAX_SOLUTIONS = 100_000
 
 MAX_CPSAT_COMBINATIONS = 1_000_000
 """Of the values of one constraint."""
-
-MAX_MAP_COORDINATE = 1e100
 
 MAX_DRAWING_COORDINATE = 10**15
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 import numbers
 from collections.abc import Iterable
 from datetime import date, datetime, time
-from decimal import Decimal
+from decimal import Context, Decimal, Inexact
 from enum import Enum
 from fractions import Fraction
+from math import log
 from typing import Any, NoReturn, TypeAlias
 
 from askwhy.errors import Error, InputError, LimitError
-from askwhy.model.limits import MAX_DIGITS, MAX_NESTING
+from askwhy.model.limits import MAX_DIGITS, MAX_LENGTH, MAX_NESTING
 
 Value: TypeAlias = Any
 """A str, int, Fraction, date, `Boolean`, `Term`, or a tuple of values (a list in the language)."""
@@ -20,6 +21,9 @@ Row: TypeAlias = tuple[Value, ...]
 
 NUMBER_CEILING = 10**MAX_DIGITS
 NUMBER_FLOOR = -NUMBER_CEILING
+_EXACTLY = Context(prec=5 * MAX_DIGITS, traps=[Inexact])
+"""No longer decimal reduces to a fraction within the limit, and converting one to find that out takes minutes."""
+_WORTH_KNOWING = 64
 SURELY_FEW_BITS = NUMBER_CEILING.bit_length()
 
 
@@ -73,13 +77,13 @@ class WordedFields(tuple[str, ...]):
 class Term:
     """Structured data: a constructor's name and its arguments. `term["x"]` reads a field."""
 
-    __slots__ = ("_hash", "args", "depth", "fields", "name")
+    __slots__ = ("_hash", "args", "depth", "fields", "name", "size")
 
     def __init__(self, name: str, args: Iterable[Value], fields: tuple[str, ...] = ()) -> None:
         self.name = name
         self.args = tuple(args)
         self.fields = fields
-        self.depth = nesting(self.args)
+        self.depth, self.size = measure(self.args)
         self._hash = hash((name, self.args))
 
     def __hash__(self) -> int:
@@ -100,17 +104,30 @@ class Term:
         return Term, (self.name, self.args, self.fields)
 
 
-def nesting(items: Row) -> int:
-    """How many levels of lists and terms a list has; an error past the limit."""
-    depth = 0
+def measure(items: Row, known: dict[int, tuple[int, int]] | None = None) -> tuple[int, int]:
+    """A list's levels of lists and terms, and the items in all of them; an error past the limits.
+
+    A part that stands twice counts twice, as it does when the list is hashed or written, but is walked once.
+    """
+    depth, size = 0, len(items)
     for item in items:
         if type(item) is Term:
-            depth = max(depth, item.depth)
+            levels, count = item.depth, item.size
         elif type(item) is tuple:
-            depth = max(depth, nesting(item))
+            known = {} if known is None else known
+            levels, count = known.get(id(item)) or measure(item, known)
+            if count > _WORTH_KNOWING:
+                known[id(item)] = levels, count
+        else:
+            continue
+        size += count
+        if levels > depth:
+            depth = levels
     if depth >= MAX_NESTING:
         raise _too_deep()
-    return depth + 1
+    if size > MAX_LENGTH:
+        raise LimitError("limit-length", f"a list or a term may have at most {MAX_LENGTH:,} items, with its parts'")
+    return depth + 1, size
 
 
 def _too_deep() -> LimitError:
@@ -128,7 +145,10 @@ def exact(number: int | Fraction | Decimal) -> int | Fraction:
             raise InputError("not-a-number", f"{number} is not a number", None, "Use None for a missing answer.")
         if number and abs(number.adjusted()) > MAX_DIGITS:
             raise too_many_digits()
-        number = Fraction(number)
+        try:
+            number = Fraction(_EXACTLY.plus(number))
+        except Inexact:
+            raise too_many_digits() from None
     numerator, denominator = number.as_integer_ratio()
     if abs(numerator) >= NUMBER_CEILING or denominator >= NUMBER_CEILING:
         raise too_many_digits()
@@ -198,11 +218,11 @@ def _plain_number(number: Fraction) -> int | Decimal | Fraction:
     numerator, denominator = number.numerator, number.denominator
     if denominator == 1:
         return numerator
-    if 10 ** denominator.bit_length() % denominator:
+    twos = (denominator & -denominator).bit_length() - 1
+    fives = round(log(denominator >> twos, 5))
+    if 5**fives << twos != denominator:
         return number
-    places = 1
-    while 10**places % denominator:
-        places += 1
+    places = max(twos, fives)
     sign, digits, _ = Decimal(numerator * 10**places // denominator).as_tuple()
     return Decimal((sign, digits, -places))
 

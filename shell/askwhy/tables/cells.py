@@ -78,7 +78,7 @@ class CellReader(NamedTuple):
     def read(self, cell: Cell, type: Type, depth: int = 0) -> Value:
         """The cell's value; an `InputError` without a place if it has none of this type."""
         if depth > MAX_NESTING:
-            raise InputError("limit-nesting", f"lists and terms may be nested at most {MAX_NESTING} deep")
+            raise _too_deep()
         try:
             value = self._text(tidy(cell), type, depth) if isinstance(cell, str) else self._typed(cell, type, depth)
         except LimitError as error:
@@ -199,6 +199,8 @@ def _split(text: str) -> list[str]:
     cuts: dict[str, list[int]] = {",": [], ";": []}
     for piece in re.finditer(_PIECES, text, re.DOTALL):
         depth += (piece[0] in "[(") - (piece[0] in "])")
+        if depth > MAX_NESTING:
+            raise _too_deep()
         if depth == 0 and piece[0] in cuts:
             cuts[piece[0]].append(piece.start())
     if depth:
@@ -206,6 +208,10 @@ def _split(text: str) -> list[str]:
     ends = cuts[";"] or cuts[","]
     items = [text[start + 1 : end].strip() for start, end in zip([-1, *ends], [*ends, len(text)], strict=True)]
     return items if items[-1] else items[:-1]
+
+
+def _too_deep() -> InputError:
+    return InputError("limit-nesting", f"lists and terms may be nested at most {MAX_NESTING} deep")
 
 
 def _misfit(text: str, type: Type, value: Value) -> InputError:

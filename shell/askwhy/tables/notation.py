@@ -72,7 +72,7 @@ def read_number(text: str, style: Style = PLAIN) -> Value | None:
     if re.fullmatch(PLAIN_NUMBER, text) and (style.point == "." or text[-4:-3] != "."):
         return plain_number(text)
     if len(text) > 10_000:
-        return None
+        return exact(Decimal(text)) if re.fullmatch(r"-?[0-9]++(?:\.[0-9]++)?", text) else None
     text = _typed_plainly(text)
     if ratio := re.fullmatch(r"(-?\d{1,4000})/([1-9]\d{0,3999})", text):
         return exact(Fraction(int(ratio[1]), int(ratio[2])))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
@@ -31,10 +32,10 @@ parse_json = json.JSONDecoder(parse_float=Decimal, parse_constant=Decimal, objec
 def document_sheets(file: TextIO, name: str) -> list[Sheet]:
     """A list of records, or an object that holds such lists under names."""
     origin = Origin(name, "record")
-    text = file.read(MAX_WHOLE_BYTES + 1)
-    if len(text) > MAX_WHOLE_BYTES:
-        message = f"a JSON file may have at most {MAX_WHOLE_BYTES:,} characters"
+    if os.fstat(file.fileno()).st_size > MAX_WHOLE_BYTES:
+        message = f"a JSON file may have at most {MAX_WHOLE_BYTES:,} bytes"
         raise origin.error("limit-size", message, "JSON Lines has no such limit.")
+    text = file.read()
     if not text.strip():
         raise origin.error("empty-file", "the file is empty", "A table with no rows is written [].")
     try:

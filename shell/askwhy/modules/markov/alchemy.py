@@ -31,6 +31,7 @@ from askwhy.model.parser_cache import cache_file
 from askwhy.model.values import Row
 from askwhy.modules.markov.alchemy_writing import formula_text
 from askwhy.modules.markov.theory import HARD, Law, Theory, checked_weight, closed_world, constants_by_sort
+from askwhy.modules.parsing import parsed
 from askwhy.modules.wording import counted
 
 Database = dict[str, dict[Row, bool | None]]
@@ -78,11 +79,8 @@ class _Page:
 
     def parse(self, start: str, context: Context) -> list[Any]:
         try:
-            parser: Any = _parser().parse_interactive(self.source.text + "\n", start)
-            for count, _ in enumerate(parser.iter_parse()):
-                if not count % 1024:
-                    context.check(f"reading {self.source.name}")
-            return list(parser.feed_eof().children)
+            ended = Source(self.source.name, self.source.text + "\n")
+            return list(parsed(_parser(), ended, MAX_NESTING, context.check, start).children)
         except lark.UnexpectedInput as error:
             raise self._unexpected(error, start) from None
 
@@ -129,7 +127,8 @@ class Model:
                     self._included.add(path.resolve())
                     self._read(context, _Page(source), path.parent, depth + 1)
             elif item.data == "domain":
-                self.declared.setdefault(item.children[0].children[-1].value, []).extend(_members(page, item))
+                members = _members(page, item, MAX_GROUND_SIZE - sum(map(len, self.declared.values())))
+                self.declared.setdefault(item.children[0].children[-1].value, []).extend(members)
             elif item.data == "function":
                 result, name, *arguments = item.children
                 self._declare(page, name, arguments, result.value)
@@ -276,7 +275,7 @@ def _check_depth(page: _Page, statement: Any) -> None:
     raise page.bad(statement, f"a formula may be nested at most {MAX_NESTING} deep", None, "limit-nesting")
 
 
-def _members(page: _Page, domain: Any) -> list[str]:
+def _members(page: _Page, domain: Any, room: int) -> list[str]:
     name, *tokens = domain.children
     if len(name.children) > 1:
         raise page.bad(name, "this must be the name of a type")
@@ -286,6 +285,6 @@ def _members(page: _Page, domain: Any) -> list[str]:
     if len(words) != 3 or not all(re.fullmatch("-?[0-9]{1,18}", each) for each in words[::2]):
         raise page.bad(domain, "a range is written {1, ..., 10}")
     numbers = range(int(words[0]), int(words[2]) + 1)
-    if len(numbers) > MAX_GROUND_SIZE:
-        raise page.bad(domain, f"a type may have at most {MAX_GROUND_SIZE:,} constants", None, "too-large")
+    if len(numbers) > room:
+        raise page.bad(domain, f"the types may have at most {MAX_GROUND_SIZE:,} constants", None, "too-large")
     return list(map(str, numbers))

@@ -65,8 +65,9 @@ class Joins:
         for start in range(0, total, _CHUNK):
             self.context.check(f"grounding {law.name}: {start:,} of {total:,}")
             numbers = np.arange(start, min(start + _CHUNK, total))
-            picks = zip(groups, np.unravel_index(numbers, shape) if shape else (), strict=True)
-            values = {name: column[pick] for group, pick in picks for name, column in group.items()}
+            # Not np.unravel_index, which takes few variables.
+            picks = [numbers // prod(shape[at + 1 :]) % size for at, size in enumerate(shape)]
+            values = {name: group[name][pick] for group, pick in zip(groups, picks, strict=True) for name in group}
             yield self._tested(cube, sorts, values, len(numbers))
 
     def _tested(

@@ -12,6 +12,7 @@ import lark
 from askwhy.errors import InputError, Source, Span
 from askwhy.model.limits import MAX_NESTING, MAX_PDDL_CHARACTERS
 from askwhy.model.parser_cache import cache_file
+from askwhy.modules.parsing import parsed
 
 
 class Form(list[Any]):
@@ -58,7 +59,7 @@ class Page:
             hint = "Save it again with the encoding UTF-8."
             raise InputError("not-utf-8", "this file is not UTF-8 text", self.span(garbled.end() - 1), hint)
         try:
-            whole: Any = _parser().parse(text)
+            whole = parsed(_parser(), self.source, MAX_NESTING)
         except _TooDeep as deep:
             message = f"lists may be nested at most {MAX_NESTING} deep"
             raise InputError("limit-nesting", message, self.span(deep.args[0])) from None

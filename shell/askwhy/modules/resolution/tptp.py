@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Iterator
-from contextvars import ContextVar
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache
@@ -33,14 +32,13 @@ from askwhy.model.formulas import (
 from askwhy.model.limits import MAX_DIGITS, MAX_DISTINCT, MAX_NESTING, MAX_TPTP_BYTES, MAX_TPTP_NESTING
 from askwhy.model.parser_cache import cache_file
 from askwhy.model.values import exact
+from askwhy.modules.parsing import parsed
 from askwhy.modules.resolution.proof import Premise
 
 _ASSUMED = ("axiom", "hypothesis", "definition", "assumption", "lemma", "theorem", "corollary", "plain")
 _ROLES = (*_ASSUMED, "negated_conjecture", "conjecture", "question")
 _OTHER_LANGUAGE = re.compile(r"(tff|thf|tcf|tpi)\s*\(")
 _ESCAPE = re.compile(r"\\(.)")
-
-_tick: ContextVar[Callable[[], None]] = ContextVar("tick")
 
 
 class Problem(NamedTuple):
@@ -154,16 +152,13 @@ class _Reader:
         return Source(str(path), re.sub("\r\n?", "\n", data.decode("utf-8-sig", errors="replace")))
 
     def _parsed(self, source: Source) -> list[_Annotated | _Include]:
-        earlier = _tick.set(self._tick)
         try:
-            items: Any = _parser().parse(source.text)
+            items = parsed(_parser(), source, MAX_TPTP_NESTING, self._check)
         except _Refused as refused:
             token, message, code = refused.args
             raise InputError(code, message, _span(source, token)) from None
         except lark.UnexpectedInput as error:
             raise _syntax_error(source, error) from None
-        finally:
-            _tick.reset(earlier)
         return list(items)
 
 
@@ -254,11 +249,9 @@ class _Builder:
         return equal if children[1] == "=" else Negation(equal)
 
     def application(self, children: list[Any]) -> tuple[lark.Token, LogicTerm]:
-        _tick.get()()
         return children[0], Apply(_name(children[0]), tuple(map(_argument, children[1:])))
 
     def variable(self, children: list[Any]) -> tuple[lark.Token, LogicTerm]:
-        _tick.get()()
         return children[0], Var(str(children[0]))
 
     def object(self, children: list[Any]) -> tuple[lark.Token, LogicTerm]:
@@ -272,8 +265,8 @@ class _Builder:
             raise _Refused(token, f"this is not a number of at most {MAX_DIGITS:,} digits", "bad-tptp") from None
 
 
-def _argument(parsed: tuple[lark.Token, LogicTerm]) -> LogicTerm:
-    token, term = parsed
+def _argument(child: tuple[lark.Token, LogicTerm]) -> LogicTerm:
+    token, term = child
     if type(term) is Apply and term.name[0] == "$":
         raise _Refused(token, f"{token} is not supported here", "unsupported-tptp")
     return term

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from askwhy.contract import Relation
 from askwhy.errors import RuleError
-from askwhy.model.limits import MAX_MAP_COORDINATE
+from askwhy.model.limits import MAX_FLOAT
 from askwhy.model.spelling import literal
 from askwhy.model.values import Value
 from askwhy.modules.relations import NUMBERS, bad_argument, check_fields
@@ -68,14 +68,14 @@ def _survey(places: Relation, graph: Graph) -> _Survey:
         raise RuleError(MISSING, f"{places.name} gives no place for {literal(lacking.args[0])}") from None
 
     def rate_of(metric: Metric, states: Sequence[int]) -> float:
-        least = MAX_MAP_COORDINATE
+        least = MAX_FLOAT
         for state in states:
             x, y = xs[state], ys[state]
             for _, end, cost in graph.steps[state]:
                 length = metric(xs[end] - x, ys[end] - y)
                 if cost < least * length:
                     least = cost / length
-        return 0 if least == MAX_MAP_COORDINATE else least * _SHAVE
+        return 0 if least == MAX_FLOAT else least * _SHAVE
 
     # Any metric is safe. The best has the longest reach over a spread of directions, judged from a sample.
     sample = range(0, graph.size, 1 + graph.size // _SAMPLE)
@@ -85,6 +85,6 @@ def _survey(places: Relation, graph: Graph) -> _Survey:
 
 
 def _coordinate(number: Value) -> float:
-    if type(number) not in NUMBERS or abs(number) > MAX_MAP_COORDINATE:
+    if type(number) not in NUMBERS or abs(number) > MAX_FLOAT:
         raise bad_argument(f"{literal(number)} cannot be a coordinate")
     return float(number)

@@ -1,0 +1,30 @@
+"""Parsing a file that may be long or deep."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import lark
+
+from askwhy.errors import InputError, Source, Span
+
+_TOKENS_BETWEEN_CHECKS = 1024
+_STACK_FOR_A_LEVEL = 10
+"""More than any of the grammars needs."""
+
+
+def parsed(
+    parser: lark.Lark, source: Source, levels: int, check: Callable[[str], None] | None = None, start: str | None = None
+) -> Any:
+    """Nesting far beyond `levels` is refused before the rest is read. The exact depth is for the caller to check."""
+    parsing: Any = parser.parse_interactive(source.text, start)
+    stack, token = parsing.parser_state.state_stack, None
+    for count, token in enumerate(parsing.iter_parse()):
+        if not count % _TOKENS_BETWEEN_CHECKS:
+            if len(stack) > _STACK_FOR_A_LEVEL * levels:
+                span = Span(source, token.line, 1, token.start_pos - token.column + 1, token.end_pos)
+                raise InputError("limit-nesting", f"brackets and operators may be nested at most {levels} deep", span)
+            if check:
+                check(f"reading {source.name}")
+    return parsing.feed_eof(token)
