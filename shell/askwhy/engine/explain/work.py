@@ -12,7 +12,7 @@ from askwhy.engine.explain.rulebook import PLAIN, Bindings
 from askwhy.goals.node import Node, Status
 from askwhy.language.scopes import NO_NAMES, Names
 from askwhy.model.program import Declaration
-from askwhy.model.syntax import Expression
+from askwhy.model.syntax import Compare, Expression, Wildcard
 from askwhy.model.unknown import Unknown, Verdict, open_questions
 from askwhy.model.values import UNKNOWN, Row, Value
 
@@ -70,7 +70,14 @@ class Work(Prober):
         self._nodes: dict[tuple[object, ...], Node] = {}
 
     def _peek(self, expression: Expression, bindings: Bindings) -> Value | Unknown | None:
-        return None if type(expression) not in PLAIN and self.is_costly(expression) else self.read(expression, bindings)
+        if type(expression) not in PLAIN:
+            if self.is_costly(expression):
+                return None
+            # An aggregate may use a variable that has no value yet, as inside the words for another aggregate.
+            has_more = not self.book.survey(expression).names <= bindings.keys()
+            if has_more and not self.space.can_solve([Compare("=", Wildcard(), expression)], bindings):
+                return None
+        return self.read(expression, bindings)
 
     def put_off(self, task: Task, wanted: bool = True) -> None:
         self.unopened[task.node] = task

@@ -14,6 +14,7 @@ import numpy as np
 
 from askwhy.contract import Context
 from askwhy.errors import Error, InputError, Source, did_you_mean
+from askwhy.model.limits import MAX_FLOAT
 from askwhy.modules.algorithms.chances import TOLERANCE, Array, Names, between, check_size, check_sums, spelt
 from askwhy.modules.decisions.mdp import MDP
 from askwhy.modules.decisions.pomdp import POMDP
@@ -33,6 +34,14 @@ def load(path: str | PathLike[str], *, context: Context | None = None) -> POMDP 
 
 def _bad(message: str, hint: str | None = None) -> InputError:
     return InputError("bad-pomdp", message, None, hint)
+
+
+def _is_no_number(word: str) -> bool:
+    try:
+        np.array(word, dtype=float)
+    except ValueError:
+        return True
+    return False
 
 
 class _Reader:
@@ -130,12 +139,12 @@ class _Reader:
         try:
             numbers = np.array(words, dtype=float)
         except ValueError:
-            wrong = next(each for each in words if not each.lstrip("+-").replace(".", "", 1).isdecimal())
+            wrong = next(filter(_is_no_number, words))
             raise _bad(f"{wrong[:100]} stands where a number belongs", did_you_mean(wrong, shortcuts or ())) from None
         if len(words) != math.prod(shape):
             layout = f", {shape[0]:,} rows of {shape[-1]:,}" if len(shape) == 2 else ""
             raise _bad(f"this needs {counted(math.prod(shape), 'number')}{layout}, but has {len(words):,}")
-        fits = abs(numbers) < 1e100 if shortcuts is None else (numbers >= 0) & (numbers <= 1 + TOLERANCE)
+        fits = abs(numbers) < MAX_FLOAT if shortcuts is None else (numbers >= 0) & (numbers <= 1 + TOLERANCE)
         if not fits.all():
             what = "a usable number" if shortcuts is None else "a probability"
             raise InputError(
@@ -256,7 +265,7 @@ class _Reader:
             discount = between("the discount", float(self._table(self._settings["discount"].words, [], None)), 0, 1)
         _, _, kind, start = self._settings.get("values", Statement("values", [], ["reward"], 0))
         with self._at(start):
-            if (measure := " ".join(kind).lower()) not in ("reward", "cost"):
+            if (measure := " ".join(kind).lower().removesuffix("s")) not in ("reward", "cost"):
                 raise _bad("values must be reward or cost")
         size, (pair, following, chances) = len(self._states), self._moves()
         pairs = np.divmod(np.arange(size * len(self._actions)), len(self._actions))

@@ -114,8 +114,6 @@ def from_rows(rows: Iterable[Row], name: str) -> Productions:
 
 def from_trees(trees: Sequence[Tree], parents: bool) -> Productions:
     """Relative frequencies. With `parents`, a phrase's category includes its parent's; a word's tag does not."""
-    if not trees:
-        raise InputError("no-trees", "the treebank has no trees")
     if len({tree[0] for tree in trees}) > 1:
         trees = [tree if tree[0] == ROOT else (ROOT, tree) for tree in trees]
 

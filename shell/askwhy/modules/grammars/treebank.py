@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from os import PathLike
 from pathlib import Path
@@ -47,11 +47,13 @@ def files_apart(places: Iterable[str | PathLike[str]], held_out: Iterable[str | 
     raise InputError("no-trees", "every file of the treebank is held out, so none is left to learn from")
 
 
-def read_trees(files: Iterable[Path], check: Callable[[str], None] = lambda _doing: None) -> list[Tree]:
+def read_trees(files: Sequence[Path], check: Callable[[str], None] = lambda _doing: None) -> list[Tree]:
     """Without function tags, as in NP-SBJ-1, and without empty elements."""
     trees: list[Tree] = []
     for path in files:
         trees += _read(_source(path), check)
+    if not trees:
+        raise InputError("no-trees", f"there are no trees in {listed(list(map(str, files))) or 'this treebank'}")
     return trees
 
 

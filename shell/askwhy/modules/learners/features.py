@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import date
 from fractions import Fraction
 from functools import cached_property
-from math import isnan, nan
+from math import inf, isfinite, isnan, nan
 from typing import Any, Self
 
 import numpy as np
@@ -118,7 +118,12 @@ class Features:
 
     @classmethod
     def from_data(cls, data: Any) -> Self:
-        return cls([Feature(name, kind, decoded(categories), *units) for name, kind, categories, *units in data])
+        features = [Feature(name, kind, decoded(categories), *units) for name, kind, categories, *units in data]
+        for each in features:
+            is_sound = each.kind in ("number", "date", "category") and isfinite(each.mean) and 0 < each.spread < inf
+            if not is_sound or type(each.name) is not str or type(each.categories) is not tuple:
+                raise ValueError("a column is garbled")
+        return cls(features)
 
     def to_data(self) -> Any:
         return [[each.name, each.kind, list(each.categories), each.mean, each.spread] for each in self.features]

@@ -20,6 +20,7 @@ from askwhy.contract import Context, Outcome
 from askwhy.errors import RuleError
 from askwhy.goals.node import Node
 from askwhy.model.extras import from_extra
+from askwhy.model.limits import MAX_FLOAT
 from askwhy.model.spelling import readable
 from askwhy.model.values import Term, Value
 from askwhy.modules.algorithms.grids import Array
@@ -78,6 +79,15 @@ class Learner(ABC):
     @abstractmethod
     def reasons(self, case: Array, winner: int, rival: int) -> list[Node]:
         """Why the winner beat the next best class. For an estimate both are 0."""
+
+    def check(self) -> None:
+        """Raises ValueError if the arrays of a saved model are damaged in a way that one prediction may not show."""
+        for name, array in self.arrays.items():
+            # A kept example is in its own units, and may have a missing value.
+            if array.dtype.kind == "f" and name != "cases" and not (np.abs(array) < MAX_FLOAT).all():
+                raise ValueError(f"{name} has a number that no training gives")
+        if self.classes and "answers" in self.arrays:
+            check_places(self.arrays["answers"], len(self.classes))
 
     def ranking(self, scores: Array) -> Array:
         return np.argsort(-scores, axis=-1, kind="stable")
@@ -197,6 +207,11 @@ def reason(text: str, steps: Iterable[Node] = ()) -> Node:
 
 def note(text: str) -> Node:
     return Node("note", "true", text)
+
+
+def check_places(places: Array, count: int) -> None:
+    if not np.isin(places, range(count)).all():
+        raise ValueError("a place is out of range")
 
 
 def softmax(sums: Array) -> Array:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+from math import inf, isfinite
 from pathlib import Path
 from typing import Any
 
@@ -54,7 +55,8 @@ def opened(path: str | os.PathLike[str]) -> Learner:
         message = f"{path} is a model of version {document.get('version')}, and this askwhy reads version {VERSION}"
         raise InputError("newer-version", message, None, "Upgrade askwhy.")
     try:
-        return _learner(document)
+        with np.errstate(invalid="raise", divide="raise"):
+            return _learner(document)
     except (Error, ArithmeticError, AttributeError, LookupError, RuntimeError, TypeError, ValueError) as error:
         if isinstance(error, Error) and error.code == "missing-extra":
             raise
@@ -69,7 +71,13 @@ def _learner(document: dict[str, Any]) -> Learner:
         name: np.array(each["items"], _READ_AS[each["type"]]).reshape(each["shape"])
         for name, each in document["arrays"].items()
     }
+    texts = about.source, about.target, *about.left_out
+    if {*map(type, texts)} != {str} or type(about.rows) is not int or type(about.classes) is not tuple:
+        raise TypeError("what it was learned from is garbled")
+    if not (isfinite(about.mean) and 0 < about.spread < inf):
+        raise ValueError("the target has no scale")
     learner = kind(about, kind.reader.from_data(document["inputs"]), arrays)
+    learner.check()
     # A trial shows at once whether the arrays fit the columns and the classes.
     trial = learner.predict(Context(), learner.inputs.blank())
     trial.outcome(0).explain()

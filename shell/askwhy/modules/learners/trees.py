@@ -11,7 +11,7 @@ import numpy as np
 from askwhy.contract import Context
 from askwhy.goals.node import Node
 from askwhy.modules.algorithms.grids import Array
-from askwhy.modules.learners.learner import MOST_SHOWN, Learner, note, reason, seed_of, tally
+from askwhy.modules.learners.learner import MOST_SHOWN, Learner, check_places, note, reason, seed_of, tally
 from askwhy.modules.wording import counted, listed
 
 _ROWS_BETWEEN_CHECKS = 50_000
@@ -36,6 +36,17 @@ class _Trees(Learner):
             "children": np.concatenate([each + root for each, root in zip(children, roots, strict=True)]),
             "answer": np.concatenate(values),
         }
+
+    def check(self) -> None:
+        super().check()
+        place, children, answer = map(self.arrays.__getitem__, ("place", "children", "answer"))
+        tests = np.flatnonzero(place >= 0)
+        if not place.shape == answer.shape == self.arrays["threshold"].shape or (tests >= children[tests].T).any():
+            raise ValueError("the nodes are not trees")
+        check_places(place[tests], len(self.inputs.owners))
+        check_places(children[tests], len(place))
+        if self.classes:
+            check_places(answer, len(self.classes))
 
     def _numbers(self, cases: Array) -> Array:
         """As scikit-learn's trees read them."""
