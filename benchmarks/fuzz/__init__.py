@@ -1,0 +1,1 @@
+"""Odd input for every reader: `python -m benchmarks.fuzz --help`."""
