@@ -9,6 +9,7 @@ from askwhy.errors import Error
 from askwhy.goals.node import Node
 from askwhy.goals.steps import ALL_OF, ANY_OF, Choice, Steps
 from askwhy.goals.text import MARKS, caption, gate
+from askwhy.model.wording import clipped
 
 _WIDTH = 30
 _LONGEST_LABEL = 600
@@ -49,7 +50,7 @@ def dot(steps: Steps, start: Node, choose: Choice, name: str = "goal_tree") -> s
 
 def _look(node: Node, number: int, hidden: int) -> str:
     text = caption(node)
-    text = text if len(text) <= _LONGEST_LABEL else f"{text[:_LONGEST_LABEL]}…"
+    text = clipped(text, _LONGEST_LABEL)
     heading = (
         f"{MARKS[node.status]} {_WORDS[node.status]}   [{number}]  {gate(node)}" if node.status in MARKS else node.kind
     )

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal, TypeAlias
 
 from askwhy.errors import Span
@@ -120,19 +121,26 @@ def term_of(value: Value) -> LogicTerm:
 def substituted(formula: Formula, terms: Mapping[str, LogicTerm]) -> Formula:
     """The formula with terms for its free variables. No quantifier in it may bind a variable of those terms."""
 
+    if isinstance(formula, Quantifier):
+        terms = {name: each for name, each in terms.items() if name not in formula.variables}
+
     def term(item: LogicTerm) -> LogicTerm:
         if isinstance(item, Apply):
             return Apply(item.name, tuple(map(term, item.args)))
         return terms.get(item.name, item) if isinstance(item, Var) else item
 
+    return rebuilt(formula, partial(substituted, terms=terms), term)
+
+
+def rebuilt(formula: Formula, part: Callable[[Formula], Formula], term: Callable[[LogicTerm], LogicTerm]) -> Formula:
+    """The same kind of formula, with each formula or term just inside it changed."""
     match formula:
         case Predicate(name, args):
             return Predicate(name, tuple(map(term, args)))
         case Equal(left, right):
             return Equal(term(left), term(right))
-        case Negation(part):
-            return Negation(substituted(part, terms))
+        case Negation(inner):
+            return Negation(part(inner))
         case Connective(kind, parts):
-            return Connective(kind, tuple(substituted(part, terms) for part in parts))
-    outer = {name: each for name, each in terms.items() if name not in formula.variables}
-    return Quantifier(formula.kind, formula.variables, substituted(formula.body, outer))
+            return Connective(kind, tuple(map(part, parts)))
+    return Quantifier(formula.kind, formula.variables, part(formula.body))

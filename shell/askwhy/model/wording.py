@@ -1,4 +1,4 @@
-"""Counts and lists in sentences."""
+"""Counts, lists and long texts in sentences."""
 
 from __future__ import annotations
 
@@ -13,3 +13,7 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
 def and_more(items: Sized, shown: int, lead: str = " ") -> str:
     """` and 3 more`, to follow the first of the items; nothing if all were shown."""
     return f"{lead}and {len(items) - shown:,} more" if len(items) > shown else ""
+
+
+def clipped(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[:most]}…"

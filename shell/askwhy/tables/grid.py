@@ -43,11 +43,7 @@ def read_grid(
             hint = 'Put "then" before the name of each column that the table decides.'
             raise table.error("missing-column", "the header has no column that starts with then", hint)
         rows: list[tuple[int, Sequence[Cell]]] = []
-        for block in table.blocks():
-            columns = block.columns(table.shape)
-            for index, fault in columns.faults.items():
-                line = columns.lines[index]
-                raise origin.error("bad-row", f"{origin.place(line)}: {fault.message}", fault.hint, line)
+        for columns in table.sound_columns():
             rows += zip(columns.lines, zip(*columns.cells, strict=True), strict=True)
             if len(rows) > MAX_DECISION_ROWS:
                 raise origin.error(

@@ -12,7 +12,7 @@ from typing import NamedTuple, TextIO
 from askwhy.errors import InputError, did_you_mean
 from askwhy.model.limits import MAX_COLUMNS
 from askwhy.tables.cells import cell_text, name_key, tidy
-from askwhy.tables.sheet import Block, Fault, Origin, Shape, Sheet, is_blank
+from askwhy.tables.sheet import Block, Columns, Fault, Origin, Shape, Sheet, is_blank
 
 _UNREAD_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".parquet", ".zip", ".gz", ".pdf")
 
@@ -26,6 +26,16 @@ class Table(NamedTuple):
 
     def blocks(self) -> Iterable[Block]:
         return self.sheet.after(self.header_line)
+
+    def sound_columns(self) -> Iterator[Columns]:
+        """Each block's columns, for a reader that cannot do without any row."""
+        origin = self.sheet.origin
+        for block in self.blocks():
+            columns = block.columns(self.shape)
+            for index, fault in columns.faults.items():
+                line = columns.lines[index]
+                raise origin.error("bad-row", f"{origin.place(line)}: {fault.message}", fault.hint, line)
+            yield columns
 
     def error(self, code: str, message: str, hint: str | None = None, column: int = 0) -> InputError:
         """An error about the header."""

@@ -116,7 +116,6 @@ def _records(records: Any) -> Table:
 
 
 def _from_table(table: Table, ignore: Iterable[str], only: Sequence[str], check: Callable[[str], None]) -> Dataset:
-    origin = table.sheet.origin
     cells, lines = _cells(table, check)
     # Columns without a name, such as the row numbers that pandas writes, are left out.
     empty = [column_of_values(name, ()) for name in table.header]
@@ -141,12 +140,8 @@ def _cells(table: Table, check: Callable[[str], None]) -> tuple[list[list[Cell]]
     origin = table.sheet.origin
     cells: list[list[Cell]] = [[] for _ in table.header]
     lines: list[int] = []
-    for block in table.blocks() if table.header else ():
+    for columns in table.sound_columns() if table.header else ():
         check(f"reading row {len(lines) + 1:,}")
-        columns = block.columns(table.shape)
-        for index, fault in columns.faults.items():
-            line = columns.lines[index]
-            raise origin.error("bad-row", f"{origin.place(line)}: {fault.message}", fault.hint, line)
         for column, more in zip(cells, columns.cells, strict=True):
             column += more
         lines += columns.lines

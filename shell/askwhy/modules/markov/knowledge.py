@@ -18,11 +18,10 @@ from askwhy.model.formulas import (
     Equal,
     Formula,
     LogicTerm,
-    Negation,
     Predicate,
-    Quantifier,
     Var,
     parts_of,
+    rebuilt,
 )
 from askwhy.model.limits import MAX_GROUND_SIZE
 from askwhy.model.program import Program
@@ -56,16 +55,7 @@ def with_constants(program: Program, formula: Formula, span: Span | None) -> For
             raise InputError("no-domain", message, span, "Declare it as a value, or use a relation in its place.")
         return Const(Term(item.name, values, declared.field_names))
 
-    match formula:
-        case Predicate(name, args):
-            return Predicate(name, tuple(map(term, args)))
-        case Equal(left, right):
-            return Equal(term(left), term(right))
-        case Negation(part):
-            return Negation(with_constants(program, part, span))
-        case Connective(kind, parts):
-            return Connective(kind, tuple([with_constants(program, part, span) for part in parts]))
-    return Quantifier(formula.kind, formula.variables, with_constants(program, formula.body, span))
+    return rebuilt(formula, lambda part: with_constants(program, part, span), term)
 
 
 def theory_of(context: Context, knowledge: Knowledge, opened: Row, closed: Row, more: Sequence[Law] = ()) -> Theory:

@@ -23,6 +23,7 @@ from askwhy.model.formulas import (
     free_variables,
     substituted,
 )
+from askwhy.model.wording import clipped
 from askwhy.modules.algorithms.clause_form import Choice, Clause, Definition, Scope
 from askwhy.modules.resolution.proof import ANSWER, Case, Premise, Proof, Step, Use
 from askwhy.modules.resolution.prover.models import Model
@@ -83,7 +84,7 @@ def world(model: Model, show: Show) -> list[str]:
                 else f"{name} {'is always' if arity else '='} #1"
             )
         line = ", ".join(filter(None, [*said, rest]))
-        lines.append(line if len(line) <= _LONGEST else f"{line[:_LONGEST]}…")
+        lines.append(clipped(line, _LONGEST))
     return lines + [f"and {len(model.tables) - len(lines):,} more"] * (len(model.tables) > len(lines))
 
 
@@ -107,7 +108,7 @@ class Telling:
 
     def _brief(self, item: Formula | LogicTerm) -> str:
         text = self._show(item).replace(ANSWER, "answer")
-        return text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…"
+        return clipped(text, _LONGEST)
 
     def meanings(self, steps: Iterable[Step]) -> list[str]:
         """What each new symbol in these steps stands for."""
