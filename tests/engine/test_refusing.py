@@ -33,3 +33,14 @@ def test_a_term_is_shown_in_its_own_phrase():
     session = pickle.loads(pickle.dumps(kb)).session()
     assert session.run().printed == ["Now rain falls."]
     assert "it happens that rain falls" in str(session.explain("happens(event(rain, falls))"))
+
+
+@pytest.mark.parametrize("second", ["1 / ?n > 0", 'refuse("too many")'])
+@pytest.mark.parametrize(("answer", "expected"), [(False, True), (None, askwhy.UNKNOWN)])
+def test_a_side_of_an_or_guards_the_next_on_a_value_that_may_be_unknown(second, answer, expected):
+    kb = askwhy.parse(f"""
+        ask member
+        rule: if member then listed(1)
+        rule: if ?n = count(?x for listed(?x)) and (?n = 0 or {second}) then fine
+    """)
+    assert kb.decide({"member": answer})["fine"] is expected

@@ -96,3 +96,14 @@ def test_a_taxonomy_refuses_a_word_that_it_lacks(query):
 def test_separate_taxonomies_have_nothing_in_common():
     session = session_with(ONTOLOGY, is_a=[("cat", "pet"), ("bus", "vehicle")])
     assert session.query("path_similarity(cat, bus) = 0 and resnik(cat, bus) = 0 and not lowest_common(cat, bus, _)")
+
+
+def test_a_link_of_the_hierarchy_may_rest_on_a_question():
+    kb = askwhy.parse("""
+        import "frames"
+        ask member
+        fact is_a(gold, customer), has(gold, discount, 5)
+        rule: if member then is_a(acme, gold)
+        rule: if slot(acme, discount) = 5 then cheaper
+    """)
+    assert [kb.decide({"member": each})["cheaper"] for each in (True, False, None)] == [True, False, askwhy.UNKNOWN]

@@ -90,7 +90,8 @@ class Emitter(ExpressionWriter):
             if isinstance(condition, Or):
                 shared = variables(condition) & scope
                 if binds or condition in generating or (shared & self.shaky and not self.counting):
-                    self._alternatives([conjuncts(part) for part in condition.parts], shared)
+                    only_narrows = not binds and condition not in generating
+                    self._alternatives([conjuncts(part) for part in condition.parts], shared, only_narrows)
                     continue
             if isinstance(condition, Atom) and (rows := narrowed(self, condition, planner.pending)):
                 self.unpack(condition, key_columns(condition, self.bound), partial(self.loop, source=rows))
@@ -426,18 +427,32 @@ class Emitter(ExpressionWriter):
                 branch.write(f"{ways}.append({branch.verdict})")
         self.write(f"return either({ways}, {written})" if ways else "return False")
 
-    def _alternatives(self, alternatives: Sequence[Sequence[Condition]], shared: Names) -> None:
-        """Loop over the matches of each alternative in turn, through a generator."""
+    def _alternatives(
+        self, alternatives: Sequence[Sequence[Condition]], shared: Names, only_narrows: bool = False
+    ) -> None:
+        """Loop over the matches of each alternative in turn, through a generator.
+
+        An `or` that `only_narrows` what may be unknown is still a test, in which a side guards those after it.
+        """
         conditions = [part for parts in alternatives for part in parts]
         unsure = self.may_be_unknown(*conditions)
         outputs = sorted((shared - self.bound) | (shared & self.shaky & variables(*conditions)))
         helper, call = self.helper(*conditions)
         helper.counting = self.counting
-        shaky = NO_NAMES
+        shaky, ways = NO_NAMES, None
         for parts in alternatives:
             branch = helper.branch()
+            branch.ways = ways
+            if only_narrows and ways is None:
+                ways = self.code.name("t")
+                helper.write(f"{ways} = []")
             branch.solve(parts, frozenset(outputs))
             branch.write(f"yield {tuple_of([*(branch.locals[name] for name in outputs), branch.verdict])}")
+            if only_narrows:
+                pairs = [(helper.locals[name], branch.locals[name]) for name in outputs]
+                kept = " and ".join(f"(type({old}) is not Unknown or type({new}) is Unknown)" for old, new in pairs)
+                branch.write(f"if type({branch.verdict}) is Unknown: {ways}.append({branch.verdict})")
+                branch.write(f"elif {kept}: return")
             shaky |= branch.shaky
         if self.in_doubt and any(can_fail(self.catalogue, part, self.bound) for part in conditions):
             call = self.attempt(f"list({call})", f"[({{}},) * {len(outputs) + 1}]")
