@@ -45,3 +45,9 @@ def test_it_reaches_any_target_that_can_be_reached_and_never_collides(seed):
 def test_a_world_needs_one_robot_and_one_target(world):
     with pytest.raises(askwhy.Error, match="exactly one"):
         drive(world)
+
+
+def test_a_misspelt_reflex_is_refused():
+    base = 'import "subsumption" fact layer(safety, 0), layer(work, 1), urges(work, go, 1), inhibits(safty, go)'
+    with pytest.raises(askwhy.Error, match="no layer called safty"):
+        askwhy.parse(base).session().query("command = ?action")

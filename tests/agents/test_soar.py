@@ -68,3 +68,34 @@ def test_a_move_explains_itself():
     session.run()
     assert "because it has looked ahead" in session.explain("applied(1, 1, fill(big))").how()
     assert "because a rule that it learned says so" in session.explain("applied(2, 1, fill(big))").how()
+
+
+COOK = """
+import "soar"
+relation recipe(job, needs: list, result)
+rule: if in_mind(?s) and recipe(?job, _, ?result) then proposed(?s, ?job, [], [?result])
+rule: if in_mind(?s) and recipe(?job, ?needs, _) and ?need in ?needs then requires(?s, ?job, ?need)
+rule: if in_mind(?s) and aim(?wanted) and recipe(?job, _, ?result) and ?result in ?wanted then best(?s, ?job)
+  and indifferent(?s, ?job)
+"""
+
+
+def test_subgoals_nest_and_are_not_needed_again():
+    recipes = [(job, [job - 1] if job else [], job) for job in range(6)]
+    session = ran(COOK, recipe=recipes, task=[(1, [], [5]), (2, [], [5])])
+    assert [steps for _, _, steps in sorted(session.facts("solved"))] == [6 + 5, 6]
+    assert {(task, kind) for task, _, kind in session.facts("impasse")} == {(1, "no change")}
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_recipes_with_circles_and_dead_ends_are_followed_soundly(seed):
+    random = Random(seed)
+    recipes = [(job, random.sample(range(6), random.randrange(3)), random.randrange(5)) for job in range(8)]
+    possible = set()
+    for _, needs, result in recipes * len(recipes):
+        possible |= {result} if possible >= set(needs) else set()
+    session = ran(COOK, recipe=recipes, task=[(1, [], [0]), (2, [], [0])])
+    assert len(session.facts("solved" if 0 in possible else "stuck")) == 2
+    for _, way, _ in session.facts("solved"):
+        made = [recipes[job][2] for job in way]
+        assert 0 in made and all(set(recipes[job][1]) <= set(made[:at]) for at, job in enumerate(way))
