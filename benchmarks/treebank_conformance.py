@@ -38,7 +38,7 @@ def main(folder: Path, count: int, longest: int) -> None:
     train, test = ([folder / row["file"] for row in rows if row["split"] == split] for split in ("train", "test"))
     short = [words for tree in read_trees(train) if 5 <= len(words := words_of(tree)) <= longest]
     sentences = Random(0).sample(short, min(count, len(short)))
-    right, found, agreed = read_trees(test), {}, True
+    right, agreed = read_trees(test), True
     for parents, title in (False, "plain"), (True, "with parents"):
         ours, our_time = _timed(our_parser(train, parents), sentences)
         theirs, their_time = _timed(nltk_parser(train, parents), sentences)
@@ -47,11 +47,11 @@ def main(folder: Path, count: int, longest: int) -> None:
         times = f"{our_time * 1000:.1f} ms a sentence against {their_time * 1000:,.0f}: {their_time / our_time:.0f}x"
         click.echo(f"{title}: {equal} of {len(sentences)} probabilities equal NLTK's; {times}")
         grammar, started = Grammar.from_treebank(*train, parents=parents), process_time()
-        found[title] = [grammar.best(words_of(tree), guess=True).tree for tree in right]
+        found = [grammar.best(words_of(tree), guess=True) for tree in right]
         seconds = (process_time() - started) / len(right)
-        click.echo(f"{title}: {compare(zip(right, found[title], strict=True))}; {seconds * 1000:.0f} ms a sentence")
-    either = [annotated or plain for plain, annotated in zip(*found.values(), strict=True)]
-    click.echo(f"with parents, and plain where that has no tree: {compare(zip(right, either, strict=True))}")
+        score = compare(zip(right, [each.tree for each in found], strict=True))
+        click.echo(f"{title}: {score}; {seconds * 1000:.0f} ms a sentence")
+        click.echo(f"{title}: {sum(each.fell_back for each in found)} fell back on the plain grammar")
     sys.exit(0 if agreed else 1)
 
 

@@ -93,8 +93,16 @@ def test_a_treebank_gives_relative_frequencies():
     assert {("NP", ("DT", "NN"), 6 / 10), ("NN", ("dog",), 2 / 6), (".", (".",), 1)} <= set(plain.productions())
     assert {("NP^S", ("PRP",), 3 / 4), ("S^ROOT", ("NP^S", "VP^S"), 1 / 4)} <= set(annotated.productions())
     assert str(annotated.best("The dog barks")) == "(ROOT (S (NP (DT the) (NN dog)) (VP (VBZ barks))))"
-    assert plain.best("she sees he.").tree and annotated.best("she sees he.").tree is None
     assert annotated.best("the dog", start="NP^S").tree == ("NP", ("DT", "the"), ("NN", "dog"))
+
+
+def test_a_sentence_without_a_tree_by_parents_gets_the_plain_one():
+    plain, annotated = (Grammar.from_treebank(TRAIN, parents=each) for each in (False, True))
+    found = annotated.best("she sees he.")
+    assert found.fell_back and found.tree and found.tree == plain.best("she sees he.").tree
+    assert annotated.probability("she sees he.") == plain.probability("she sees he.")
+    assert "by the plain grammar" in found.explain().how() and not annotated.best("The dog barks").fell_back
+    assert annotated.best("the dog", start="NP").fell_back
 
 
 def test_brackets_are_scored():

@@ -31,8 +31,10 @@ def _quiet(_doing: str) -> None:
 class Parse:
     """The most probable tree of a sentence. If there is none, `tree` is None and `explain` says why."""
 
-    def __init__(self, chart: Chart, goal: Symbol) -> None:
+    def __init__(self, chart: Chart, goal: Symbol, *, fell_back: bool = False) -> None:
         self._chart, self._goal = chart, goal
+        self.fell_back = fell_back
+        """Whether this is the plain grammar's result, because the one with parents has no tree."""
         self.words = list(chart.words)
         self.log_probability = chart.score(goal, 0, len(self.words))
         found = self.log_probability > NEVER
@@ -45,7 +47,9 @@ class Parse:
 
     def explain(self) -> GoalTree:
         chart = self._chart
-        return GoalTree(explanation.parsed(chart, self._top) if self._top else explanation.unparsed(chart, self._goal))
+        root = explanation.parsed(chart, self._top) if self._top else explanation.unparsed(chart, self._goal)
+        root.text += "; this is by the plain grammar, since the one with parents has no tree" * self.fell_back
+        return GoalTree(root)
 
     def __str__(self) -> str:
         return bracketed(self.tree) if self.tree else "()"
@@ -54,14 +58,19 @@ class Parse:
 class Grammar:
     """A probabilistic context-free grammar. Make one with `from_treebank` or `from_rows`."""
 
-    def __init__(self, productions: Productions) -> None:
-        self._productions = productions
+    def __init__(self, productions: Productions, plain: Grammar | None = None) -> None:
+        self._productions, self._plain = productions, plain
         self._tables = Tables(productions)
 
     @classmethod
     def from_treebank(cls, *places: Place, parents: bool = False, progress: Progress = _quiet) -> Grammar:
-        """Count the productions in files and folders. With `parents`, a subject NP is not an object NP."""
-        return cls(from_trees(read_trees(files_of(places), progress), parents))
+        """Count the productions in files and folders. With `parents`, a subject NP is not an object NP.
+
+        A sentence that has no tree with parents then gets the plain grammar's tree and probabilities.
+        """
+        trees = read_trees(files_of(places), progress)
+        plain = cls(from_trees(trees, parents=False))
+        return cls(from_trees(trees, parents=True), plain) if parents else plain
 
     @classmethod
     def from_rows(cls, rows: Iterable[Iterable[Any]]) -> Grammar:
@@ -81,15 +90,26 @@ class Grammar:
         self, sentence: Sentence, *, start: str | None = None, guess: bool = False, progress: Progress = _quiet
     ) -> Parse:
         """With `guess`, a word that the treebank lacks is tagged by its shape. Otherwise it is an error."""
-        goal = self._goal(start)
-        return Parse(Chart(self._tables, self._productions.tokens(sentence, guess), progress), goal)
+        chart, goal = self._chart(sentence, start, guess, progress, summed=False)
+        return Parse(chart, goal, fell_back=chart.tables is not self._tables)
 
     def probability(
         self, sentence: Sentence, *, start: str | None = None, guess: bool = False, progress: Progress = _quiet
     ) -> Decimal:
         """The sum over all its trees."""
+        chart, goal = self._chart(sentence, start, guess, progress, summed=True)
+        return _probability(chart.score(goal, 0, len(chart.words)))
+
+    def _chart(
+        self, sentence: Sentence, start: str | None, guess: bool, progress: Progress, summed: bool
+    ) -> tuple[Chart, Symbol]:
+        if self._plain and start and "^" not in start and Symbol(start) not in self._tables.numbers:
+            return self._plain._chart(sentence, start, guess, progress, summed)
         goal, words = self._goal(start), self._productions.tokens(sentence, guess)
-        return _probability(Chart(self._tables, words, progress, summed=True).score(goal, 0, len(words)))
+        chart = Chart(self._tables, words, progress, summed)
+        if self._plain and chart.score(goal, 0, len(words)) == NEVER:
+            return self._plain._chart(words, goal.name, guess, progress, summed)
+        return chart, goal
 
     def score(self, *places: Place, progress: Progress = _quiet) -> Score:
         """Parse the words of other trees, guessing at new ones, and compare the brackets."""
