@@ -86,3 +86,13 @@ def test_bad_input_is_named(arguments, message, tmp_path):
             "?r = best",
             folder=tmp_path,
         )
+
+
+@pytest.mark.parametrize(("whole", "part"), [((60,), (7,)), ((12, 15), (3, 5)), ((6, 9), (1, 4))])
+def test_a_wild_reading_does_not_hide_the_rest(whole, part):
+    random = np.random.default_rng(1)
+    signal, pattern = random.normal(size=whole), random.normal(size=part)
+    signal[..., :7], signal.flat[-1] = 0.1, 1e9
+    windows = np.lib.stride_tricks.sliding_window_view(signal, part).reshape(-1, pattern.size)
+    expected = [np.corrcoef(window, pattern.ravel())[0, 1] if np.ptp(window) else 0 for window in windows]
+    assert Correlation(Context(), listed(signal), listed(pattern)).scores.ravel() == pytest.approx(expected, abs=1e-6)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
 from askwhy.contract import Context, Outcome, Relation
@@ -24,8 +25,9 @@ from askwhy.modules.wording import counted
 
 _MOST_SHOWN = 12
 _PLACES = 6
-_FLAT = 1e-13
-"""A window with less than this share of the signal's variation holds only rounding errors."""
+_FAINT = 1e-9
+"""A window with less than this share of the signal's variation is lost in the rounding of sums over all of it."""
+_LEVELS_AT_ONCE = 1_000_000
 
 _Index = tuple[int, ...]
 
@@ -42,7 +44,7 @@ class Correlation:
         if not np.ptp(self.pattern):
             raise bad_argument("the pattern is the same everywhere, so nothing correlates with it", "Give it a border.")
         context.check("correlating")
-        self.scores = _scores(self.signal, self.pattern)
+        self.scores = _scores(context, self.signal, self.pattern)
 
     def best(self) -> Outcome:
         found = self._peak(self.scores)
@@ -117,16 +119,35 @@ def _size(grid: Array) -> str:
     return " by ".join(map(str, grid.shape))
 
 
-def _scores(signal: Array, pattern: Array) -> Array:
-    signal, pattern = signal - signal.mean(), pattern - pattern.mean()
+def _scores(context: Context, levels: Array, pattern: Array) -> Array:
+    signal, pattern = levels - levels.mean(), pattern - pattern.mean()
     padded = [fft.next_fast_len(length, real=True) for length in signal.shape]
     inside = tuple(slice(length - size + 1) for length, size in zip(signal.shape, pattern.shape, strict=True))
     products = fft.irfftn(fft.rfftn(signal, padded) * fft.rfftn(pattern, padded).conj(), padded)[inside]
     squares = signal**2
     variation = _window_sums(squares, pattern.shape) - _window_sums(signal, pattern.shape) ** 2 / pattern.size
-    variation[variation <= _FLAT * squares.sum()] = np.inf
+    faint = variation <= _FAINT * squares.sum()
+    variation[faint] = np.inf
+    if faint.any():
+        places = np.flatnonzero(faint & ~_flat_windows(levels, pattern.shape))
+        windows, size = sliding_window_view(levels, pattern.shape), _LEVELS_AT_ONCE // pattern.size + 1
+        for first in range(0, len(places), size):
+            context.check("correlating the faint stretches")
+            some = np.unravel_index(places[first : first + size], faint.shape)
+            rows = windows[some].reshape(-1, pattern.size)
+            rows -= rows.mean(1, keepdims=True)
+            products[some], variation[some] = rows @ pattern.ravel(), (rows**2).sum(1)
     scores: Array = (products / np.sqrt(variation * (pattern**2).sum())).clip(-1, 1).round(_PLACES)
     return scores
+
+
+def _flat_windows(levels: Array, window: _Index) -> Array:
+    """Where no two neighbours in the window differ."""
+    changes: Any = 0
+    for axis in np.flatnonzero(np.array(window) > 1).tolist():
+        inner = tuple(size - (each == axis) for each, size in enumerate(window))
+        changes = changes + _window_sums(np.diff(levels, axis=axis) != 0, inner)
+    return np.asarray(changes == 0)
 
 
 def _window_sums(grid: Array, window: _Index) -> Array:
