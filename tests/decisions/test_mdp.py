@@ -126,3 +126,8 @@ def test_a_policy_is_a_relation_that_follows_the_facts():
     session.add("toll", "a", "direct", 5)
     assert set(session.facts("take")) == {("a", "round"), ("b", "direct")}
     assert "in a, round is best: it is worth -2, which is 3 better than direct" in session.explain("take(a, _)").how()
+
+
+def test_a_reward_that_is_no_number_is_refused():
+    with pytest.raises(askwhy.Error, match="episode 1 add up to nan"):
+        learn(0, lambda place: [1] * (place < 2), lambda place, way, _: (place + way, float("nan")))

@@ -142,3 +142,9 @@ def test_training_can_be_interrupted():
 
     with pytest.raises(KeyboardInterrupt):
         CRF(SENTENCES, context=Context(progress=interrupt))
+
+
+def test_a_field_takes_mappings_of_features_and_text():
+    field = CRF([[({"id": n, "loud": n % 2}, "ab"[n % 2])] for n in range(6)])
+    assert [field.tag([{"loud": loud, "id": 9}]).labels for loud in (0, 1)] == [["a"], ["b"]]
+    assert CRF(SENTENCES).tag("we flew to Rome").labels == list("oool")

@@ -4,6 +4,7 @@ import itertools
 import math
 
 import numpy as np
+import pandas as pd
 import pytest
 from hmmlearn.hmm import CategoricalHMM
 
@@ -187,3 +188,12 @@ def test_explanations_are_small_and_outlast_the_budget(query, length):
     found = getattr(model, query)(model.sample(length)[1], context=context)
     context.deadline = 0
     assert 1 <= len(found.tree) < 150
+
+
+def test_sequences_as_programs_have_them():
+    model, seen = HMM(START, MOVES, EMITS), ["wet", None, "wet", "dry"]
+    assert model.learn(seen).log_likelihoods == model.learn([seen]).log_likelihoods
+    assert dict(model.filter(pd.Series(seen))) == dict(model.filter(seen))
+    assert dict(model.predict(seen, 2.0).state) == dict(model.predict(seen, 2).state)
+    with pytest.raises(askwhy.Error, match="whole number"):
+        model.predict(seen, 1.5)

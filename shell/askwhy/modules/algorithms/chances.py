@@ -60,6 +60,7 @@ class Table:
         if hasattr(given, "finder"):
             self.rows: list[Row] = in_order(given.rows())
         else:
+            given = given.itertuples(index=False) if hasattr(given, "itertuples") else given
             try:
                 self.rows = _flattened(given) if isinstance(given, Mapping) else list(map(tuple, given))
             except TypeError:
@@ -132,6 +133,25 @@ def between(parameter: str, value: Any, least: float, most: float = math.inf, *,
         wanted = f"{'above' if above else 'from'} {least:g}" + f" up to {most:,.10g}" * (most < math.inf)
         raise bad_argument(f"{parameter} must be a number {wanted}, not {literal(value)[:200]}")
     return float(value)
+
+
+def whole(parameter: str, value: Any, least: int, most: float = math.inf) -> int:
+    """A count that must be in a range. 1e3 will do for 1000."""
+    if not between(parameter, value, least, most).is_integer():
+        raise bad_argument(f"{parameter} must be a whole number, not {value}")
+    return int(value)
+
+
+def steps_of(sequence: Any) -> list[Value]:
+    """A program's sequence as a list. The gaps of an array or a data frame's column become None."""
+    if not isinstance(sequence, Iterable):
+        raise bad_argument(f"a sequence must be a list of steps, not {literal(sequence)[:200]}")
+    if hasattr(sequence, "isna"):
+        return [None if is_gap else step for step, is_gap in zip(sequence.tolist(), sequence.isna(), strict=True)]  # type: ignore[attr-defined]
+    if isinstance(sequence, np.ndarray):
+        steps = np.where(np.isnan(sequence), None, sequence) if sequence.dtype.kind == "f" else sequence  # type: ignore[call-overload]
+        return list(steps.tolist())
+    return list(sequence)
 
 
 def spelt(key: Sequence[Value]) -> str:

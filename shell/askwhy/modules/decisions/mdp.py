@@ -14,7 +14,7 @@ from askwhy.contract import Context
 from askwhy.goals.node import Node
 from askwhy.model.spelling import readable
 from askwhy.model.values import Value
-from askwhy.modules.algorithms.chances import between
+from askwhy.modules.algorithms.chances import whole
 from askwhy.modules.decisions import iteration, pictures, reinforcement
 from askwhy.modules.decisions.policy import (
     MOST_OUTCOMES,
@@ -58,7 +58,7 @@ class MDP:
     def value_iteration(self, horizon: int | None = None, *, context: Context | None = None) -> Policy:
         """The best policy; with a `horizon`, the best first action when only so many steps remain."""
         if horizon is not None:
-            between("horizon", horizon, 1)
+            horizon = whole("horizon", horizon, 1)
         return self._policy(iteration.value_iteration(unhurried(context), self.world, horizon))
 
     def policy_iteration(self, *, context: Context | None = None) -> Policy:

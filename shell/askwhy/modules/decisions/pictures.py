@@ -38,7 +38,7 @@ def _policy(
     measure = "cost" if world and world.is_cost else "value"
     if world is None or not _is_grid(world.states.values):
         states = list(actions)[:_MOST_BARS]
-        names = [f"{label(state)}: {label(actions[state])}" for state in states]
+        names = [f"in {label(state)}, do {label(actions[state])}" for state in states]
         more = f" (the first {len(states)} of {len(actions):,} states)" * (len(actions) > len(states))
         bars(axes, names, [worth[state] for state in states], measure + more)
         return

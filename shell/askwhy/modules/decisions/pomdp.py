@@ -16,7 +16,7 @@ from askwhy.goals.node import Node
 from askwhy.goals.tree import GoalTree
 from askwhy.model.spelling import literal, readable
 from askwhy.model.values import Row, Value
-from askwhy.modules.algorithms.chances import Array, Names, Table, between, check_size
+from askwhy.modules.algorithms.chances import Array, Names, Table, check_size, whole
 from askwhy.modules.decisions import pictures
 from askwhy.modules.decisions.beliefs import Dynamics, keys, look_ahead
 from askwhy.modules.decisions.points import Points
@@ -146,7 +146,7 @@ class POMDP:
         context: Context | None = None,
     ) -> Advice:
         """The best action, exactly, if only `depth` steps remain."""
-        between("depth", depth, 1)
+        depth = whole("depth", depth, 1)
         belief = self.belief(history, start=start, context=context)
         row = np.array(list(belief.values()))
         worths = look_ahead(unhurried(context), self.dynamics, row[None], depth)[0]
@@ -159,7 +159,7 @@ class POMDP:
 
     def solve(self, beliefs: int = 500, *, context: Context | None = None) -> BeliefPolicy:
         """Point-based value iteration at so many beliefs. If time runs out, the policy is the best so far."""
-        between("beliefs", beliefs, 1)
+        beliefs = whole("beliefs", beliefs, 1)
         if self.world.discount == 1:
             hint = "Lower the discount, or look ahead to a given depth."
             raise InputError(

@@ -15,7 +15,7 @@ from askwhy.goals.node import Node
 from askwhy.model.limits import MAX_LENGTH
 from askwhy.model.spelling import literal, readable
 from askwhy.model.values import Value
-from askwhy.modules.algorithms.chances import between
+from askwhy.modules.algorithms.chances import between, whole
 from askwhy.modules.algorithms.pace import Pace
 from askwhy.modules.decisions import pictures
 from askwhy.modules.decisions.policy import MOST_STATES, Choice, Policy, choice_node, worded
@@ -98,8 +98,8 @@ def learn(
     for drawing the result.
     """
     check_choice("method", method, _METHODS)
-    between("episodes", episodes, 1, MAX_LENGTH)
-    between("steps", steps, 1)
+    episodes = whole("episodes", episodes, 1, MAX_LENGTH)
+    steps = whole("steps", steps, 1)
     context, discount = unhurried(context), between("discount", discount, 0, 1)
     rate = None if rate is None else between("rate", rate, 0, 1, above=True)
     epsilon, temperature = between("epsilon", epsilon, 0, 1), between("temperature", temperature, 0, above=True)
@@ -108,7 +108,7 @@ def learn(
     known = {start: _Entry(actions(start))}
     if not known[start].actions:
         raise InputError("bad-argument", f"the start, {literal(start)}, is an end, so there is nothing to learn")
-    pace, taken, due, returns = Pace(context, "learning, {} steps so far"), 0, 0, []
+    pace, taken, due, returns = Pace(context, "learning, {} steps so far"), 0, 0, list[float]()
     for _ in range(episodes):
         state, entry, total = start, known[start], 0.0
         action = choose(entry.values)
@@ -128,6 +128,8 @@ def learn(
             if not values:
                 break
             entry, action = following, planned if is_sarsa else choose(values)
+        if not math.isfinite(total):
+            raise InputError("not-a-number", f"the rewards of episode {len(returns) + 1:,} add up to {total}")
         returns.append(total)
 
     tried = {state: options for state, entry in known.items() if (options := entry.tried())}

@@ -85,7 +85,7 @@ def build_world(moves: Any, rewards: Any, discount: Any, ends: Any = ()) -> Worl
     if hasattr(ends, "finder"):
         check_fields(ends, ["state"])
         ends = [row[0] for row in Table(ends, "ends").rows]
-    final = dict.fromkeys(ends)
+    final = dict.fromkeys([ends] if isinstance(ends, str) else ends)
     mentioned = Names("state", (state for at in (0, 2) for row in table.rows for state in [row[at]]))
     for end in final:
         mentioned.number(end, "ends")

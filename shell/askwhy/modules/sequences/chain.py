@@ -26,6 +26,8 @@ from askwhy.modules.algorithms.chances import (
     draw,
     fixed_point,
     spelt,
+    steps_of,
+    whole,
 )
 from askwhy.modules.relations import bad_argument
 from askwhy.modules.results import Belief, Explained, digits, likeliest, note, some, spread, unhurried, with_bars
@@ -70,9 +72,9 @@ class MarkovChain:
     ) -> MarkovChain:
         """Count what follows each history, and add `smoothing` to every count."""
         chain, context = cls.__new__(cls), unhurried(context)
-        between("order", order, 0)
+        order = whole("order", order, 0)
         chain.order, chain.smoothing, chain._is_counted = order, between("smoothing", smoothing, 0), True
-        sequences = list(map(tuple, examples))
+        sequences = [tuple(steps_of(each)) for each in steps_of(examples)]
         chain._states = Names("state", (state for each in sequences for state in each))
         if not chain.states:
             raise bad_argument("there are no examples to learn from")
@@ -94,7 +96,8 @@ class MarkovChain:
         return self._states.values
 
     def _checked(self, sequence: Iterable[Value]) -> Row:
-        return tuple(self.states[self._states.number(each, f"step {at}")] for at, each in enumerate(sequence, 1))
+        steps = [sequence] if isinstance(sequence, str) and sequence in self._states.numbers else steps_of(sequence)
+        return tuple(self.states[self._states.number(each, f"step {at}")] for at, each in enumerate(steps, 1))
 
     def _recent(self, history: Row) -> Row:
         return history[max(0, len(history) - self.order) :]
@@ -135,7 +138,7 @@ class MarkovChain:
 
     def next(self, history: Iterable[Value] = (), steps: int = 1, *, context: Context | None = None) -> Belief:
         """The state so many steps after a history."""
-        between("steps", steps, 1)
+        steps = whole("steps", steps, 1)
         first, context = self._recent(self._checked(history)), unhurried(context)
         histories = {first: 1.0}
         for step in range(1, steps):
@@ -208,7 +211,7 @@ class MarkovChain:
 
     def generate(self, length: int, history: Iterable[Value] = (), *, context: Context | None = None) -> Sample:
         """Draw so many states to follow a history."""
-        between("length", length, 0, MAX_LENGTH)
+        length = whole("length", length, 0, MAX_LENGTH)
         context, states = unhurried(context), list(self._checked(history))
         given = len(states)
 

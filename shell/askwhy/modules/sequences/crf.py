@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,7 +18,7 @@ from askwhy.model.extras import from_extra
 from askwhy.model.spelling import literal, readable
 from askwhy.model.values import Value
 from askwhy.modules.algorithms import factors
-from askwhy.modules.algorithms.chances import Array, Names, between, check_size
+from askwhy.modules.algorithms.chances import Array, Names, between, check_size, steps_of
 from askwhy.modules.plots import plotted
 from askwhy.modules.relations import bad_argument
 from askwhy.modules.results import Explained, digits, note, some, spread, unhurried
@@ -44,7 +44,8 @@ class Tagging(Explained):
 
 
 def features_of(items: Sequence[Value]) -> list[list[Value]]:
-    """An item that is a list holds its own features. A word's are its spelling and its neighbours."""
+    """An item that is a list or a mapping holds its own features. A word's are its spelling and its neighbours."""
+    items = [list(item.items()) if isinstance(item, Mapping) else item for item in items]
     words = [None if isinstance(item, list | tuple) else readable(item) for item in items]
     found = []
     for at, (item, word) in enumerate(zip(items, words, strict=True)):
@@ -132,7 +133,7 @@ class CRF:
 
     def tag(self, items: Iterable[Value], *, context: Context | None = None) -> Tagging:
         """Label a sequence, each label depending on its neighbours."""
-        items = list(items)
+        items = _items(items)
         scores = self.scores(items)
         if not items:
             return self._tagging(items, np.zeros(0, int), 0.0, scores, [], self.skips)
@@ -156,7 +157,7 @@ class CRF:
         context: Context | None = None,
     ) -> Tagging:
         """Like `tag`, but linked items sway each other however far apart. Positions in `links` count from 1."""
-        items, context = list(items), unhurried(context)
+        items, context = _items(items), unhurried(context)
         if not items:
             return self.tag(items)
         pairs = repeats(items) if links is None else sorted({_link(each, len(items)) for each in links})
@@ -221,6 +222,10 @@ class CRF:
         return [
             note(f"{name} favours {sides[margin > 0]} by {abs(margin):.3g}") for name, margin in weightiest if margin
         ]
+
+
+def _items(items: Iterable[Value]) -> list[Value]:
+    return steps_of(items.split() if isinstance(items, str) else items)
 
 
 def _pair(pair: Any) -> tuple[Value, Value]:

@@ -16,7 +16,7 @@ from askwhy.errors import InputError, LimitError
 from askwhy.model.limits import MAX_LENGTH
 from askwhy.model.spelling import literal
 from askwhy.model.values import Value
-from askwhy.modules.algorithms.chances import Array, Names, Table, between, check_size, draw, generator
+from askwhy.modules.algorithms.chances import Array, Names, Table, check_size, draw, generator, steps_of, whole
 from askwhy.modules.relations import bad_argument
 from askwhy.modules.results import Belief, Explained, unhurried
 from askwhy.modules.sequences import telling
@@ -94,7 +94,7 @@ class HMM:
         return telling.Record(self, codes, times or range(1, len(codes) + 1), trellis)
 
     def _encoded(self, seen: Iterable[Value], times: Sequence[Value] | None = None) -> Array:
-        items = seen.tolist() if isinstance(seen, np.ndarray) else list(seen)
+        items = steps_of(seen)
         check_size(len(items) * len(self.states), f"a sequence of {len(items):,} steps")
         try:
             return np.fromiter(map(self._codes.__getitem__, items), np.intp, len(items))
@@ -155,8 +155,8 @@ class HMM:
         context: Context | None = None,
     ) -> Forecast:
         """The state and the observation so many steps after the last."""
-        between("steps", steps, 1)
-        seen = list(seen)
+        steps = whole("steps", steps, 1)
+        seen = steps_of(seen)
         now = self.filter(seen, times=times, context=context)
         row, power, left = np.array(list(now.values())), self.moves, steps - (not seen)
         while left:
@@ -187,21 +187,21 @@ class HMM:
         self, seen: Iterable[Value], *, times: Sequence[Value] | None = None, context: Context | None = None
     ) -> Path:
         """The likeliest sequence of states."""
-        return self._path(self._record(seen, times, context), whole=True)
+        return self._path(self._record(seen, times, context), together=True)
 
     def decode(
         self, seen: Iterable[Value], *, times: Sequence[Value] | None = None, context: Context | None = None
     ) -> Path:
         """The likeliest state at each step, taken one at a time: posterior decoding."""
-        return self._path(self._record(seen, times, context), whole=False)
+        return self._path(self._record(seen, times, context), together=False)
 
-    def _path(self, record: telling.Record, *, whole: bool) -> Path:
+    def _path(self, record: telling.Record, *, together: bool) -> Path:
         path = record.codes
         with self._possible(record) as trellis:
             if len(path):
-                path = trellis.best_path() if whole else trellis.smoothed.argmax(1)
+                path = trellis.best_path() if together else trellis.smoothed.argmax(1)
         states = list(map(self.states.__getitem__, path.tolist()))
-        return Path(states, trellis.log_probability(path), node=lambda: telling.path(record, path, whole=whole))
+        return Path(states, trellis.log_probability(path), node=lambda: telling.path(record, path, whole=together))
 
     def particles(
         self,
@@ -212,7 +212,7 @@ class HMM:
         context: Context | None = None,
     ) -> Belief:
         """Estimate the state at the last step from guesses that are moved, weighed and resampled."""
-        between("count", count, 1, MAX_LENGTH)
+        count = whole("count", count, 1, MAX_LENGTH)
         context = unhurried(context)
         record, random, size = self._record(seen, times, context), generator(context.seed), len(self.states)
         weights, evenly = self.weights, np.arange(count) / count
@@ -237,7 +237,7 @@ class HMM:
 
     def sample(self, length: int, seed: int = 0) -> tuple[list[Value], list[Value]]:
         """States drawn from the model, and what they gave."""
-        between("length", length, 0, MAX_LENGTH)
+        length = whole("length", length, 0, MAX_LENGTH)
         row, states, seen = self.start, [], []
         for moving, emitting in generator(seed).random((length, 2)):
             state = draw(row, moving)
@@ -246,10 +246,16 @@ class HMM:
             row = self.moves[state]
         return states, seen
 
-    def learn(self, examples: Iterable[Iterable[Value]], rounds: int = 100, *, context: Context | None = None) -> Fit:
-        """Baum-Welch, with this model as the first guess. What it rules out stays ruled out, and nothing else is."""
-        between("rounds", rounds, 1)
+    def learn(self, examples: Iterable[Value], rounds: int = 100, *, context: Context | None = None) -> Fit:
+        """Baum-Welch on one sequence or a list of them, with this model as the first guess.
+
+        What the guess rules out stays ruled out, and nothing else is.
+        """
+        rounds = whole("rounds", rounds, 1)
         context = unhurried(context)
+        examples = steps_of(examples)
+        if all(not isinstance(each, Iterable) or (isinstance(each, str) and each in self._codes) for each in examples):
+            examples = [examples]
         records = [self._record(each, None, context) for each in examples]
         lengths = np.array([len(record.codes) for record in records if len(record.codes)])
         if not len(lengths):
