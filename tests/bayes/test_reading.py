@@ -100,7 +100,12 @@ def test_a_faulty_bif_is_refused_at_its_place(tmp_path, old, new, code, line, wo
 
 @pytest.mark.parametrize(
     ("old", "new", "words"),
-    [("2 0 1", "2 0 5", ":6:5: a variable must be"), ("7 2 1", "7 2", "ends too soon"), ("1 4", "1 -4", "from 0")],
+    [
+        ("2 0 1", "2 0 1 # a", "Save the net as BIF"),
+        ("2 0 1", "2 0 5", ":6:5: a variable must be"),
+        ("7 2 1", "7 2", "ends too soon"),
+        ("1 4", "1 -4", "from 0"),
+    ],
 )
 def test_a_faulty_uai_is_refused(tmp_path, old, new, words):
     with pytest.raises(askwhy.InputError, match=words):
@@ -156,3 +161,15 @@ def test_rows_and_bif_give_the_same_net_back(tmp_path):
 def test_names_stay_text_in_a_picture(tmp_path):
     odd_net().save(tmp_path / "net.svg")
     assert {*ODD, "66.7%"} <= set(ElementTree.parse(tmp_path / "net.svg").getroot().itertext())
+
+
+def test_a_gap_is_no_evidence_but_its_name_must_be_right(tmp_path):
+    net = read(tmp_path, LAWN)
+    assert net.belief("rain", {"wet": float("nan")}) == net.belief("rain")
+    with pytest.raises(askwhy.InputError, match="unknown-variable"):
+        net.belief("rain", {"wett": None})
+
+
+def test_names_with_spaces_as_pgmpy_writes_them(tmp_path):
+    net = read(tmp_path, LAWN.replace("rain", "heavy rain").replace("wet", "wet grass"))
+    assert net.belief("heavy rain", {"wet grass": "<5"}) == read(tmp_path, LAWN).belief("rain", {"wet": "<5"})

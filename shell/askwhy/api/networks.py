@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import product
+from math import isnan
 from os import PathLike
 from os.path import exists
 from pathlib import Path
@@ -14,11 +15,12 @@ from askwhy.contract import DEFAULT_SECONDS, Context, Relation
 from askwhy.errors import InputError
 from askwhy.goals.tree import GoalTree
 from askwhy.model.values import UNKNOWN, from_python, to_hashable
+from askwhy.modules.algorithms.chances import whole
 from askwhy.modules.algorithms.factors import TooLarge
 from askwhy.modules.algorithms.factors.factor import Table
 from askwhy.modules.bayes import exact, explanation, graph, influence, stated
 from askwhy.modules.bayes.net import Evidence, Net
-from askwhy.modules.relations import Rows, check_at_least
+from askwhy.modules.relations import Rows
 
 if TYPE_CHECKING:
     from askwhy.api.session import Session
@@ -51,7 +53,7 @@ class Explanation(NamedTuple):
 
 
 class Network:
-    """It never changes, so threads may share it. In `given`, None or `UNKNOWN` is no evidence."""
+    """It never changes, so threads may share it. In `given`, None, NaN or `UNKNOWN` is no evidence."""
 
     def __init__(self, net: Net, seconds: float, progress: Reporter, learning: GoalTree | None = None) -> None:
         self._net = net
@@ -87,7 +89,13 @@ class Network:
             return {}
         if not hasattr(given, "items"):
             raise InputError("bad-value", "the evidence must be a dictionary from variables to their states")
-        known = [pair for pair in given.items() if pair[1] is not None and pair[1] is not UNKNOWN]
+        known = []
+        for name, state in given.items():
+            # A data frame's gaps are NaN.
+            if state is None or state is UNKNOWN or (isinstance(state, float) and isnan(state)):
+                self._variable(name)
+            else:
+                known.append((name, state))
         return self._net.evidence([(from_python(name), from_python(state)) for name, state in known])
 
     def _beliefs(self, tables: Mapping[int, Table]) -> Beliefs:
@@ -161,8 +169,7 @@ class Network:
         """Random cases of a Bayes net."""
         from askwhy.modules.bayes.draws import forward_cases
 
-        check_at_least("count", count, 0)
-        cases = forward_cases(self._context(seed), self._net, count)
+        cases = forward_cases(self._context(seed), self._net, whole("count", count, 0))
         return [dict(zip(self._names, map(tuple.__getitem__, self._states, case), strict=True)) for case in cases]
 
     def score(self, cases: Any) -> float:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from itertools import groupby, product
 from math import prod
 from typing import Any
@@ -27,7 +27,8 @@ _BARE = re.compile(r'(?:[^\s,;|(){}"/]|/(?![/*]))+')
 
 def net_of_bif(context: Context, page: Page, name: str) -> Net:
     blocks: list[Any] = page.parsed(context).children
-    declared = [block.children for block in blocks if block.data == "variable"]
+    variables = (block.children for block in blocks if block.data == "variable")
+    declared = [(_joined(words.children), size, names) for words, size, names in variables]
     if not declared:
         raise page.bad(page.span(0), "this file declares no variable")
     states: dict[str, list[str]] = {}
@@ -41,8 +42,9 @@ def net_of_bif(context: Context, page: Page, name: str) -> Net:
             raise page.bad(page.at(size), message)
     reader = _Reader(page, Variables(name, states, states.values()))
     tables: dict[int, tuple[Factor, Token]] = {}
-    for word, parents, *entries in (block.children for block in blocks if block.data == "probability"):
+    for family, *entries in (block.children for block in blocks if block.data == "probability"):
         context.check(f"reading {name}")
+        word, *parents = _family(family, states)
         factor = reader.factor(word, parents, entries)
         if tables.setdefault(factor.variables[-1], (factor, word))[0] is not factor:
             raise page.bad(page.at(word), f"{_text(word)} has a second block of probabilities")
@@ -55,6 +57,17 @@ def net_of_bif(context: Context, page: Page, name: str) -> Net:
 
 def _text(token: Token) -> str:
     return token[1:-1] if token.type == "STRING" else str(token)
+
+
+def _joined(words: Sequence[Token]) -> Token:
+    return Token.new_borrow_pos("WORD", " ".join(map(_text, words)), words[0]) if len(words) > 1 else words[0]
+
+
+def _family(family: Tree[Any], declared: Container[str]) -> list[Token]:
+    """A variable and its parents. Words with no mark between them are one name, if a variable has it."""
+    tokens: list[Any] = family.children
+    runs = [list(run) for is_mark, run in groupby(tokens, lambda token: token.type in ("COMMA", "BAR")) if not is_mark]
+    return [name for run in runs for name in ([_joined(run)] if _joined(run) in declared else run)]
 
 
 def _names(names: Tree[Any], count: int) -> list[str]:
@@ -73,9 +86,8 @@ class _Reader:
         self.known = known
         self.entries = 0
 
-    def factor(self, word: Token, names: Tree[Any], entries: Sequence[Any]) -> Factor:
+    def factor(self, word: Token, tokens: Sequence[Token], entries: Sequence[Any]) -> Factor:
         known, page = self.known, self.page
-        tokens: list[Any] = [token for token in names.children if token != ","]
         *parents, variable = [self._found(each, known.variable, _text(each)) for each in (*tokens, word)]
         if len(set(parents)) < len(parents):
             raise page.bad(page.at(word), f"a parent of {_text(word)} is named twice")

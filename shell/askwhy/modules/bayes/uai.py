@@ -43,6 +43,9 @@ class _Numbers:
 
 
 def net_of_uai(context: Context, page: Page, name: str) -> Net:
+    if (comment := page.source.text.find("#")) >= 0:
+        hint = "aGrUM writes these, and orders a table's rows otherwise than UAI does. Save the net as BIF."
+        raise page.bad(page.span(comment), "UAI has no comments", hint)
     parts: list[Any] = page.parsed(context).children
     directed, numbers = parts[0].upper() == "BAYES", _Numbers(page, parts[1:])
     most = len(numbers.words)
