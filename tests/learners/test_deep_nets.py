@@ -52,6 +52,11 @@ def test_a_recurrent_net_remembers_the_order(cell, tmp_path):
     assert model.predict({"text": "xaqb"}).unused == ["step 3"]
 
 
+def test_a_word_is_known_whatever_marks_stand_round_it():
+    texts = [{"text": "It works.", "mood": "glad"}, {"text": "Broken, sadly!", "mood": "sad"}]
+    assert askwhy.train(texts, "recurrent", epochs=1).predict({"text": "Works! Sadly, it broke."}).unused == ["step 6"]
+
+
 def test_a_recurrent_net_estimates_from_numbers():
     random = np.random.default_rng(0)
     series = [random.normal(size=random.integers(2, 6)).round(2) for _ in range(300)]

@@ -1,8 +1,11 @@
 """Predictions are worked out from plain arrays, so each kind is held against scikit-learn's own."""
 
 import re
+import threading
+from types import SimpleNamespace
 
 import numpy as np
+import pandas
 import pytest
 from sklearn import cluster, ensemble, linear_model, naive_bayes, neighbors, neural_network, svm
 from sklearn.preprocessing import StandardScaler
@@ -148,3 +151,31 @@ def test_a_prediction_gives_the_evidence_of_its_kind(kind, words):
     people = zip(["ann", "bob", "cy", "di", "ed", "flo"], [20, 22, 25, 60, 65, 70], strict=True)
     rows = [{"name": name, "age": age, "risk": "high" if age < 40 else "low"} for name, age in people]
     assert words in askwhy.train(rows, kind).predict({"age": 20}).explain().how()
+
+
+def test_a_row_of_a_frame_is_a_case_whatever_marks_its_gaps():
+    days, counts = pandas.to_datetime(["2020-01-01", None, "2023-01-01"]), pandas.array([1, 2, None], "Int64")
+    frame = pandas.DataFrame({"day": days, "count": counts, "kind": ["a", "a", "b"]})
+    rows, model, rules = [row for _, row in frame.iterrows()], askwhy.train(frame), askwhy.learn_rules(frame, "kind")
+    assert [model.predict(row).unused for row in rows] == [[], ["day"], ["count"]]
+    assert list(map(rules.predict, rows)) == rules.predictions
+
+
+def test_a_fit_that_is_given_up_ends():
+    started, ended = threading.Event(), threading.Event()
+
+    def fit():
+        try:
+            while True:
+                started.set()
+        finally:
+            ended.set()
+
+    def check(doing):
+        if started.is_set():
+            raise KeyboardInterrupt
+
+    learner = askwhy.train([{"x": 1, "y": "a"}, {"x": 2, "y": "b"}], "logistic").learner
+    with pytest.raises(KeyboardInterrupt):
+        learner.fitted(SimpleNamespace(check=check), SimpleNamespace(fit=fit))
+    assert ended.wait(60)

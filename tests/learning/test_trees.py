@@ -185,7 +185,7 @@ def test_any_table_gives_a_base_that_batch_runs_to_the_same_predictions(seed):
     assert list(map(learned.predict, cases)) == learned.predictions
 
 
-def test_spellings_that_batch_takes_for_one_are_one_and_a_target_may_be_called_reason():
+def test_batch_tells_like_spellings_apart_as_the_learner_did_and_a_target_may_be_called_reason():
     table = saved(["job", "reason"], [("part time", "OK"), ("Part  time", "ok"), ("part_time", "ok"), ("none", "hold")])
     learned = askwhy.learn_rules(table, "reason")
     askwhy.batch(learned.kb, table, "out.csv")

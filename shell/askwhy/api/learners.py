@@ -14,6 +14,7 @@ from askwhy.contract import Context, Outcome
 from askwhy.errors import InputError
 from askwhy.goals.tree import GoalTree
 from askwhy.model.values import to_python
+from askwhy.modules.algorithms.columns import case_of
 from askwhy.modules.algorithms.evaluation import Confusion
 from askwhy.modules.learners import storage
 from askwhy.modules.learners.features import Features
@@ -74,9 +75,8 @@ class Model:
 
     def predict(self, case: Mapping[str, Any]) -> Prediction:
         """A case has a value for each of `columns`: None if it is missing."""
-        if not isinstance(case, Mapping):
-            raise InputError("bad-value", "a case must be a dictionary, with a value for each column")
-        given = {name_key(str(name)): value for name, value in case.items()}
+        case = case_of(case)
+        given = {name_key(name): value for name, value in case.items()}
         if lacking := [name for name in self.columns if name_key(name) not in given]:
             raise InputError(
                 "missing-column", f"the case has no {listed(lacking, ' or ')}", None, "Give None if unknown."

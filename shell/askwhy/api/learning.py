@@ -8,7 +8,6 @@ from math import inf
 from typing import TYPE_CHECKING, Any
 
 from askwhy.contract import Context
-from askwhy.errors import InputError
 from askwhy.goals.tree import GoalTree
 from askwhy.model.values import UNKNOWN, from_python, to_python
 
@@ -89,15 +88,12 @@ class LearnedRules:
 
     def predict(self, case: Mapping[str, Any]) -> Any:
         """The class of a case, given by column; `UNKNOWN` if that depends on a value that it lacks."""
+        from askwhy.modules.algorithms.columns import case_of
         from askwhy.modules.trees.features import Feature
 
-        if not isinstance(case, Mapping):
-            raise InputError("bad-value", "a case must be a dictionary from columns to values")
-        known = {name: value for name, value in case.items() if value is not UNKNOWN and value == value}
+        known = {name: value for name, value in case_of(case).items() if value is not None}
         data = self._learned.problem.data
-        path = self._learned.deciding(
-            self._learned.answers({data.column(str(name)).name: known[name] for name in known})
-        )
+        path = self._learned.deciding(self._learned.answers({data.column(name).name: known[name] for name in known}))
         return UNKNOWN if isinstance(path, Feature) else to_python(self._learned.classes[path.outcome])
 
     def cross_validate(self, folds: int = 10) -> Confusion:

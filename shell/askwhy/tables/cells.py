@@ -42,6 +42,11 @@ def name_key(name: str) -> str:
     return re.sub(r"[\s_]+|(?<=[^\W\d])[-.](?=\w)|(?<=\w)[-.](?=[^\W\d])", "", tidy(name).casefold())
 
 
+def spelling_key(text: str) -> str:
+    """Stricter than `name_key`: only letter case and the width of spaces are passed over."""
+    return " ".join(text.casefold().split())
+
+
 def refuse_spreadsheet_error(text: str) -> None:
     if text in SPREADSHEET_ERRORS:
         raise InputError("wrong-type", f"{text} is a spreadsheet's error, not a value", None, "Mend its formula.")
@@ -135,6 +140,8 @@ class CellReader(NamedTuple):
             return text
         key = name_key(text)
         alike = [choice for choice in type.choices if isinstance(choice, str) and name_key(choice) == key]
+        if len(alike) > 1:
+            alike = [choice for choice in alike if spelling_key(choice) == spelling_key(text)] or alike
         if len(alike) > 1:
             raise ambiguous(text, " or ".join(alike), "Spell it exactly.")
         if alike:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from askwhy.errors import Error, InputError
 from askwhy.model.values import Boolean, Value, from_python, sort_key
-from askwhy.tables.cells import NO_ANSWER, TRUTHS, Cell, cell_text, name_key, refuse_spreadsheet_error, tidy
+from askwhy.tables.cells import NO_ANSWER, TRUTHS, Cell, cell_text, refuse_spreadsheet_error, spelling_key, tidy
 from askwhy.tables.notation import Style, read_date, read_number, shown
 
 Indexes: TypeAlias = NDArray[np.intp]
@@ -205,12 +205,12 @@ def truths_of(texts: Sequence[str]) -> list[Value] | None:
 
 
 def _categories(cells: Sequence[Cell], known: list[Cell]) -> dict[Cell, Value]:
-    """`Part time` and `part-time` are one, in its commonest spelling. Short codes, like `Aa` and `AA`, are two."""
+    """`Sunny` and `sunny` are one category, in its commonest spelling. Short codes, like `Aa` and `AA`, are two."""
     texts = {cell: tidy(cell_text(cell)) for cell in known}
     yes_or_no = truths_of(list(texts.values()))
 
     def key(text: str) -> Value:
-        folded = name_key(text)
+        folded = spelling_key(text)
         return TRUTHS[folded] if yes_or_no else folded if len(text) > 2 or folded in ("no", "ok") else text
 
     keys = {cell: key(text) for cell, text in texts.items()}

@@ -14,7 +14,7 @@ from askwhy.errors import InputError, did_you_mean
 from askwhy.model.collector import collector_paused
 from askwhy.model.limits import MAX_COLUMNS, MAX_LEARNED_CELLS
 from askwhy.model.types import ANY
-from askwhy.model.values import Row
+from askwhy.model.values import UNKNOWN, Row
 from askwhy.modules.algorithms.column import (
     BadCell,
     Column,
@@ -91,6 +91,19 @@ def read_dataset(
         return _from_table(table, ignore, only, check or (lambda doing: None))
 
 
+def is_gap(cell: Any) -> bool:
+    """Whether Python or pandas means a missing value by it."""
+    is_nan = isinstance(cell, float | np.floating) and bool(cell != cell)
+    return cell is None or cell is UNKNOWN or is_nan or type(cell).__name__ in ("NAType", "NaTType")
+
+
+def case_of(case: Any) -> dict[str, Any]:
+    """From a dictionary or a row of a data frame, with None for each gap."""
+    if not callable(getattr(case, "items", None)) or hasattr(type(case), "columns"):
+        raise InputError("bad-value", "a case must be a dictionary from columns to values")
+    return {str(name): None if is_gap(cell) else cell for name, cell in case.items()}
+
+
 def _from_relation(relation: Relation) -> Dataset:
     if not relation.listable:
         raise InputError("bad-argument", f"{relation.name} runs on demand only, so its rows cannot be listed")
@@ -110,12 +123,13 @@ def _records(records: Any) -> Table:
     if not all(isinstance(row, Mapping) for row in rows):
         raise InputError("bad-value", "a table must be the path of a file, a data frame, or a list of dictionaries")
     keys = list(dict.fromkeys(key for row in rows for key in row))
-    lines = enumerate((["" if row.get(key) is None else row[key] for key in keys] for row in rows), 1)
+    lines = enumerate((["" if is_gap(row.get(key)) else row[key] for key in keys] for row in rows), 1)
     sheet = sheet_of(Origin("the table", "record"), None, lines, Style(typed=True))
     return Table(sheet, list(map(str, keys)), 0, Shape(len(keys), None))
 
 
 def _from_table(table: Table, ignore: Iterable[str], only: Sequence[str], check: Callable[[str], None]) -> Dataset:
+    origin = table.sheet.origin
     cells, lines = _cells(table, check)
     # Columns without a name, such as the row numbers that pandas writes, are left out.
     empty = [column_of_values(name, ()) for name in table.header]

@@ -64,11 +64,12 @@ def draw(figure: Figure, model: Model) -> None:
         axes.text(x, y, label(part_name(part, model.parts)), ha="center", va="center", bbox=frame, zorder=3)
         own = [each for each in arrows if isinstance(each, Property) and each.part == part]
         for row, each in enumerate(own):
-            offset = (0, 19 + 12 * row) if y > 0.9 else (0, -26 - 12 * row)
             text = f"{label(_label(each))}: {label(allowed(each))}"
-            axes.annotate(
-                text, (x, y), offset, textcoords="offset points", ha="center", size=9, color=_LOOKS[each.force][0]
-            )
+            # Away from the middle, where the links' labels would cover it.
+            side, inward = ("center", 0) if abs(x) < 0.1 else ("right", 15) if x < 0 else ("left", -15)
+            offset = inward, 19 + 12 * row if y > 0 else -26 - 12 * row
+            colour = _LOOKS[each.force][0]
+            axes.annotate(text, (x, y), offset, textcoords="offset points", ha=side, size=9, color=colour, zorder=5)
     for place, link in enumerate(links):
         colour, style, thickness = _LOOKS[link.force]
         pair = {link.part, link.other}

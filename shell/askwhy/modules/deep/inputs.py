@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from math import isqrt
 from typing import Any, Self
 
@@ -22,7 +23,7 @@ def _wholes(data: Dataset, names: Sequence[str]) -> Any:
     columns = [data.column(name) for name in names]
     for column in columns:
         if (column.codes < 0).any():
-            raise bad_argument(f"a row of {data.name} has no {column.name}")
+            raise bad_argument(f"case {int((column.codes < 0).argmax()) + 1:,} of {data.name} has no {column.name}")
         if len(columns) > 1 and column.kind != "number" and data.size:
             message = f"a net reads one column, or several of numbers, but {data.name} has {listed(names)}"
             raise bad_argument(message, "Name the others in ignore.")
@@ -134,10 +135,15 @@ class Sequences:
         if isinstance(whole, np.ndarray):
             whole = tuple(whole.tolist())
         elif type(whole) is not tuple:
-            whole = tuple(plain(whole) if self.by_letter else plain(whole).casefold().split())
+            whole = tuple(plain(whole) if self.by_letter else self._words_in(plain(whole)))
         if not whole:
             raise bad_argument("a sequence must have at least one step")
         return tuple(whole)
+
+    def _words_in(self, text: str) -> Iterator[str]:
+        """Marks before and after a word are steps of their own, unless the net knows it with them."""
+        for piece in text.casefold().split():
+            yield from [piece] if piece in self._numbers else re.findall(r"\w(?:\S*\w)?|\S", piece)
 
     def _encoded(self, whole: Any) -> Array:
         steps = self._steps(whole)

@@ -21,7 +21,7 @@ from askwhy.modules.algorithms.columns import Dataset
 from askwhy.modules.algorithms.grids import Array, floats
 from askwhy.modules.relations import bad_argument
 from askwhy.modules.wording import counted, listed
-from askwhy.tables.cells import NO_ANSWER, TRUTHS
+from askwhy.tables.cells import NO_ANSWER, TRUTHS, spelling_key
 
 _MOST_DESCRIBED = 6
 
@@ -32,7 +32,7 @@ def figure(number: float) -> str:
 
 
 def _spelling(value: Value) -> str:
-    return " ".join(plain(value).casefold().split())
+    return spelling_key(plain(value))
 
 
 class Feature:

@@ -6,11 +6,12 @@ both worked out, so that they agree, and so that a saved model outlives the libr
 
 from __future__ import annotations
 
+import ctypes
 import threading
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from math import floor, log10
 from typing import Any, ClassVar, NamedTuple
 
@@ -163,7 +164,7 @@ class Learner(ABC):
         return from_extra(f"sklearn.{module}", "learn", self.title)
 
     def fitted(self, context: Context, estimator: Any, *data: Array) -> Any:
-        """scikit-learn cannot be asked to stop, so it works on a thread that the caller can leave behind."""
+        """scikit-learn cannot be asked to stop, so it works on a thread, which is interrupted from outside."""
         done: Future[Any] = Future()
 
         def work() -> None:
@@ -176,8 +177,15 @@ class Learner(ABC):
         with warnings.catch_warnings(action="ignore"):
             thread = threading.Thread(target=work, daemon=True)
             thread.start()
-            while thread.join(_POLL_SECONDS) or thread.is_alive():  # type: ignore[func-returns-value]
-                context.check(f"training {self.title}")
+            try:
+                while not wait([done], _POLL_SECONDS).done:
+                    context.check(f"training {self.title}")
+            finally:
+                if not done.done() and thread.ident:
+                    # It ends as soon as it is back in Python, and nobody waits for that.
+                    ctypes.pythonapi.PyThreadState_SetAsyncExc(
+                        ctypes.c_ulong(thread.ident), ctypes.py_object(SystemExit)
+                    )
         try:
             return done.result()
         except ValueError as error:

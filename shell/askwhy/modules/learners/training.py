@@ -11,9 +11,9 @@ from askwhy.contract import Context
 from askwhy.goals.node import Node
 from askwhy.model.limits import MAX_LEARNER_CLASSES
 from askwhy.model.spelling import plain, readable
-from askwhy.model.values import UNKNOWN, Term, Value, from_python
+from askwhy.model.values import Term, Value, from_python
 from askwhy.modules.algorithms.column import MISSING, Column, column_of_values
-from askwhy.modules.algorithms.columns import Dataset, read_dataset
+from askwhy.modules.algorithms.columns import Dataset, is_gap, read_dataset
 from askwhy.modules.algorithms.evaluation import Confusion, cross_validate, split
 from askwhy.modules.algorithms.grids import Array, floats
 from askwhy.modules.floats import rounded
@@ -50,8 +50,8 @@ class Misses(NamedTuple):
 
 
 def cell_value(cell: Any) -> Value:
-    """None and NaN are missing, which a relation writes as the empty text."""
-    return "" if cell is None or cell is UNKNOWN or (isinstance(cell, float) and cell != cell) else from_python(cell)
+    """A relation writes a missing value as the empty text."""
+    return "" if is_gap(cell) else from_python(cell)
 
 
 def table_of(
