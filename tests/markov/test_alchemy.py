@@ -94,3 +94,13 @@ def test_bad_files(model, evidence, code, place, words):
         marginals(HEAD + model, evidence)
     assert (caught.value.code, (caught.value.line, caught.value.column)) == (code, place)
     assert words in str(caught.value)
+
+
+def test_square_brackets_keep_a_formula_whole():
+    def chance(formula, split):
+        return MarkovLogic.parse(f"t = {{A}}\nP(t)\nQ(t)\n2 {formula}").marginals("P", split=split)["P(A)"]
+
+    assert chance("[P(x) <=> Q(x) ^ P(x)]", True) == chance("P(x) <=> Q(x) ^ P(x)", False)
+    assert chance("[P(x) ^ (Q(x) v !P(x))]", True) == pytest.approx((1 + 7.389056) / (3 + 7.389056))
+    assert chance("P(x) ^ (Q(x) v !P(x))", True) != chance("P(x) ^ (Q(x) v !P(x))", False)
+    assert "[P(x) ^ Q(x)]" in MarkovLogic.parse("P(t)\nQ(t)\n[P(x) ^ Q(x)]", "P(A) Q(A) P(B)").learn("Q").text

@@ -173,9 +173,10 @@ class Model:
         if stars > MAX_STARS:
             raise page.bad(line, f"a formula may have at most {MAX_STARS} stars")
         per = dict.fromkeys(each.children[1].value for each in body.find_data("term") if each.children[0] == "+")
+        indivisible = any(body.find_data("indivisible"))
         for signs in product((True, False), repeat=stars):
             formula = self._formula(page, body, iter(signs))
-            law = Law(f"line {span.line}", formula, weight, span, per=tuple(per), fixed="FIXED" in marks)
+            law = Law(f"line {span.line}", formula, weight, span, None, tuple(per), "FIXED" in marks, indivisible)
             law.variable_sorts(self.sorts)
             if not set(per) <= set(law.variables):
                 raise page.bad(line, "+ may stand only before a variable that no quantifier binds")
@@ -185,6 +186,8 @@ class Model:
         kind, parts = tree.data, tree.children
         if kind in _CONNECTIVES:
             return Connective(_CONNECTIVES[kind], tuple([self._formula(page, part, signs) for part in parts]))
+        if kind == "indivisible":
+            return self._formula(page, parts[0], signs)
         if kind == "negation":
             return Negation(self._formula(page, parts[0], signs))
         if kind == "quantified":
@@ -202,7 +205,7 @@ class Model:
         last = tree.children[-1]
         if isinstance(last, lark.Tree):
             return Apply(*self._applied(page, tree, "function"))
-        return Var(last.value) if last[0].islower() else Const(last.value)
+        return Var(last.value) if last[0].islower() or last[0] == "_" else Const(last.value)
 
     def _applied(self, page: _Page, tree: Any, role: str) -> tuple[str, tuple[LogicTerm, ...]]:
         name, *arguments = tree.children

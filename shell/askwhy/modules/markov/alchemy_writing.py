@@ -61,6 +61,6 @@ def model_text(model: Model, laws: Iterable[Law]) -> str:
         lines.append(f"{lead}{name}({', '.join(marked)})" if sorts else lead + name)
     lines.append("")
     for law in laws:
-        text = formula_text(law.written)
+        text = f"[{formula_text(law.written)}]" if law.indivisible else formula_text(law.written)
         lines.append(f"{text}." if law.hard else f"{'@' * law.fixed}{law.weight:.6f} {text}")
     return "\n".join(lines) + "\n"

@@ -155,7 +155,7 @@ class _Grounder:
         if idle or not all(atoms.places[sorts[name]] for name in law.variables):
             return [], bindings[0]
         try:
-            cubes = Cubes(law, atoms.decided, self._split, self._context.check)
+            cubes = Cubes(law, atoms.decided, self._split and not law.indivisible, self._context.check)
         except LimitError as error:
             error.span = law.span
             raise

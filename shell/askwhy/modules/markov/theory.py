@@ -50,6 +50,8 @@ class Law:
     """The variables for each of whose values a weight is learned."""
     fixed: bool = False
     """Whether learning leaves the weight alone."""
+    indivisible: bool = False
+    """Whether it stays one feature even where weights are split among clauses."""
 
     @property
     def hard(self) -> bool:
