@@ -21,12 +21,14 @@ function group(options) {
 }
 
 function buttons(choices, earlier, choose) {
-  const keys = choices.map((choice, index) => choice.key ?? String(index + 1));
+  // Among 0, 1 and 2, the key 1 must not mean the first of them.
+  const numbered = choices.some(({ text }) => /^\d/.test(text));
+  const keys = choices.map(({ key, text }, index) => key ?? (numbered ? (/^\d$/.test(text) ? text : "") : String(index + 1)));
   const options = choices.map(({ value, text }, index) => {
     const key = element("kbd", { textContent: keys[index].toUpperCase(), ariaHidden: "true" });
     const option = element("button", { type: "button", className: "option", onclick: () => choose({ value }) });
     if (earlier) option.setAttribute("aria-pressed", same(value, earlier.value));
-    option.append(key, spaced(text));
+    option.append(numbered ? "" : key, spaced(text));
     return option;
   });
   function press(key) {
