@@ -26,6 +26,11 @@ class Source:
         self.name = name
         self.text = text
 
+    def span(self, start: int, end: int | None = None) -> Span:
+        """Between two offsets; by default, one character."""
+        line, column = self.text.count("\n", 0, start) + 1, start - self.text.rfind("\n", 0, start)
+        return Span(self, line, column, start, start + 1 if end is None else end)
+
 
 class Span(NamedTuple):
     """A stretch of a source. Lines and columns count from 1; `start` and `end` are offsets into its text."""

@@ -15,7 +15,7 @@ from askwhy.errors import LoadError, Source
 from askwhy.language import Text, parser, plain_facts, read, read_actions, read_facts, read_file, read_query
 from askwhy.language.forms import STATEMENT_KEYWORDS
 from askwhy.language.printer import show
-from askwhy.model import parser_cache, syntax
+from askwhy.model import parsers, syntax
 from askwhy.model.values import FALSE, TRUE, Term
 from askwhy.modules import available
 from tests.language.reading import errors, meaning, only_error, program
@@ -278,9 +278,9 @@ def stock_parser():
 
 def test_a_cache_that_cannot_be_written_or_is_damaged_does_not_matter(tmp_path, monkeypatch):
     (tmp_path / "file").write_text("")
-    monkeypatch.setattr(parser_cache, "user_cache_path", lambda *_, **__: tmp_path / "file" / "below")
-    assert parser_cache.cache_file(b"") is False
-    monkeypatch.setattr(parser, "cache_file", lambda _: str(tmp_path / "file"))
+    monkeypatch.setattr(parsers, "user_cache_path", lambda *_, **__: tmp_path / "file" / "below")
+    assert parsers.cache_file(b"") is False
+    monkeypatch.setattr(parsers, "cache_file", lambda _: str(tmp_path / "file"))
     (tmp_path / "file").write_bytes(b"damaged")
     assert "NAME" in parser.Parser().patterns
     assert (tmp_path / "file").stat().st_size > 1000

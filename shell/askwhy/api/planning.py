@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from os import PathLike
-from pathlib import Path
 
 from askwhy.contract import DEFAULT_SECONDS, Context
 from askwhy.errors import InputError, Source
+from askwhy.model.limits import MAX_PDDL_CHARACTERS
+from askwhy.model.text_files import read_source
 from askwhy.modules.planning.reading import read_pddl
 from askwhy.modules.planning.result import Plan
 from askwhy.modules.planning.solving import solve
@@ -41,9 +42,9 @@ def plan_text(
 
 
 def _file(path: str | PathLike[str]) -> Source:
-    # Old files have Latin-1 in their comments. Anywhere else, the reader refuses what could not be decoded.
     try:
-        return Source(str(path), Path(path).read_text(encoding="utf-8", errors="replace"))
-    except OSError as error:
-        hint = "For PDDL in a string, call plan_text." if "(define" in str(path).lower() else None
-        raise InputError("unreadable-file", f"cannot read {str(path)[:200]}: {error.strerror}", None, hint) from None
+        return read_source(path, MAX_PDDL_CHARACTERS, lenient=True)
+    except InputError as error:
+        if "(define" in str(path).lower():
+            error.hint = "For PDDL in a string, call plan_text."
+        raise

@@ -11,7 +11,6 @@ import sys
 import unicodedata
 from collections.abc import Callable
 from functools import cache, partial
-from pkgutil import get_data
 from typing import Any
 
 import lark
@@ -20,7 +19,7 @@ from askwhy.errors import Error
 from askwhy.language.forms import GAP, STATEMENT_KEYWORDS, Form, Page, TooDeep, branch, token
 from askwhy.language.plain_facts import plain_facts
 from askwhy.model.limits import MAX_NESTING
-from askwhy.model.parser_cache import cache_file
+from askwhy.model.parsers import lalr_parser
 from askwhy.model.spelling import RESERVED
 
 _STARTS = ["statement", "expression", "fact_list", "action_list", "header", "cell", "logic"]
@@ -53,16 +52,13 @@ class Parser:
     """Holds no state of any one parse, so threads share it."""
 
     def __init__(self) -> None:
-        grammar = get_data("askwhy.grammar", "rules.lark") or b""
-        self._lark = lark.Lark(
-            grammar.decode(),
-            parser="lalr",
+        self._lark = lalr_parser(
+            "rules",
             lexer="basic",
             start=_STARTS,
             keep_all_tokens=True,
             maybe_placeholders=False,
             transformer=_Builder(),
-            cache=cache_file(grammar),
         )
         terminals = {str(terminal.name): terminal.pattern for terminal in self._lark.terminals}
         self.patterns = {name: pattern.value for name, pattern in terminals.items() if pattern.type == "re"}

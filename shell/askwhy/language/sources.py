@@ -13,6 +13,7 @@ from askwhy.language.constants import string
 from askwhy.language.forms import Form, Page
 from askwhy.language.parser import parse_statements
 from askwhy.model.limits import MAX_NESTING
+from askwhy.model.text_files import not_utf_8, unreadable
 
 
 class Text(NamedTuple):
@@ -53,9 +54,9 @@ def read_file(path: Path) -> Text:
         return Text(Source(str(path), path.read_text(encoding="utf-8-sig")), path.parent)
     except UnicodeDecodeError as error:
         span = Span(Source(str(path)), error.object.count(b"\n", 0, error.start) + 1)
-        problem = Error("not-utf-8", "this file is not UTF-8 text", span, "Save it again with the encoding UTF-8.")
+        problem = not_utf_8(span)
     except OSError as error:
-        problem = Error("unreadable-file", f"cannot read {path}: {error.strerror}")
+        problem = unreadable(path, error)
     raise LoadError([problem])
 
 

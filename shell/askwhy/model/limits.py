@@ -88,7 +88,7 @@ MAX_INTEGRAND_EXPONENT = 100_000
 
 # Proofs
 
-MAX_TPTP_BYTES = 50_000_000
+MAX_TPTP_CHARACTERS = 50_000_000
 """A TPTP problem with all that it includes."""
 
 MAX_TPTP_NESTING = 200
@@ -135,7 +135,7 @@ MAX_LEARNED_TABLE = 1_000_000
 MAX_MODEL_NUMBERS = 30_000_000
 """Numbers in one table of a sequence or decision model, or in its steps times its states."""
 
-MAX_POMDP_BYTES = 200_000_000
+MAX_POMDP_CHARACTERS = 200_000_000
 """The size of a file in Cassandra's format."""
 
 # Markov logic
@@ -201,7 +201,7 @@ MAX_STREAM_WORDS = 2_000
 
 # Grammars and stories
 
-MAX_TREEBANK_BYTES = 200_000_000
+MAX_TREEBANK_CHARACTERS = 200_000_000
 """One file of a treebank."""
 
 MAX_CHART_ENTRIES = 50_000_000

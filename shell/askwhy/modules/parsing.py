@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import lark
 
 from askwhy.errors import InputError, Source, Span
 
-_TOKENS_BETWEEN_CHECKS = 1024
+_TOKENS_BETWEEN_CHECKS = 256
 _STACK_FOR_A_LEVEL = 10
 """More than any of the grammars needs."""
 
@@ -17,9 +18,19 @@ _STACK_FOR_A_LEVEL = 10
 def parsed(
     parser: lark.Lark, source: Source, levels: int, check: Callable[[str], None] | None = None, start: str | None = None
 ) -> Any:
+    return finished(parser.parse_interactive(source.text, start), source, levels, check)
+
+
+def finished(parsing: Any, source: Source, levels: int, check: Callable[[str], None] | None) -> Any:
+    """The result of an interactive parse. An error at its end points at the last token."""
+    return parsing.feed_eof(*deque(checked_tokens(parsing, source, levels, check), 1))
+
+
+def checked_tokens(
+    parsing: Any, source: Source, levels: int, check: Callable[[str], None] | None
+) -> Iterator[lark.Token]:
     """Nesting far beyond `levels` is refused before the rest is read. The exact depth is for the caller to check."""
-    parsing: Any = parser.parse_interactive(source.text, start)
-    stack, token = parsing.parser_state.state_stack, None
+    stack = parsing.parser_state.state_stack
     for count, token in enumerate(parsing.iter_parse()):
         if not count % _TOKENS_BETWEEN_CHECKS:
             if len(stack) > _STACK_FOR_A_LEVEL * levels:
@@ -27,4 +38,4 @@ def parsed(
                 raise InputError("limit-nesting", f"brackets and operators may be nested at most {levels} deep", span)
             if check:
                 check(f"reading {source.name}")
-    return parsing.feed_eof(token)
+        yield token

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import gzip
-import zlib
 from functools import cache, lru_cache
 from pathlib import Path
-from pkgutil import get_data
 from typing import Any
 
 import lark
@@ -14,11 +12,12 @@ import lark
 from askwhy.contract import Context
 from askwhy.errors import InputError, Source, Span
 from askwhy.model.collector import collector_paused
-from askwhy.model.limits import MAX_NETWORK_CHARACTERS
-from askwhy.model.parser_cache import cache_file
+from askwhy.model.limits import MAX_NESTING, MAX_NETWORK_CHARACTERS
+from askwhy.model.parsers import ends_too_soon, lalr_parser
+from askwhy.model.text_files import read_source, unreadable
 from askwhy.modules.bayes.net import Net
+from askwhy.modules.parsing import finished
 
-_TOKENS_BETWEEN_CHECKS = 2_000
 _EXPECTED = {
     "WORD": "a name",
     "STRING": "a name",
@@ -35,9 +34,7 @@ class Page:
         self.form = form
 
     def span(self, start: int, length: int = 1) -> Span:
-        text = self.source.text
-        line, column = text.count("\n", 0, start) + 1, start - text.rfind("\n", 0, start)
-        return Span(self.source, line, column, start, start + length)
+        return self.source.span(start, start + length)
 
     def at(self, token: lark.Token) -> Span:
         return Span(self.source, token.line or 1, token.column or 1, token.start_pos or 0, token.end_pos or 0)
@@ -48,14 +45,11 @@ class Page:
     def parsed(self, context: Context) -> lark.Tree[lark.Token]:
         parsing: Any = _parser().parse_interactive(self.source.text, self.form)
         try:
-            for count, _ in enumerate(parsing.iter_parse(), 1):
-                if not count % _TOKENS_BETWEEN_CHECKS:
-                    context.check(f"reading {self.source.name}")
-            tree: lark.Tree[lark.Token] = parsing.feed_eof()
+            tree: lark.Tree[lark.Token] = finished(parsing, self.source, MAX_NESTING, context.check)
         except (lark.UnexpectedToken, lark.UnexpectedCharacters) as error:
             names = parsing.accepts() - {"$END"}
             wanted = sorted({_EXPECTED.get(name) or _parser().get_terminal(name).pattern.value for name in names})
-            if isinstance(error, lark.UnexpectedToken) and error.token.type == "$END":
+            if ends_too_soon(error):
                 place, fault = len(self.source.text.rstrip()), "the file ends too soon"
             else:
                 place, fault = error.pos_in_stream or 0, f"this is not {self.form.upper()}"
@@ -67,14 +61,12 @@ def read_net(context: Context, path: Path) -> Net:
     """A BIF or UAI file, which may be gzipped. It is read again only once it has changed."""
     try:
         status = path.stat()
-        kept = _place_for(path.absolute(), status.st_mtime_ns, status.st_size)
-        if not kept:
-            kept.append(_read(context, path))
-        return kept[0]
-    except UnicodeDecodeError:
-        raise InputError("not-utf-8", f"{path} is not UTF-8 text", None, "Save it with the encoding UTF-8.") from None
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError("unreadable-file", f"cannot read {path}: {getattr(error, 'strerror', 0) or error}") from None
+    except OSError as error:
+        raise unreadable(path, error) from None
+    kept = _place_for(path.absolute(), status.st_mtime_ns, status.st_size)
+    if not kept:
+        kept.append(_read(context, path))
+    return kept[0]
 
 
 @lru_cache(8)
@@ -87,16 +79,12 @@ def _read(context: Context, path: Path) -> Net:
     from askwhy.modules.bayes.uai import net_of_uai
 
     name = path.name.lower()
-    with (gzip.open if name.endswith(".gz") else open)(path, "rt", encoding="utf-8-sig") as file:
-        text = file.read(MAX_NETWORK_CHARACTERS + 1)
-    if len(text) > MAX_NETWORK_CHARACTERS:
-        raise InputError("limit-size", f"{path} has more than {MAX_NETWORK_CHARACTERS:,} characters")
+    source = read_source(path, MAX_NETWORK_CHARACTERS, opener=gzip.open if name.endswith(".gz") else open)
     form, reader = ("uai", net_of_uai) if name.removesuffix(".gz").endswith(".uai") else ("bif", net_of_bif)
     with collector_paused():
-        return reader(context, Page(Source(str(path), text), form), path.name)
+        return reader(context, Page(source, form), path.name)
 
 
 @cache
 def _parser() -> lark.Lark:
-    grammar = get_data("askwhy.grammar", "networks.lark") or b""
-    return lark.Lark(grammar.decode(), parser="lalr", start=["bif", "uai"], cache=cache_file(grammar))
+    return lalr_parser("networks", start=["bif", "uai"])

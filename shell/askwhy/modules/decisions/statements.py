@@ -5,17 +5,17 @@ from __future__ import annotations
 import re
 from functools import cache
 from pathlib import Path
-from pkgutil import get_data
 from typing import Any, NamedTuple
 
 import lark
 
 from askwhy.contract import Context
 from askwhy.errors import InputError, Source, Span
-from askwhy.model.limits import MAX_POMDP_BYTES
-from askwhy.model.parser_cache import cache_file
+from askwhy.model.limits import MAX_NESTING, MAX_POMDP_CHARACTERS
+from askwhy.model.parsers import ends_too_soon, lalr_parser
+from askwhy.model.text_files import check_decoded, read_source
+from askwhy.modules.parsing import parsed
 
-_TOKENS_BETWEEN_CHECKS = 256
 _SIGN = re.compile(r"(?<=[-+])[ \t]+")
 
 
@@ -29,38 +29,22 @@ class Statement(NamedTuple):
 
 
 def read_file(path: Path) -> Source:
-    # Old files have Latin-1 in their comments. Anywhere else, the parser refuses what could not be decoded.
-    try:
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
-            text = file.read(MAX_POMDP_BYTES + 1)
-    except OSError as error:
-        raise InputError("unreadable-file", f"cannot read {str(path)[:200]}: {error.strerror}") from None
-    if len(text) > MAX_POMDP_BYTES:
-        raise InputError("limit-size", f"{path} has more than {MAX_POMDP_BYTES:,} bytes")
-    return Source(str(path), text)
+    return read_source(path, MAX_POMDP_CHARACTERS, lenient=True)
 
 
 def span(source: Source, start: int) -> Span:
     """From there to the end of its line."""
-    text = source.text
-    end = text.find("\n", start) % (len(text) + 1)
-    return Span(source, text.count("\n", 0, start) + 1, start - text.rfind("\n", 0, start), start, end)
+    return source.span(start, source.text.find("\n", start) % (len(source.text) + 1))
 
 
 def parse(context: Context, source: Source) -> list[Statement]:
-    if garbled := re.search("^[^#\n]*?[\0\ufffd]", source.text, re.MULTILINE):
-        hint = "Save it again with the encoding UTF-8."
-        raise InputError("not-utf-8", "this file is not UTF-8 text", span(source, garbled.end() - 1), hint)
-    parsing: Any = _parser().parse_interactive(source.text)
-    token = None
+    check_decoded(source, "#")
     try:
-        for number, token in enumerate(parsing.iter_parse()):
-            if number % _TOKENS_BETWEEN_CHECKS == 0:
-                context.check(f"reading line {token.line:,}")
-        statements: list[Statement] = parsing.feed_eof(token)
+        statements: list[Statement] = parsed(_parser(), source, MAX_NESTING, context.check)
     except lark.UnexpectedInput as error:
-        is_end = isinstance(error, lark.UnexpectedToken) and error.token.type == "$END"
-        message = "the file ends in the middle of this statement" if is_end else "this does not belong here"
+        message = (
+            "the file ends in the middle of this statement" if ends_too_soon(error) else "this does not belong here"
+        )
         hint = "A statement starts with discount:, values:, states:, actions:, observations:, start:, T:, O: or R:"
         raise InputError("bad-pomdp", message, span(source, error.pos_in_stream or 0), hint) from None
     return statements
@@ -88,5 +72,4 @@ class _Builder(lark.Transformer[Any, Any]):
 
 @cache
 def _parser() -> lark.Lark:
-    grammar = get_data("askwhy.grammar", "pomdp.lark") or b""
-    return lark.Lark(grammar.decode(), parser="lalr", transformer=_Builder(), cache=cache_file(grammar))
+    return lalr_parser("pomdp", transformer=_Builder())

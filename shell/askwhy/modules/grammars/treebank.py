@@ -7,14 +7,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from os import PathLike
 from pathlib import Path
-from pkgutil import get_data
 from typing import Any, TypeAlias
 
 import lark
 
-from askwhy.errors import InputError, Source, Span
-from askwhy.model.limits import MAX_NESTING, MAX_TREEBANK_BYTES
-from askwhy.model.parser_cache import cache_file
+from askwhy.errors import InputError, Source
+from askwhy.model.limits import MAX_NESTING, MAX_TREEBANK_CHARACTERS
+from askwhy.model.parsers import lalr_parser
+from askwhy.model.text_files import read_source
+from askwhy.modules.parsing import checked_tokens
 from askwhy.modules.wording import listed
 
 Tree: TypeAlias = tuple[Any, ...]
@@ -51,7 +52,7 @@ def read_trees(files: Sequence[Path], check: Callable[[str], None] = lambda _doi
     """Without function tags, as in NP-SBJ-1, and without empty elements."""
     trees: list[Tree] = []
     for path in files:
-        trees += _read(_source(path), check)
+        trees += _read(read_source(path, MAX_TREEBANK_CHARACTERS), check)
     if not trees:
         raise InputError("no-trees", f"there are no trees in {listed(list(map(str, files))) or 'this treebank'}")
     return trees
@@ -66,28 +67,14 @@ def bracketed(tree: Tree) -> str:
     return f"({' '.join(part if type(part) is str else bracketed(part) for part in tree)})"
 
 
-def _source(path: Path) -> Source:
-    try:
-        if path.stat().st_size > MAX_TREEBANK_BYTES:
-            raise InputError("limit-size", f"{path} has more than {MAX_TREEBANK_BYTES:,} bytes")
-        return Source(str(path), path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise InputError("unreadable-file", f"cannot read {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise InputError("not-utf-8", f"{path} is not UTF-8 text", None, "Save it again as UTF-8.") from None
-
-
 def _read(source: Source, check: Callable[[str], None]) -> Iterator[Tree]:
     def fault(code: str, message: str, start: int) -> InputError:
-        line, column = source.text.count("\n", 0, start) + 1, start - source.text.rfind("\n", 0, start)
-        return InputError(code, message, Span(source, line, column, start, start + 1))
+        return InputError(code, message, source.span(start))
 
     parser = _parser().parse_interactive(source.text)
     opened: list[int] = []
     try:
-        for number, token in enumerate(parser.iter_parse()):
-            if number % 1024 == 0:
-                check(f"reading {Path(source.name).name}")
+        for token in checked_tokens(parser, source, MAX_NESTING, check):
             if token.type == "OPEN":
                 if opened and not token[1:].strip():
                     raise fault(
@@ -134,5 +121,4 @@ def _category(label: str) -> str:
 
 @cache
 def _parser() -> lark.Lark:
-    grammar = get_data("askwhy.grammar", "treebank.lark") or b""
-    return lark.Lark(grammar.decode(), parser="lalr", lexer="basic", transformer=_Builder(), cache=cache_file(grammar))
+    return lalr_parser("treebank", lexer="basic", transformer=_Builder())

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from functools import cache
-from importlib.resources import files
 from typing import Literal, NamedTuple
 
 from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken, v_args
 
-from askwhy.errors import InputError, Source, Span
+from askwhy.errors import InputError, Source
 from askwhy.model.limits import MAX_INTEGRAND_CHARACTERS, MAX_INTEGRAND_NESTING
+from askwhy.model.parsers import ends_too_soon, lalr_parser
 
 _PLAIN_DIGITS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 
@@ -39,9 +39,7 @@ class Mistake(Exception):
         self.start, self.end = (at.start, at.end) if isinstance(at, Phrase) else at
 
     def within(self, source: Source, offset: int = 0) -> InputError:
-        start = offset + self.start
-        line, column = source.text.count("\n", 0, start) + 1, start - source.text.rfind("\n", 0, start)
-        return InputError(self.code, self.message, Span(source, line, column, start, offset + self.end), self.hint)
+        return InputError(self.code, self.message, source.span(offset + self.start, offset + self.end), self.hint)
 
 
 def parse(text: str, start: Literal["expression", "formula", "proviso"]) -> Phrase:
@@ -55,7 +53,7 @@ def parse(text: str, start: Literal["expression", "formula", "proviso"]) -> Phra
 
 
 def _unexpected(text: str, error: UnexpectedInput) -> Mistake:
-    if isinstance(error, UnexpectedToken) and error.token.type == "$END":
+    if ends_too_soon(error):
         message = "the expression ends too soon" if text.strip() else "the expression is empty"
         hint = "A bracket is not closed." if text.count("(") > text.count(")") else None
         return Mistake("syntax", message, (len(text), len(text)), hint)
@@ -68,8 +66,7 @@ def _unexpected(text: str, error: UnexpectedInput) -> Mistake:
 
 @cache
 def _parser() -> Lark:
-    grammar = files("askwhy.grammar").joinpath("expression.lark").read_text(encoding="utf-8")
-    return Lark(grammar, parser="lalr", start=["expression", "formula", "proviso"], transformer=_Phrases())
+    return lalr_parser("expression", start=["expression", "formula", "proviso"], transformer=_Phrases())
 
 
 def _leaf(kind: str, token: Token, word: str | None = None) -> Phrase:

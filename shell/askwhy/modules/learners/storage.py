@@ -13,6 +13,7 @@ import numpy as np
 from askwhy.contract import Context
 from askwhy.errors import Error, InputError
 from askwhy.model.limits import MAX_MODEL_BYTES
+from askwhy.model.text_files import unreadable
 from askwhy.model.value_json import decoded, encoded
 from askwhy.modules.algorithms.grids import Array
 from askwhy.modules.learners.learner import About, Learner
@@ -44,7 +45,7 @@ def opened(path: str | os.PathLike[str]) -> Learner:
             raise InputError("limit-size", f"{path} is larger than a model may be: {MAX_MODEL_BYTES:,} bytes")
         document = json.loads(Path(path).read_bytes())
     except OSError as error:
-        raise InputError("unreadable-file", f"cannot read {path}: {error.strerror}") from None
+        raise unreadable(path, error) from None
     except (ValueError, RecursionError):
         document = None
     if not isinstance(document, dict) or document.get("format") != FORMAT:

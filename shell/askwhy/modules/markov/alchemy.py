@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import product
 from pathlib import Path
-from pkgutil import get_data
 from typing import Any
 
 import lark
@@ -27,7 +26,8 @@ from askwhy.model.formulas import (
     Var,
 )
 from askwhy.model.limits import MAX_ALCHEMY_CHARACTERS, MAX_GROUND_SIZE, MAX_NESTING, MAX_STARS
-from askwhy.model.parser_cache import cache_file
+from askwhy.model.parsers import ends_too_soon, lalr_parser
+from askwhy.model.text_files import as_if_read, not_utf_8, read_source
 from askwhy.model.values import Row
 from askwhy.modules.markov.alchemy_writing import formula_text
 from askwhy.modules.markov.theory import HARD, Law, Theory, checked_weight, closed_world, constants_by_sort
@@ -46,29 +46,18 @@ _SHAPES = {
 
 @cache
 def _parser() -> lark.Lark:
-    grammar = get_data("askwhy.grammar", "alchemy.lark") or b""
-    return lark.Lark(
-        grammar.decode(), parser="lalr", start=list(_SHAPES), propagate_positions=True, cache=cache_file(grammar)
-    )
+    return lalr_parser("alchemy", start=list(_SHAPES), propagate_positions=True)
 
 
 def read_file(path: Path, span: Span | None = None) -> Source:
-    # Old files have Latin-1 in their comments. Anywhere else, the reader refuses what could not be decoded.
-    try:
-        with path.open(encoding="utf-8", errors="replace") as file:
-            return Source(str(path), file.read(MAX_ALCHEMY_CHARACTERS + 1))
-    except (OSError, ValueError) as error:
-        cause = getattr(error, "strerror", error)
-        raise InputError("unreadable-file", f"cannot read {str(path)[:200]}: {cause}", span) from None
+    return read_source(path, MAX_ALCHEMY_CHARACTERS, span, lenient=True)
 
 
 class _Page:
     """One file, and the errors that point into it."""
 
     def __init__(self, source: Source) -> None:
-        if len(source.text) > MAX_ALCHEMY_CHARACTERS:
-            raise InputError("limit-size", f"{source.name} has more than {MAX_ALCHEMY_CHARACTERS:,} characters")
-        self.source = Source(source.name, source.text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
+        self.source = as_if_read(source, MAX_ALCHEMY_CHARACTERS)
 
     def span(self, item: Any) -> Span:
         place = item.meta if isinstance(item, lark.Tree) else item
@@ -86,12 +75,11 @@ class _Page:
 
     def _unexpected(self, error: Any, start: str) -> InputError:
         text = self.source.text
-        ended = isinstance(error, lark.UnexpectedToken) and error.token.type == "$END"
-        at = len(text.rstrip()) if ended else error.pos_in_stream
-        span = Span(self.source, text.count("\n", 0, at) + 1, at - text.rfind("\n", 0, at), at, at + 1)
+        at = len(text.rstrip()) if ends_too_soon(error) else error.pos_in_stream
+        span = self.source.span(at)
         rest = text[at : at + 40].partition("\n")[0]
         if "\0" in rest or "\ufffd" in rest:
-            return InputError("not-utf-8", "this file is not UTF-8 text", span, "Save it again as UTF-8.")
+            return not_utf_8(span)
         if start == "model" and re.match(r"<(?!=>)|[>%+*-]|/(?!\*)", rest):
             hint = "Declare a predicate for it, and list its true atoms as evidence."
             return InputError("unsupported-alchemy", "arithmetic and comparisons are not supported", span, hint)

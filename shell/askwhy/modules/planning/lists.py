@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 from functools import cache
-from pkgutil import get_data
 from typing import Any
 
 import lark
 
 from askwhy.errors import InputError, Source, Span
 from askwhy.model.limits import MAX_NESTING, MAX_PDDL_CHARACTERS
-from askwhy.model.parser_cache import cache_file
+from askwhy.model.parsers import ends_too_soon, lalr_parser
+from askwhy.model.text_files import as_if_read, check_decoded
 from askwhy.modules.parsing import parsed
 
 
@@ -34,14 +34,11 @@ class Page:
     """One file, and the errors that point into it."""
 
     def __init__(self, source: Source) -> None:
-        text = source.text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-        self.source = Source(source.name, text)
+        self.source = as_if_read(source, MAX_PDDL_CHARACTERS)
 
     def span(self, start: int) -> Span:
-        text = self.source.text
-        opening = re.compile(r"\(?\s*[^\s()]*").match(text, start)
-        end = opening.end() if opening else start
-        return Span(self.source, text.count("\n", 0, start) + 1, start - text.rfind("\n", 0, start), start, end)
+        opening = re.compile(r"\(?\s*[^\s()]*").match(self.source.text, start)
+        return self.source.span(start, opening.end() if opening else start)
 
     def bad(self, form: Form, message: str, hint: str | None = None) -> InputError:
         return InputError("bad-pddl", message, self.span(form.start), hint)
@@ -52,19 +49,14 @@ class Page:
         return InputError("unsupported-pddl", f"unsupported PDDL on line {span.line}: {construct}", span, hint)
 
     def forms(self) -> Form:
-        text = self.source.text
-        if len(text) > MAX_PDDL_CHARACTERS:
-            raise InputError("limit-size", f"{self.source.name} has more than {MAX_PDDL_CHARACTERS:,} characters")
-        if garbled := re.compile("^[^;\n]*?[\0\ufffd]", re.MULTILINE).search(text):
-            hint = "Save it again with the encoding UTF-8."
-            raise InputError("not-utf-8", "this file is not UTF-8 text", self.span(garbled.end() - 1), hint)
+        check_decoded(self.source, ";")
         try:
             whole = parsed(_parser(), self.source, MAX_NESTING)
         except _TooDeep as deep:
             message = f"lists may be nested at most {MAX_NESTING} deep"
             raise InputError("limit-nesting", message, self.span(deep.args[0])) from None
         except lark.UnexpectedToken as error:
-            if error.token.type != "$END":
+            if not ends_too_soon(error):
                 raise self.bad(Form([], error.token.start_pos or 0), "this bracket closes nothing") from None
             stack = error.state.value_stack
             opened = [item.start_pos for item in stack if isinstance(item, lark.Token) and item.type == "OPEN"]
@@ -101,7 +93,7 @@ class _Builder:
 
 @cache
 def _parser() -> lark.Lark:
-    grammar, builder = get_data("askwhy.grammar", "pddl.lark") or b"", _Builder()
-    parser = lark.Lark(grammar.decode(), parser="lalr", lexer="basic", transformer=builder, cache=cache_file(grammar))
+    builder = _Builder()
+    parser = lalr_parser("pddl", lexer="basic", transformer=builder)
     builder.words = re.compile(parser.get_terminal("WORD").pattern.to_regexp())
     return parser

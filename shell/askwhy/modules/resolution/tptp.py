@@ -10,7 +10,6 @@ from fractions import Fraction
 from functools import cache
 from itertools import combinations
 from pathlib import Path
-from pkgutil import get_data
 from typing import Any, NamedTuple
 
 import lark
@@ -29,8 +28,9 @@ from askwhy.model.formulas import (
     Var,
     parts_of,
 )
-from askwhy.model.limits import MAX_DIGITS, MAX_DISTINCT, MAX_NESTING, MAX_TPTP_BYTES, MAX_TPTP_NESTING
-from askwhy.model.parser_cache import cache_file
+from askwhy.model.limits import MAX_DIGITS, MAX_DISTINCT, MAX_NESTING, MAX_TPTP_CHARACTERS, MAX_TPTP_NESTING
+from askwhy.model.parsers import lalr_parser
+from askwhy.model.text_files import not_utf_8, read_source
 from askwhy.model.values import exact
 from askwhy.modules.parsing import parsed
 from askwhy.modules.resolution.proof import Premise
@@ -113,7 +113,7 @@ def _free_variables(formula: Formula, span: Span) -> tuple[str, ...]:
 class _Reader:
     def __init__(self, check: Callable[[str], None]) -> None:
         self._check = check
-        self._bytes = self._steps = 0
+        self._characters = self._steps = 0
 
     def _tick(self) -> None:
         self._steps += 1
@@ -140,16 +140,11 @@ class _Reader:
             yield from found
 
     def _source(self, path: Path, at: Span | None) -> Source:
-        try:
-            with path.open("rb") as file:
-                data = file.read(MAX_TPTP_BYTES + 1 - self._bytes)
-        except OSError as error:
-            raise InputError("unreadable-file", f"cannot read {str(path)[:200]}: {error.strerror}", at) from None
-        self._bytes += len(data)
-        if self._bytes > MAX_TPTP_BYTES:
-            raise InputError("limit-size", f"a problem may have at most {MAX_TPTP_BYTES:,} bytes", at)
-        # Old files have Latin-1 in their comments. Anywhere else, the grammar refuses what could not be decoded.
-        return Source(str(path), re.sub("\r\n?", "\n", data.decode("utf-8-sig", errors="replace")))
+        source = read_source(path, MAX_TPTP_CHARACTERS, at, lenient=True)
+        self._characters += len(source.text)
+        if self._characters > MAX_TPTP_CHARACTERS:
+            raise InputError("limit-size", f"a problem may have at most {MAX_TPTP_CHARACTERS:,} characters", at)
+        return source
 
     def _parsed(self, source: Source) -> list[_Annotated | _Include]:
         try:
@@ -183,7 +178,7 @@ def _syntax_error(source: Source, error: lark.UnexpectedInput) -> InputError:
     word = found[0] if found else ""
     span = Span(source, error.line, error.column, start, start + len(word))
     if word in ("\0", "\ufffd"):
-        return InputError("not-utf-8", "this file is not UTF-8 text", span, "Save it again with the encoding UTF-8.")
+        return not_utf_8(span)
     if _OTHER_LANGUAGE.match(text, start):
         return InputError("unsupported-tptp", f"{word} is not supported", span, "askwhy reads fof and cnf.")
     mixed = "Put brackets where different connectives meet." if word in ("&", "|", "=>", "<=", "<=>", "<~>") else None
@@ -274,5 +269,4 @@ def _argument(child: tuple[lark.Token, LogicTerm]) -> LogicTerm:
 
 @cache
 def _parser() -> lark.Lark:
-    grammar = get_data("askwhy.grammar", "tptp.lark") or b""
-    return lark.Lark(grammar.decode(), parser="lalr", transformer=_Builder(), cache=cache_file(grammar))
+    return lalr_parser("tptp", transformer=_Builder())

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from askwhy.errors import InputError
+from askwhy.model.text_files import unreadable
 
 PARTS = {"n": "noun", "v": "verb", "a": "adjective", "r": "adverb"}
 _FILE_NAMES = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
@@ -85,7 +86,7 @@ def read(path: Path) -> bytes:
     try:
         return path.read_bytes()
     except OSError as error:
-        raise InputError("unreadable-file", f"cannot read {path}: {error.strerror}") from None
+        raise unreadable(path, error) from None
 
 
 def damaged(path: Path, what: str) -> InputError:

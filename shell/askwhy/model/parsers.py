@@ -1,13 +1,20 @@
-"""Where lark keeps the tables of a grammar between runs."""
+"""Lark's parsers for the grammars in grammar/, with their tables kept between runs."""
 
 from __future__ import annotations
 
 import sys
 import zlib
 from contextlib import suppress
+from pkgutil import get_data
+from typing import Any
 
 import lark
 from platformdirs import user_cache_path
+
+
+def lalr_parser(name: str, **options: Any) -> lark.Lark:
+    grammar = get_data("askwhy.grammar", f"{name}.lark") or b""
+    return lark.Lark(grammar.decode(), parser="lalr", cache=cache_file(grammar), **options)
 
 
 def cache_file(grammar: bytes) -> str | bool:
@@ -18,3 +25,7 @@ def cache_file(grammar: bytes) -> str | bool:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             return str(folder / f"grammar-{zlib.crc32(grammar):x}-{lark.__version__}-{sys.implementation.cache_tag}")
     return False
+
+
+def ends_too_soon(error: lark.UnexpectedInput) -> bool:
+    return isinstance(error, lark.UnexpectedToken) and error.token.type == "$END"
