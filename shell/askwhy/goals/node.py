@@ -23,3 +23,8 @@ class Node:
         self.text = text
         self.children = list(children)
         self.details = details
+
+
+def note(text: str, children: Iterable[Node] = (), *, status: Status = "true") -> Node:
+    """A remark among the steps."""
+    return Node("note", status, text, children)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from askwhy.contract import Context
+from askwhy.modules.relations import is_relation
 
 _Built = TypeVar("_Built")
 
@@ -20,9 +21,9 @@ def kept(context: Context, what: Hashable, parts: Sequence[Any], build: Callable
         if isinstance(part, Path):
             return part, part.exists() and part.stat().st_mtime_ns
         # A relation gives a new object whenever it has changed.
-        return part.cached("identity", object) if hasattr(part, "finder") else part
+        return part.cached("identity", object) if is_relation(part) else part
 
-    owner = next((part for part in parts if hasattr(part, "finder")), None)
+    owner = next((part for part in parts if is_relation(part)), None)
     shelf: list[tuple[Any, _Built]] = owner.cached(what, list) if owner else context.cached(what, list, lasting=True)
     key = list(map(identity, parts))
     for earlier, built in tuple(shelf):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, S
 from decimal import Decimal
 from fractions import Fraction
 from operator import itemgetter
-from typing import Any, TypeVar
+from typing import Any, TypeGuard, TypeVar
 
 from askwhy.contract import Relation
 from askwhy.errors import RuleError, did_you_mean
@@ -59,9 +59,12 @@ class Rows:
         return built
 
 
+def is_relation(given: object) -> TypeGuard[Relation]:
+    return hasattr(given, "finder")
+
+
 def as_relation(rows: Any, name: str) -> Relation:
-    relation: Relation = rows if hasattr(rows, "finder") else Rows(rows, name)
-    return relation
+    return rows if is_relation(rows) else Rows(rows, name)
 
 
 def bad_argument(message: str, hint: str | None = None) -> RuleError:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from heapq import nlargest
 from typing import Any
 
 from askwhy.contract import Context, Outcome
-from askwhy.goals.node import Node
+from askwhy.goals.node import Node, note
 from askwhy.goals.tree import GoalTree
 from askwhy.model.spelling import readable
 from askwhy.model.values import Term, Value
@@ -93,10 +93,6 @@ def spread(chances: Mapping[Value, float]) -> str:
         for name, chance in likeliest(possible, _MOST_NAMED)
     ]
     return ", ".join(words) + and_more(possible, len(words))
-
-
-def note(text: str, children: Iterable[Node] = ()) -> Node:
-    return Node("note", "true", text, children)
 
 
 def some(items: Sequence[Any], most: int, node: Callable[[Any], Node], noun: str) -> list[Node]:

@@ -12,7 +12,7 @@ from askwhy.engine.explain.phrases import choices, is_known
 from askwhy.engine.explain.probing import Attempt, Finding, Match, best_of, cautiously, holding, known, only, status_of
 from askwhy.engine.explain.rulebook import HIDDEN, PLAIN, Bindings, Conjunction, Part
 from askwhy.engine.explain.work import Stance, Work
-from askwhy.goals.node import Node, Status
+from askwhy.goals.node import Node, Status, note
 from askwhy.model.syntax import And, Atom, Compare, Condition, Lookup, Not, Or, Quantified, Variable
 from askwhy.model.unknown import Unknown
 from askwhy.model.wording import counted
@@ -28,12 +28,8 @@ _SHORT = {
 }
 
 
-def note(status: Status, text: str) -> Node:
-    return Node("note", status, text)
-
-
 def others_note(status: Status) -> Node:
-    return note(status, "its other matches fail too" if status == "false" else "other matches are undecided too")
+    return note("its other matches fail too" if status == "false" else "other matches are undecided too", status=status)
 
 
 class Conditions:
@@ -109,7 +105,10 @@ class Conditions:
             formula = self._work.phrases.formula(condition.right, known(bindings))
             return Node("mention", status, f"{formula} is not known")
         claim = self._work.phrases.claim(condition, known(bindings), nested=status == "false")
-        return Node("mention", status, wording.stated_as(status, claim))
+        node, survey = Node("mention", status, wording.stated_as(status, claim)), self._work.book.survey(condition)
+        if survey.reads and (shown := only(known(bindings), survey.names)):
+            node.details.update(reads=sorted(survey.reads), bindings=dict(sorted(shown.items())))
+        return node
 
     def condition(self, part: Part, finding: Finding, stance: Stance, premise: Claim | None = None) -> Node:
         work, condition = self._work, part.condition
@@ -237,7 +236,7 @@ class Conditions:
             children = [self.whole(quantified.over, given, stance._replace(wanted=False))]
             return Node("not", status, f"{text}, as there is no such case", children)
         if len(shown) < len(cases):
-            children.append(note(status, f"and {counted(len(cases) - len(shown), 'more case')}"))
+            children.append(note(f"and {counted(len(cases) - len(shown), 'more case')}", status=status))
         return Node("all", status, text, children)
 
     def _case(

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from askwhy.engine.explain import wording
-from askwhy.engine.explain.conditions import note
 from askwhy.engine.explain.firings import Firings
 from askwhy.engine.explain.founding import Founder
 from askwhy.engine.explain.phrases import is_known
@@ -15,7 +14,7 @@ from askwhy.engine.explain.rules import Option, Rules
 from askwhy.engine.explain.work import Stance, Task, Work
 from askwhy.engine.pacing import pulse
 from askwhy.errors import RuleError
-from askwhy.goals.node import Node
+from askwhy.goals.node import Node, note
 from askwhy.language.scopes import NO_NAMES, Names
 from askwhy.model.program import Declaration
 from askwhy.model.syntax import Call
@@ -131,7 +130,7 @@ class Opener:
                 return [self._held(option, winning, stance), *self.rules.failed(stronger, stance), *passed]
             elif matches:
                 why = "the first rule that holds is taken" if declaration.first else "it cannot change the result"
-                passed.append(note("unknown", f"{wording.title(candidate.rule)} is undecided, but {why}"))
+                passed.append(note(f"{wording.title(candidate.rule)} is undecided, but {why}", status="unknown"))
         default = [] if task.value is None else [self._default(declaration, task, stance)]
         return [*default, *self.rules.failed(failed, stance), *passed]
 
@@ -226,7 +225,11 @@ class Opener:
             ):
                 continue
             if len(failed) + len(overridden) == _MOST_OTHER_RULES:
-                return [*overridden, *self.rules.failed(failed, stance), note("false", "further rules are not shown")]
+                return [
+                    *overridden,
+                    *self.rules.failed(failed, stance),
+                    note("further rules are not shown", status="false"),
+                ]
             matches = self._matches(option)
             if matches == [] and not rule.table and not self.work.space.program.is_library(rule.span):
                 failed.append(option)
@@ -264,9 +267,9 @@ class Opener:
                 if matches == []:
                     nodes += self.rules.not_held((candidate, given), (), stance.beside())
                 elif matches and _holds(matches):
-                    nodes.append(note("false", f"{title} matches, but has not fired, or what it added is gone"))
+                    nodes.append(note(f"{title} matches, but has not fired, or what it added is gone", status="false"))
                 elif matches:
-                    nodes.append(note("false", f"{title} would add it, but waits for an answer"))
+                    nodes.append(note(f"{title} would add it, but waits for an answer", status="false"))
         return nodes
 
 

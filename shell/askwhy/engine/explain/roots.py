@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from askwhy.engine.explain import wording
-from askwhy.engine.explain.conditions import note
 from askwhy.engine.explain.opening import Opener
 from askwhy.engine.explain.phrases import is_known
 from askwhy.engine.explain.probing import best_of, holding, status_of
 from askwhy.engine.explain.rulebook import Bindings, Candidate, as_candidate
 from askwhy.engine.explain.work import Stance, Work
 from askwhy.errors import InputError
-from askwhy.goals.node import Node
+from askwhy.goals.node import Node, note
 from askwhy.language.scopes import NO_NAMES
 from askwhy.model.program import Conclusion, Goal, Reaction, Rule
 from askwhy.model.syntax import Condition, Holds, Lookup
@@ -50,7 +49,7 @@ def query_root(opener: Opener, condition: Condition) -> Node:
 
 def _answers(claim: str, children: list[Node], count: int) -> Node:
     if count > len(children):
-        children.append(note("true", f"and {count - len(children):,} more; name one to see how it holds"))
+        children.append(note(f"and {count - len(children):,} more; name one to see how it holds"))
     return Node("or", "true", f"{claim}, in {counted(count, 'way')}", dict.fromkeys(children))
 
 
@@ -96,7 +95,7 @@ def _all_rows(opener: Opener, name: str, open_rows: bool) -> Node:
         rest = and_more(held, _MOST_SAID, "; ")
         root.text = "; ".join(child.text for child in children[:_MOST_SAID]) + rest
     if doubts:
-        root.children.append(note("unknown", "further answers could add to these"))
+        root.children.append(note("further answers could add to these", status="unknown"))
     return _with_missing(work, root, doubts)
 
 

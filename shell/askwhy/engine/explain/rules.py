@@ -6,12 +6,12 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from askwhy.engine.explain import wording
-from askwhy.engine.explain.conditions import NO_PREMISES, Conditions, Premises, note
+from askwhy.engine.explain.conditions import NO_PREMISES, Conditions, Premises
 from askwhy.engine.explain.phrases import is_known
 from askwhy.engine.explain.probing import Attempt, Match
 from askwhy.engine.explain.rulebook import HIDDEN, Bindings, Candidate
 from askwhy.engine.explain.work import Stance, Work
-from askwhy.goals.node import Node, Status
+from askwhy.goals.node import Node, Status, note
 from askwhy.model.program import Reaction, Rule
 from askwhy.model.unknown import Unknown
 
@@ -107,7 +107,7 @@ class Rules:
             nodes.append(node)
         if more:
             ending = "fails for its other matches too" if status == "false" else "is undecided for other matches too"
-            nodes.append(note(status, f"{wording.title(candidate.rule)} {ending}"))
+            nodes.append(note(f"{wording.title(candidate.rule)} {ending}", status=status))
         return nodes
 
     def failed(self, options: Iterable[Option], stance: Stance) -> list[Node]:

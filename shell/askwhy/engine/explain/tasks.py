@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from askwhy.engine.explain import wording
 from askwhy.engine.explain.comparisons import compared
-from askwhy.engine.explain.conditions import note
 from askwhy.engine.explain.finishing import finished
 from askwhy.engine.explain.firings import Firings
 from askwhy.engine.explain.opening import Opener
@@ -17,7 +16,7 @@ from askwhy.engine.explain.work import Stance, Work
 from askwhy.engine.method_matching import BLANK, Guard, argument_name, guard_of
 from askwhy.engine.plans import Attempt, Bindings, Call, Event, Plan
 from askwhy.errors import Error
-from askwhy.goals.node import Node, Status
+from askwhy.goals.node import Node, Status, note
 from askwhy.language.printer import show
 from askwhy.language.scopes import variables
 from askwhy.model import syntax
@@ -243,7 +242,7 @@ class _Inquest:
             methods = [each for each in self._reasoner.store.program.methods if each.name == call.task.name]
             node.children += [self._unmatched(method, call) for method in methods if method not in call.matches]
         if unshown := sum(call.matches.values()) - (1 if is_brief else len(attempts)):
-            node.children.append(note("false", f"{counted(unshown, 'other way')} failed too"))
+            node.children.append(note(f"{counted(unshown, 'other way')} failed too", status="false"))
         return node
 
     def _unmatched(self, method: Method, call: Call) -> Node:

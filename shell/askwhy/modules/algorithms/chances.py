@@ -15,7 +15,7 @@ from askwhy.errors import InputError, LimitError, did_you_mean
 from askwhy.model.limits import MAX_MODEL_NUMBERS
 from askwhy.model.spelling import literal
 from askwhy.model.values import Row, Value
-from askwhy.modules.relations import bad_argument, in_order
+from askwhy.modules.relations import bad_argument, in_order, is_relation
 from askwhy.modules.wording import listed
 
 Array: TypeAlias = NDArray[Any]
@@ -56,8 +56,8 @@ class Table:
 
     def __init__(self, given: Any, name: str, *shapes: str) -> None:
         """Each shape lists fields with commas between them."""
-        self.name: str = given.name if hasattr(given, "finder") else name
-        if hasattr(given, "finder"):
+        self.name: str = given.name if is_relation(given) else name
+        if is_relation(given):
             self.rows: list[Row] = in_order(given.rows())
         else:
             given = given.itertuples(index=False) if hasattr(given, "itertuples") else given
@@ -192,7 +192,3 @@ def draw(weights: Array, uniforms: Any) -> Any:
     """The index that each number from 0 to 1 picks, never one whose weight is 0."""
     sums = np.cumsum(weights)
     return np.searchsorted(sums / sums[-1], uniforms, side="right")
-
-
-def generator(seed: int) -> np.random.Generator:
-    return np.random.default_rng(seed % 2**64)

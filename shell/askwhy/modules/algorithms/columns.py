@@ -23,6 +23,7 @@ from askwhy.modules.algorithms.column import (
     column_of_cells,
     column_of_values,
 )
+from askwhy.modules.relations import is_relation
 from askwhy.tables.cells import Cell, name_key
 from askwhy.tables.columns import take_in
 from askwhy.tables.facts import is_totals_label
@@ -81,7 +82,7 @@ def read_dataset(
     `target` helps to find a file's header. A relation's rows come sorted, since facts have no order.
     If `only` names columns, a table's others are not read, so nothing in them is an error.
     """
-    if hasattr(source, "finder"):
+    if is_relation(source):
         return _from_relation(source).without(ignore)
     if isinstance(source, str | os.PathLike):
         opened = open_table(source, lambda row: _fit(row, target))

@@ -13,6 +13,7 @@ from askwhy.goals.node import Node
 from askwhy.model.spelling import plain
 from askwhy.model.values import Value
 from askwhy.modules.algorithms.column import MISSING, Indexes
+from askwhy.modules.algorithms.seeds import generator
 from askwhy.modules.relations import bad_argument
 from askwhy.modules.wording import counted
 
@@ -21,7 +22,7 @@ _MOST_SHOWN = 20
 
 def _dealt(classes: Indexes, seed: int) -> Indexes:
     """The rows shuffled and then grouped by class, so that taking them in turn keeps each class's share."""
-    shuffled = np.random.default_rng(abs(seed)).permutation(len(classes))
+    shuffled = generator(seed).permutation(len(classes))
     return shuffled[np.argsort(classes[shuffled], kind="stable")]
 
 

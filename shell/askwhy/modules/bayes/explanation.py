@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from askwhy.goals.node import Node
+from askwhy.goals.node import Node, note
 from askwhy.model.spelling import plain
 from askwhy.modules.algorithms.factors.factor import Table
 from askwhy.modules.bayes.diagnosis import Option, Standing, bits
 from askwhy.modules.bayes.graph import blanket, drawn, trail
-from askwhy.modules.bayes.influence import belief_node, given, note
+from askwhy.modules.bayes.influence import belief_node, given
 from askwhy.modules.bayes.net import Evidence, Net
 from askwhy.modules.bayes.wording import percent, spread
 from askwhy.modules.plots import bars, plotted

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from askwhy.contract import Context
 from askwhy.errors import LimitError
-from askwhy.goals.node import Node
+from askwhy.goals.node import Node, note
 from askwhy.modules.bayes import exact
 from askwhy.modules.bayes.graph import drawn, trail
 from askwhy.modules.bayes.net import Evidence, Net
@@ -26,10 +26,6 @@ class _Step(NamedTuple):
     findings: Evidence
     before: float
     after: float
-
-
-def note(text: str) -> Node:
-    return Node("note", "true", text)
 
 
 def given(net: Net, evidence: Evidence) -> str:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from askwhy.contract import Context
-from askwhy.goals.node import Node
+from askwhy.goals.node import Node, note
 from askwhy.model.spelling import readable
 from askwhy.model.values import Value
 from askwhy.modules.algorithms.chances import whole
@@ -28,7 +28,7 @@ from askwhy.modules.decisions.policy import (
 )
 from askwhy.modules.decisions.world import World, build_world
 from askwhy.modules.plots import plotted
-from askwhy.modules.results import digits, note, some, unhurried
+from askwhy.modules.results import digits, some, unhurried
 from askwhy.modules.wording import counted
 
 if TYPE_CHECKING:

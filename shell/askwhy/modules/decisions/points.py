@@ -13,7 +13,8 @@ import numpy as np
 
 from askwhy.contract import Context, OutOfBudget
 from askwhy.model.limits import MAX_MODEL_NUMBERS
-from askwhy.modules.algorithms.chances import Array, check_size, draw, generator
+from askwhy.modules.algorithms.chances import Array, check_size, draw
+from askwhy.modules.algorithms.seeds import generator
 from askwhy.modules.decisions.beliefs import Dynamics, keys
 from askwhy.modules.decisions.iteration import policy_iteration
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from askwhy.contract import Context
 from askwhy.errors import InputError
-from askwhy.goals.node import Node
+from askwhy.goals.node import Node, note
 from askwhy.goals.tree import GoalTree
 from askwhy.model.spelling import literal, readable
 from askwhy.model.values import Row, Value
@@ -24,7 +24,7 @@ from askwhy.modules.decisions.policy import MOST_OUTCOMES, Choice, by_chance, ch
 from askwhy.modules.decisions.world import World, build_world
 from askwhy.modules.plots import plotted
 from askwhy.modules.relations import bad_argument
-from askwhy.modules.results import Belief, digits, note, some, spread, unhurried, with_bars
+from askwhy.modules.results import Belief, digits, some, spread, unhurried, with_bars
 from askwhy.modules.wording import counted, listed
 
 History = Iterable[Sequence[Value]]

@@ -11,7 +11,7 @@ from typing import Any
 
 from askwhy.contract import Context
 from askwhy.errors import InputError, LimitError
-from askwhy.goals.node import Node
+from askwhy.goals.node import Node, note
 from askwhy.model.limits import MAX_LENGTH
 from askwhy.model.spelling import literal, readable
 from askwhy.model.values import Value
@@ -22,7 +22,7 @@ from askwhy.modules.decisions.policy import MOST_STATES, Choice, Policy, choice_
 from askwhy.modules.decisions.world import World
 from askwhy.modules.plots import plotted
 from askwhy.modules.relations import check_choice
-from askwhy.modules.results import digits, note, some, unhurried
+from askwhy.modules.results import digits, some, unhurried
 from askwhy.modules.wording import counted, listed
 
 _METHODS = {"q_learning": "Q-learning", "sarsa": "SARSA"}

@@ -12,7 +12,7 @@ from askwhy.errors import InputError
 from askwhy.model.spelling import literal
 from askwhy.model.values import Row, Value
 from askwhy.modules.algorithms.chances import Array, Names, Table, between, check_sums, spelt
-from askwhy.modules.relations import bad_argument, check_fields
+from askwhy.modules.relations import bad_argument, check_fields, is_relation
 
 _REWARD_SHAPES = "state, reward", "state, action, reward", "state, action, next, reward"
 
@@ -82,7 +82,7 @@ def build_world(moves: Any, rewards: Any, discount: Any, ends: Any = ()) -> Worl
     table.need_rows()
     if table.width == 3:
         table.rows = [(*row, 1) for row in table.rows]
-    if hasattr(ends, "finder"):
+    if is_relation(ends):
         check_fields(ends, ["state"])
         ends = [row[0] for row in Table(ends, "ends").rows]
     final = dict.fromkeys([ends] if isinstance(ends, str) else ends)
@@ -122,7 +122,7 @@ def build_world(moves: Any, rewards: Any, discount: Any, ends: Any = ()) -> Worl
 
 def _rewards(given: Any, moves: Table, states: Names, actions: Names, ends: dict[Value, None]) -> tuple[Array, Array]:
     """The reward for each row of `moves`, and for each state that is an end."""
-    if hasattr(given, "finder") and not given.listable:
+    if is_relation(given) and not given.listable:
         check_fields(given, *(shape.split(", ") for shape in _REWARD_SHAPES))
         size = given.arity - 1
         wanted = dict.fromkeys([row[:size] for row in moves.rows] + [(end,) for end in ends if size == 1])

@@ -7,10 +7,10 @@ import warnings
 import numpy as np
 
 from askwhy.contract import Context
-from askwhy.goals.node import Node
+from askwhy.goals.node import Node, note
 from askwhy.modules.algorithms.grids import Array
 from askwhy.modules.learners.features import figure
-from askwhy.modules.learners.learner import MOST_SHOWN, Learner, note, reason, softmax
+from askwhy.modules.learners.learner import MOST_SHOWN, Learner, reason, softmax
 
 _LEAST_VARIANCE = 1e-3
 """As a share of the column's own. Without it, a class whose examples agree on a number would rule all others out."""

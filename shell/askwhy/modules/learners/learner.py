@@ -19,7 +19,7 @@ import numpy as np
 
 from askwhy.contract import Context, Outcome
 from askwhy.errors import RuleError
-from askwhy.goals.node import Node
+from askwhy.goals.node import Node, note
 from askwhy.model.extras import from_extra
 from askwhy.model.limits import MAX_FLOAT
 from askwhy.model.spelling import readable
@@ -211,10 +211,6 @@ def seed_of(context: Context) -> int:
 
 def reason(text: str, steps: Iterable[Node] = ()) -> Node:
     return Node("evidence", "true", text, steps)
-
-
-def note(text: str) -> Node:
-    return Node("note", "true", text)
 
 
 def check_places(places: Array, count: int) -> None:

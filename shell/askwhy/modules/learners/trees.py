@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from askwhy.contract import Context
-from askwhy.goals.node import Node
+from askwhy.goals.node import Node, note
 from askwhy.modules.algorithms.grids import Array
-from askwhy.modules.learners.learner import MOST_SHOWN, Learner, check_places, note, reason, seed_of, tally
+from askwhy.modules.learners.learner import MOST_SHOWN, Learner, check_places, reason, seed_of, tally
 from askwhy.modules.wording import counted, listed
 
 _ROWS_BETWEEN_CHECKS = 50_000

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from askwhy.contract import Context
+from askwhy.modules.algorithms.seeds import generator
 from askwhy.modules.markov.atoms import Array
 from askwhy.modules.markov.clusters import clustered
 from askwhy.modules.markov.field import Field
@@ -90,7 +91,7 @@ class _Chains:
         self.members = (self.within.T @ np.ones(len(field.bias)))[:, None]
         count = min(_CHAINS, _MOST_CELLS // (len(coarse.bias) + int(np.count_nonzero(coarse.lengths != 2))))
         count = max(_FEWEST_CHAINS, count if samples is None else min(count, samples // _FEWEST_SWEEPS))
-        self.random = np.random.default_rng(abs(context.seed))
+        self.random = generator(context.seed)
         self.worlds = coarse.rows_of(fitting_worlds(context, coarse, count, self.random))
         self.gibbs = Gibbs(context, coarse)
         self.gibbs.sweep(self.worlds, self.random)

@@ -9,6 +9,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from askwhy.contract import Context
+from askwhy.modules.algorithms.seeds import generator
 from askwhy.modules.markov.atoms import Array
 from askwhy.modules.markov.clusters import clustered
 from askwhy.modules.markov.field import Field
@@ -25,7 +26,7 @@ _WORK = 500_000
 
 
 def searched_best(context: Context, field: Field) -> Array:
-    random = np.random.default_rng(abs(context.seed))
+    random = generator(context.seed)
     coarse, within = clustered(field)
     gibbs, cooled = Gibbs(context, coarse), list[Array]()
     for heats in _COOLINGS:

@@ -12,7 +12,7 @@ import numpy as np
 
 from askwhy.contract import Context
 from askwhy.errors import InputError
-from askwhy.goals.node import Node
+from askwhy.goals.node import Node, note
 from askwhy.model.limits import MAX_LENGTH
 from askwhy.model.spelling import readable
 from askwhy.model.values import Row, Value
@@ -30,7 +30,7 @@ from askwhy.modules.algorithms.chances import (
     whole,
 )
 from askwhy.modules.relations import bad_argument
-from askwhy.modules.results import Belief, Explained, digits, likeliest, note, some, spread, unhurried, with_bars
+from askwhy.modules.results import Belief, Explained, digits, likeliest, some, spread, unhurried, with_bars
 from askwhy.modules.wording import counted, listed
 
 _MOST_STEPS = 10

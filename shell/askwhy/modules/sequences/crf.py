@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from askwhy.contract import Context
-from askwhy.goals.node import Node
+from askwhy.goals.node import Node, note
 from askwhy.model.extras import from_extra
 from askwhy.model.spelling import literal, readable
 from askwhy.model.values import Value
@@ -21,7 +21,7 @@ from askwhy.modules.algorithms import factors
 from askwhy.modules.algorithms.chances import Array, Names, between, check_size, steps_of
 from askwhy.modules.plots import plotted
 from askwhy.modules.relations import bad_argument
-from askwhy.modules.results import Explained, digits, note, some, spread, unhurried
+from askwhy.modules.results import Explained, digits, some, spread, unhurried
 from askwhy.modules.sequences.telling import draw_beliefs
 from askwhy.modules.sequences.trellis import Trellis
 from askwhy.modules.wording import counted

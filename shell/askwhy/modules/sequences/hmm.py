@@ -16,7 +16,8 @@ from askwhy.errors import InputError, LimitError
 from askwhy.model.limits import MAX_LENGTH
 from askwhy.model.spelling import literal
 from askwhy.model.values import Value
-from askwhy.modules.algorithms.chances import Array, Names, Table, check_size, draw, generator, steps_of, whole
+from askwhy.modules.algorithms.chances import Array, Names, Table, check_size, draw, steps_of, whole
+from askwhy.modules.algorithms.seeds import generator
 from askwhy.modules.relations import bad_argument
 from askwhy.modules.results import Belief, Explained, unhurried
 from askwhy.modules.sequences import telling

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from askwhy.goals.node import Node
+from askwhy.goals.node import Node, note
 from askwhy.model.spelling import readable
 from askwhy.model.values import Value
 from askwhy.modules.algorithms.chances import Array
 from askwhy.modules.plots import label, legend, plotted
-from askwhy.modules.results import digits, likeliest, note, some, spread, with_bars
+from askwhy.modules.results import digits, likeliest, some, spread, with_bars
 from askwhy.modules.wording import counted, listed
 
 if TYPE_CHECKING:
