@@ -55,7 +55,7 @@ def uses_of_extras(cluster="inproc://none"):
             command("learn train cases.csv --kind recurrent --set epochs=1 -o net.json"),
             lambda: askwhy.train("cases.csv", "recurrent", epochs=1),
         ],
-        "frames": [lambda: askwhy.load("family").session().query("parent(?a, ?b)").to_frame()],
+        "pandas": [lambda: askwhy.load("family").session().query("parent(?a, ?b)").to_frame()],
         "images": from_a_rule('recognition.correlate("dot.pgm", [[0, 1], [0, 0]])'),
         "learn": [
             *from_a_rule('learners.logistic("cases.csv", [2])'),
