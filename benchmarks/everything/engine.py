@@ -186,8 +186,8 @@ JOBS = [
             Http(lambda post, n: post("/decide", case("cases.json"))),
         ],
     ),
-    Job("many-rules", 100, many_rules, _FIRST_CASE),
-    Job("many-rows-of-a-table", 100, _decision_table, _FIRST_CASE),
+    Job("many-rules", 50, many_rules, _FIRST_CASE),
+    Job("many-rows-of-a-table", 50, _decision_table, _FIRST_CASE),
     Job(
         "many-reactions",
         30,

@@ -49,7 +49,7 @@ def _solving(
 
 JOBS = [
     _calling("search", 500, "?r = search.branch_and_bound(road, 0, {n})", problems.road_map),
-    _calling("games", 40, "?r = games.alpha_beta(move, score, [{n}, 1], table: true)", lambda n: {}, problems.NIM),
+    _calling("games", 25, "?r = games.alpha_beta(move, score, [{n}, 1], table: true)", lambda n: {}, problems.NIM),
     _calling("constraints", 300, "?r = constraints.solve(may, different: touches)", problems.countries),
     _calling("drawings", 10, "?r = drawings.label(point, line, junction)", problems.cubes, 'import "junctions"'),
     _calling(
@@ -61,7 +61,7 @@ JOBS = [
     ),
     _calling(
         "planning",
-        50,
+        30,
         "?r = planning.plan(way, [0], [{n}])",
         lambda n: {"way": [(f"go{a}", (a,), (a + 1,), (a,)) for a in range(n)]},
     ),
@@ -99,9 +99,7 @@ JOBS = [
     _solving(
         "resolution-tptp", 30, problems.implications, lambda kb, n: askwhy.prove_tptp("p.p"), "prove p.p", "prove p.p"
     ),
-    _calling(
-        "probability", 100, "each(?c) and ?r = [?c, probability.of(lucky(?c))]", problems.numbered, problems.COINS
-    ),
+    _calling("probability", 50, "each(?c) and ?r = [?c, probability.of(lucky(?c))]", problems.numbered, problems.COINS),
     _calling(
         "probability-given",
         20,
@@ -121,7 +119,7 @@ JOBS = [
     ),
     _solving(
         "bayes-bif",
-        50,
+        30,
         lambda n: {"n.bif": random_bif(random, n)},
         lambda kb, n: askwhy.network("n.bif").marginals(),
         "bayes n.bif",
@@ -153,7 +151,7 @@ JOBS = [
     _calling("sequences", 1000, "?r = sequences.viterbi(first, turns, shows, day)", problems.days, problems.WEATHER),
     _calling(
         "sequences-each-step",
-        100,
+        50,
         "day(?t, _) and ?r = [?t, sequences.smooth(first, turns, shows, day, at: ?t)]",
         problems.days,
         problems.WEATHER,
@@ -218,14 +216,14 @@ JOBS = [
     ),
     _calling(
         "learners",
-        200,
+        100,
         "new(?x, ?y) and ?r = [?x, learners.logistic(seen, [?x, ?y])]",
         problems.learning,
         problems.SEEN,
     ),
     _solving(
         "learners-table",
-        500,
+        300,
         problems.labelled_table,
         lambda kb, n: askwhy.train("t.csv", "logistic").predict_all("new.csv"),
         "learn train t.csv --kind logistic -o m.json; learn predict m.json new.csv",

@@ -161,11 +161,11 @@ JOBS = [
     _starting("start-up", "query", BASE, "reached(5)"),
     _starting("start-up-help", "--help"),
     Job("bases", 1, lambda n: {}, [Command("bases"), Shell("bases")], FLAT),
-    _loading("rules", 100, many_rules),
+    _loading("rules", 50, many_rules),
     _loading("facts", 2000, chain),
     _loading("table", 3000, _employees),
     _loading("names", 300, _names),
-    Job("check", 100, many_rules, [Python(lambda kb, n: askwhy.check(kb)), Shell("check"), Command(f"check {BASE}")]),
+    Job("check", 50, many_rules, [Python(lambda kb, n: askwhy.check(kb)), Shell("check"), Command(f"check {BASE}")]),
     Job(
         "check-deep",
         10,
@@ -174,17 +174,17 @@ JOBS = [
     ),
     Job(
         "fmt",
-        100,
+        50,
         many_rules,
         [Python(lambda kb, n: askwhy.format_text(Path(BASE).read_text())), Shell("fmt"), Command(f"fmt {BASE}")],
     ),
-    Job("map", 100, many_rules, [Python(lambda kb, n: str(kb.map())), Shell("map"), Command(f"map {BASE}")]),
+    Job("map", 50, many_rules, [Python(lambda kb, n: str(kb.map())), Shell("map"), Command(f"map {BASE}")]),
     Job(
         "test", 40, _tested, [Python(lambda kb, n: askwhy.run_tests(kb).passed), Shell("test"), Command(f"test {BASE}")]
     ),
     Job(
         "test-coverage",
-        20,
+        10,
         _tested,
         [
             Python(lambda kb, n: askwhy.run_tests(kb, coverage=True).passed),
@@ -215,7 +215,7 @@ JOBS = [
     _explaining("how", 200, chain, "reached({n})", "how"),
     _explaining(
         "how-many-rules",
-        20,
+        10,
         lambda n: base(layered_rules(n), *(f"fact {k} = {v}" for k, v in inputs().items())),
         "outcome",
         "how",
@@ -270,13 +270,13 @@ JOBS = [
             Http(lambda post, n: post("/what-would-it-take", {"case": case(), "wanted": "admitted"})),
         ],
     ),
-    _consulting("many-rules", 100, many_rules, lambda n: ["50", "30", "70"] * 2),
-    _consulting("unsure", 100, many_rules, lambda n: ["unknown", "30", "70"] * 2),
+    _consulting("many-rules", 50, many_rules, lambda n: ["50", "30", "70"] * 2),
+    _consulting("unsure", 50, many_rules, lambda n: ["unknown", "30", "70"] * 2),
     # Each of the questions is chosen from all that are open.
     _consulting("long", 10, _form, lambda n: ["true"] * n, SQUARE),
     Job(
         "consult-again",
-        100,
+        50,
         _party,
         [Shell("forget age(p1); consult; 30; change 1 = 31; back; 41; answers; result; as test", _given)],
     ),
@@ -301,7 +301,7 @@ JOBS = [
     ),
     Job(
         "teach",
-        30,
+        20,
         lambda n: base(layered_rules(n), "rule top: if x0 > 5 then high"),
         [Shell("wrong high; unless x1 > 0; except top: x2 > 0; undo; rule: if x3 > 0 then other; write", "add x0 = 9")],
     ),
