@@ -1,6 +1,7 @@
 """A request reaches its own case and the rules, and nothing else of the server's."""
 
 import logging
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -48,6 +49,27 @@ def test_no_explanation_shows_another_persons_rows(credit, case):
     for reply in replies:
         assert reply.status_code == 200, reply.text
         assert [word for word in ("other2", "other3", "other name", "other cause") if word in reply.text] == []
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        "customer(me, ?name, ?limit) and ?limit >= amount",
+        "sum(?limit for customer(me, _, ?limit)) > amount",
+        "all(?limit > amount for customer(me, ?name, ?limit))",
+        "(customer(me, ?name, _) or banned(me, ?name)) and length(?name) > amount",
+        "customer(?id, _, amount * 111) and ?id = me",
+        "not (roomy(?id) and ?id = me)",
+    ],
+)
+def test_no_row_is_shown_while_the_key_is_unanswered(condition):
+    rules = f"goal ok rule: if {condition} then ok rule: if customer(?id, _, ?n) and ?n > amount then roomy(?id)"
+    client = client_of(askwhy.parse(CREDIT.partition("goal")[0] + rules).with_facts(**ROWS))
+    for case in {}, {"amount": 7}:
+        for path in "/explain", "/consult/why":
+            reply = client.post(path, json={"case": case})
+            assert reply.status_code == 200 and ("has not been answered" in reply.text or path == "/explain")
+            assert not re.search("other(2|3| name| cause)|, 777", reply.text), reply.text
 
 
 def test_the_cases_own_rows_are_still_explained(credit):

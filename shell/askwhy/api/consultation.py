@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from os import PathLike
@@ -24,6 +24,7 @@ from askwhy.model.values import UNKNOWN, Value, to_python
 if TYPE_CHECKING:
     from askwhy.api.session import Session
     from askwhy.api.what_if import WhatIf
+    from askwhy.goals.node import Node
     from askwhy.goals.tree import GoalTree
 
 DONT_KNOW = frozenset(["unknown", "?", "don't know", "don’t know", "dont know", "do not know"])
@@ -144,13 +145,13 @@ class Consultation:
             raise InputError("bad-value", "a reply must be text", None, "Give other values to answer().")
         self.answer(typed_answer(self.session, self._pending().question, text))
 
-    def why(self) -> GoalTree:
-        """From the goal down to the present question."""
+    def why(self, *, sift: Callable[[Node], object] | None = None) -> GoalTree:
+        """From the goal down to the present question. With `sift`, the server takes out what a request may not see."""
         from askwhy.engine.explain import why
         from askwhy.goals.tree import GoalTree
 
         turn = self._pending()
-        return GoalTree(why(self.session.space(assume=False), turn.goal, turn.key))
+        return GoalTree(why(self.session.space(assume=False), turn.goal, turn.key, sift))
 
     # Changing one's mind
 

@@ -114,6 +114,8 @@ class Privacy:
 
     def _reach(self, step: Node, own: Set[Value], reached: frozenset[Value]) -> frozenset[Value] | None:
         """The values that a step comes to. None for a try, unless first fields lead from the case to its rows."""
+        if step.status == "unknown" and not _is_about(step, self._on_held, own, reached):
+            return None
         if "name" in step.details:
             return frozenset(_values(step))
         if step.kind in _GATHERING:
@@ -125,18 +127,20 @@ class Privacy:
         return None if rows else reached
 
     def _rows_in(self, attempt: Node) -> Iterator[Node]:
-        """The facts and conclusions that it stands on. An aggregate rests on all of its rows, so those stay."""
+        """The facts and conclusions that it stands on, or may. An aggregate rests on all of its rows, so those stay."""
         pending, seen = list(attempt.children), set()
         while pending:
             node = pending.pop()
             if node in seen:
                 continue
             seen.add(node)
-            if "name" in node.details:
-                if node.status == "true":
+            if "name" in node.details or "reads" in node.details:
+                if node.status != "false":
                     yield node
             elif node.kind in _GATHERING:
-                pending += [child for child in node.children if child.status == "true" == node.status]
+                # An `or` that is in doubt still binds variables for the conditions around it.
+                if node.status == "true" or (node.kind, node.status) == ("or", "unknown"):
+                    pending += [child for child in node.children if child.status == node.status]
             elif node.kind != "aggregate":
                 pending += node.children
 
@@ -152,8 +156,14 @@ def _files(program: Program) -> Iterator[str]:
 
 
 def _is_about(row: Node, on_held: Set[str], own: Set[Value], reached: Set[Value]) -> bool:
-    args = row.details.get("args")
-    return row.details["name"] not in on_held or not args or args[0] in own or args[0] in reached
+    details = row.details
+    if "name" in details:
+        names, args = [details["name"]], details.get("args", ())
+        shown = args[:1] if args and args[0] is not None else args
+    else:
+        # While its key is unknown, `account(me, ?balance)` is tried on every balance there is.
+        names, shown = details.get("reads", ()), details.get("bindings", {}).values()
+    return on_held.isdisjoint(names) or all(each is None or each in own or each in reached for each in shown)
 
 
 def _values(node: Node) -> Iterator[Value]:

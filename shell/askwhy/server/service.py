@@ -85,7 +85,7 @@ class Service:
 
     def why(self, data: Any, budget: Budget) -> Reply:
         consultation, _ = self._consultation(bodies.fields(data, "the request", _CASE), budget)
-        tree = self.privacy.shown(consultation.why(), consultation.session)
+        tree = consultation.why(sift=lambda root: self.privacy.shown(GoalTree(root), consultation.session))
         return Reply(to_json({"why": list(tree.why()), "tree": tree.to_dict()}))
 
     def explain(self, data: Any, budget: Budget) -> Reply:
