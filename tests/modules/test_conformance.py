@@ -79,6 +79,7 @@ def test_it_is_declared_and_has_help(name):
 
 
 def test_it_gives_its_result_and_leaves_no_trace(name, capfd):
+    import_module("rich.style")  # scikit-learn imports it, and it draws a random number as it loads
     randomness = random.getstate()
     assert session_of(name).query(f"{call(name)} and {EXAMPLES[name].expect}").status == "true"
     assert capfd.readouterr() == ("", "")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 from fractions import Fraction
@@ -20,7 +19,7 @@ from askwhy.model.program import Program
 from askwhy.model.spelling import plain, quoted, statement, with_texts
 from askwhy.model.types import BOOLEAN, Type
 from askwhy.model.unknown import Unknown, open_questions
-from askwhy.model.values import UNKNOWN, Row, Term, Value, from_python, sort_key, to_hashable, to_python
+from askwhy.model.values import UNKNOWN, Row, Term, Value, from_python, in_order, to_hashable, to_python
 
 if TYPE_CHECKING:
     from askwhy.goals.tree import GoalTree
@@ -56,14 +55,6 @@ def question(program: Program, name: str, args: Row) -> Question:
 
 def missing_from(program: Program, unknowns: Iterable[Unknown]) -> list[Question]:
     return [question(program, name, args) for name, args in open_questions(unknowns)]
-
-
-def in_order(rows: Collection[Row]) -> list[Row]:
-    """Rows of numbers, text and dates are in the same order without a key, which is several times as quick."""
-    if _AS_THEY_ARE.issuperset(map(type, chain.from_iterable(rows))):
-        with suppress(TypeError):
-            return sorted(rows)
-    return sorted(rows, key=sort_key)
 
 
 def outcome(settled: Any) -> Any:

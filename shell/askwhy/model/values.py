@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import numbers
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import date, datetime, time
 from decimal import Context, Decimal, Inexact
 from enum import Enum
@@ -19,7 +19,7 @@ Value: TypeAlias = Any
 
 Row: TypeAlias = tuple[Value, ...]
 
-NUMBER_CEILING = 10**MAX_DIGITS
+NUMBER_CEILING: int = 10**MAX_DIGITS
 NUMBER_FLOOR = -NUMBER_CEILING
 _EXACTLY = Context(prec=5 * MAX_DIGITS, traps=[Inexact])
 """No longer decimal reduces to a fraction within the limit, and converting one to find that out takes minutes."""
@@ -239,3 +239,11 @@ def sort_key(value: Value) -> tuple[Any, ...]:
     if kind is Term:
         return 5, value.name, [sort_key(item) for item in value.args]
     return 2 if kind is date else 1, value
+
+
+def in_order(values: Collection[Value]) -> list[Value]:
+    """Sorted, so that no result depends on the order of facts. Python's order agrees with ours wherever it has one."""
+    try:
+        return sorted(values)
+    except TypeError:
+        return sorted(values, key=sort_key)

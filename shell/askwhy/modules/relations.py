@@ -11,7 +11,7 @@ from typing import Any, TypeGuard, TypeVar
 from askwhy.contract import Relation
 from askwhy.errors import RuleError, did_you_mean
 from askwhy.model.spelling import literal
-from askwhy.model.values import Row, Value, from_python, sort_key
+from askwhy.model.values import Row, Value, from_python
 from askwhy.modules.wording import listed
 
 _Built = TypeVar("_Built")
@@ -91,14 +91,6 @@ def check_at_least(parameter: str, number: int | None, least: int) -> None:
 
 def column(rows: Iterable[Row], index: int) -> list[Value]:
     return list(map(itemgetter(index), rows))
-
-
-def in_order(values: Collection[Value]) -> list[Value]:
-    """Sorted, so that no result depends on the order of facts. Python's order agrees with ours wherever it has one."""
-    try:
-        return sorted(values)
-    except TypeError:
-        return sorted(values, key=sort_key)
 
 
 def lookup(relation: Relation, what: str, code: str, rest: Row = ()) -> Callable[..., Value]:

@@ -9,8 +9,8 @@ from operator import itemgetter
 from askwhy.contract import Relation
 from askwhy.errors import InputError
 from askwhy.model.spelling import literal
-from askwhy.model.values import Row, Value
-from askwhy.modules.relations import check_fields, in_order
+from askwhy.model.values import Row, Value, in_order
+from askwhy.modules.relations import check_fields
 
 
 def timeline(given: Relation | Row, *fields: str) -> tuple[Sequence[Value], Sequence[Value] | None]:

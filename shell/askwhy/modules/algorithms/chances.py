@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from askwhy.errors import InputError, LimitError, did_you_mean
 from askwhy.model.limits import MAX_MODEL_NUMBERS
 from askwhy.model.spelling import literal
-from askwhy.model.values import Row, Value
-from askwhy.modules.relations import bad_argument, in_order, is_relation
+from askwhy.model.values import Row, Value, in_order
+from askwhy.modules.relations import bad_argument, is_relation
 from askwhy.modules.wording import listed
 
 Array: TypeAlias = NDArray[Any]

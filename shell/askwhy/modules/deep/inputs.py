@@ -11,10 +11,10 @@ import numpy as np
 
 from askwhy.model.spelling import literal, plain, readable
 from askwhy.model.value_json import decoded
-from askwhy.model.values import Row, Value
+from askwhy.model.values import Row, Value, in_order
 from askwhy.modules.algorithms.columns import Dataset
 from askwhy.modules.algorithms.grids import Array, floats, grid_of
-from askwhy.modules.relations import NUMBERS, bad_argument, in_order
+from askwhy.modules.relations import NUMBERS, bad_argument
 from askwhy.modules.wording import listed
 
 

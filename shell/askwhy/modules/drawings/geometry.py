@@ -12,8 +12,8 @@ from askwhy.contract import Context
 from askwhy.errors import RuleError, did_you_mean
 from askwhy.model.limits import MAX_DRAWING_COORDINATE
 from askwhy.model.spelling import literal
-from askwhy.model.values import Value
-from askwhy.modules.relations import NUMBERS, in_order
+from askwhy.model.values import Value, in_order
+from askwhy.modules.relations import NUMBERS
 
 Line = tuple[Value, Value]
 

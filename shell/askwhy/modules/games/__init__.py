@@ -11,11 +11,11 @@ from __future__ import annotations
 from typing import Any
 
 from askwhy.contract import Context, Outcome, Relation, function
-from askwhy.model.values import Term, Value, from_python
+from askwhy.model.values import Term, Value, from_python, in_order
 from askwhy.modules.games.choice import Choice
 from askwhy.modules.games.playing import best_move
 from askwhy.modules.options import options_of
-from askwhy.modules.relations import check_fields, in_order, lookup
+from askwhy.modules.relations import check_fields, lookup
 
 __all__ = ["Choice", "best_move"]
 

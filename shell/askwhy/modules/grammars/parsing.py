@@ -8,7 +8,7 @@ from decimal import Decimal
 from os import PathLike
 from typing import Any, TypeAlias
 
-from askwhy.errors import InputError, did_you_mean
+from askwhy.errors import did_you_mean
 from askwhy.goals.tree import GoalTree
 from askwhy.modules.grammars import explanation
 from askwhy.modules.grammars.chart import NEVER, Chart, Phrase, Tables
@@ -114,8 +114,6 @@ class Grammar:
     def score(self, *places: Place, progress: Progress = _quiet) -> Score:
         """Parse the words of other trees, guessing at new ones, and compare the brackets."""
         trees = read_trees(files_of(places), progress)
-        if not trees:
-            raise InputError("no-trees", "there are no trees to score against")
 
         def parsed(number: int, tree: Tree) -> Tree | None:
             doing = f"parsing sentence {number:,} of {len(trees):,}"

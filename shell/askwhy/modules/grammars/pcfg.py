@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from askwhy.errors import InputError, did_you_mean
 from askwhy.model.spelling import literal, quoted
-from askwhy.model.values import Row
+from askwhy.model.values import Row, in_order
 from askwhy.modules.grammars.treebank import ROOT, Tree
-from askwhy.modules.relations import NUMBERS, bad_argument, in_order
+from askwhy.modules.relations import NUMBERS, bad_argument
 
 _TOLERANCE = 0.01
 _PIECE = re.compile(r"(?i)\w+(?=n't\b)|n't\b|'(?:s|re|ve|ll|d|m)\b|\d+(?:[.,:]\d+)+|\w+|\.\.\.|\S")

@@ -27,10 +27,9 @@ from askwhy.model.limits import MAX_GROUND_SIZE
 from askwhy.model.program import Program
 from askwhy.model.spelling import quoted
 from askwhy.model.types import Type
-from askwhy.model.values import FALSE, TRUE, Row, Term, Value
+from askwhy.model.values import FALSE, TRUE, Row, Term, Value, in_order
 from askwhy.modules.markov.atoms import too_large
 from askwhy.modules.markov.theory import HARD, Law, Theory, checked_weight, closed_world, constants_by_sort
-from askwhy.modules.relations import in_order
 
 ASKED = "the formula asked about"
 

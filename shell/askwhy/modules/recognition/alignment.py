@@ -13,10 +13,10 @@ import numpy as np
 from askwhy.contract import Context, Outcome, Relation
 from askwhy.goals.node import Node, Status
 from askwhy.model.spelling import literal, readable
-from askwhy.model.values import Row, Term, Value
+from askwhy.model.values import Row, Term, Value, in_order
 from askwhy.modules.algorithms.grids import Array, floats
 from askwhy.modules.floats import rounded
-from askwhy.modules.relations import NUMBERS, bad_argument, check_fields, in_order
+from askwhy.modules.relations import NUMBERS, bad_argument, check_fields
 from askwhy.modules.wording import counted, listed
 
 _FEWEST_POINTS = 5

@@ -13,9 +13,9 @@ from typing import Any
 from askwhy.contract import Context, Relation
 from askwhy.errors import RuleError
 from askwhy.model.spelling import literal
-from askwhy.model.values import Row, Value, exact
+from askwhy.model.values import Row, Value, exact, in_order
 from askwhy.modules.algorithms.search import COST, STATE, Meeting, Policy, search
-from askwhy.modules.relations import NUMBERS, check_fields, column, in_order
+from askwhy.modules.relations import NUMBERS, check_fields, column
 
 Step = tuple[Any, Any, Any]
 """(label, next state, cost)."""

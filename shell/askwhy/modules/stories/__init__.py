@@ -9,9 +9,9 @@ from math import log
 from askwhy.contract import Context, Outcome, Relation, function
 from askwhy.goals.node import Node
 from askwhy.model.spelling import literal, plain
-from askwhy.model.values import Term, Value, exact
+from askwhy.model.values import Term, Value, exact, in_order
 from askwhy.modules.floats import rounded
-from askwhy.modules.relations import bad_argument, check_fields, in_order, lookup
+from askwhy.modules.relations import bad_argument, check_fields, lookup
 from askwhy.modules.stories.merging import END, START, Graph, Merge, best_merges
 from askwhy.modules.wording import counted, listed
 
