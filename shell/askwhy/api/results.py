@@ -100,7 +100,7 @@ class Result:
 
     def to_frame(self) -> Any:
         """The true answers as a pandas data frame. Its `attrs` have `status` and `complete`."""
-        frame = from_extra("pandas", "frames", "a data frame").DataFrame(list(self), columns=self.variables)
+        frame = from_extra("pandas", "pandas", "a data frame").DataFrame(list(self), columns=self.variables)
         frame.attrs.update(status=self.status, complete=self.complete)
         return frame
 
