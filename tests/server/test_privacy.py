@@ -56,7 +56,7 @@ def test_no_explanation_shows_another_persons_rows(credit, case):
     [
         "customer(me, ?name, ?limit) and ?limit >= amount",
         "sum(?limit for customer(me, _, ?limit)) > amount",
-        "all(?limit > amount for customer(me, ?name, ?limit))",
+        "all(?limit < amount for customer(me, _, ?limit))",
         "(customer(me, ?name, _) or banned(me, ?name)) and length(?name) > amount",
         "customer(?id, _, amount * 111) and ?id = me",
         "not (roomy(?id) and ?id = me)",
