@@ -16,6 +16,10 @@ from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, NoReturn
 
+from benchmarks.fuzz.mutation import Mutator
+from benchmarks.fuzz.seeds import usable
+from benchmarks.fuzz.sentences import Sentences
+
 if TYPE_CHECKING:
     from benchmarks.fuzz.targets import Target
 
@@ -70,13 +74,11 @@ class Campaign:
         for kind, (_, path) in self.faults.items():
             print(f"  {kind}: {path}")
         sys.stdout.flush()
-        os._exit(bool(self.faults))  # neither atheris nor Hypothesis can be told to stop
+        os._exit(bool(self.faults))  # atheris cannot be told to stop
 
 
 def with_atheris(campaign: Campaign, seeds: list[str], seed: int) -> None:
     import atheris
-
-    from benchmarks.fuzz.inputs import Mutator
 
     mutated = Mutator(seeds)
 
@@ -98,8 +100,6 @@ def with_atheris(campaign: Campaign, seeds: list[str], seed: int) -> None:
 
 
 def blindly(campaign: Campaign, seeds: list[str], seed: int) -> None:
-    from benchmarks.fuzz.inputs import Mutator
-
     mutated, random = Mutator(seeds), Random(seed)
     while True:
         is_fresh = not campaign.accepted or random.random() < 0.5
@@ -108,20 +108,9 @@ def blindly(campaign: Campaign, seeds: list[str], seed: int) -> None:
 
 
 def from_grammar(campaign: Campaign, grammar: tuple[str, str], seeds: list[str], seed: int) -> None:
-    import hypothesis
-
-    from benchmarks.fuzz.inputs import sentences
-
-    @hypothesis.seed(seed)
-    @hypothesis.settings(
-        max_examples=10**9, deadline=None, database=None, suppress_health_check=list(hypothesis.HealthCheck)
-    )
-    @hypothesis.given(sentences(*grammar, seeds))
-    def attempt(text: str) -> None:
-        campaign.attempt(text.encode(errors="replace"))
-
-    attempt()
-    campaign.finish()
+    sentence, random = Sentences(*grammar, seeds), Random(seed)
+    while True:
+        campaign.attempt(sentence(random).encode(errors="replace"))
 
 
 def main() -> None:
@@ -136,7 +125,6 @@ def main() -> None:
         import atheris
 
         atheris.instrument_imports(include=["askwhy"]).__enter__()  # for good, since askwhy imports lazily
-    from benchmarks.fuzz.seeds import usable
     from benchmarks.fuzz.targets import TARGETS
 
     names = [name for name, target in TARGETS.items() if target.grammar or options.by != "grammar"]

@@ -11,8 +11,9 @@ import pytest
 
 import askwhy
 from askwhy.modules.decisions import cassandra
-from benchmarks.fuzz.inputs import Mutator
+from benchmarks.fuzz.mutation import Mutator
 from benchmarks.fuzz.seeds import usable
+from benchmarks.fuzz.sentences import Sentences
 from benchmarks.fuzz.targets import TARGETS
 from benchmarks.fuzz.trial import outcome
 
@@ -27,6 +28,8 @@ def test_odd_input_gives_a_result_or_an_error_with_its_place(name, tmp_path):
     assert any(outcome(target, text.encode(), tmp_path) == "read" for text in seeds)
     for _ in range(10):
         outcome(target, mutated(random.choice(seeds), random).encode(errors="replace"), tmp_path)
+    if target.grammar:
+        outcome(target, Sentences(*target.grammar, seeds)(random).encode(), tmp_path)
 
 
 @pytest.mark.parametrize(

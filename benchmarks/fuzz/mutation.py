@@ -1,4 +1,4 @@
-"""New inputs: mutations of old ones, and sentences of a grammar."""
+"""New inputs from old ones."""
 
 from __future__ import annotations
 
@@ -7,19 +7,14 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from random import Random
-from typing import TYPE_CHECKING, Any
-
-from benchmarks.fuzz.seeds import ROOT
-
-if TYPE_CHECKING:
-    from hypothesis.strategies import SearchStrategy
+from typing import Any
 
 _TOKEN = re.compile(r'\s+|"[^"\n]*"|[0-9]+(?:\.[0-9]+)?|\??\w+|.', re.DOTALL)
 _NUMBERS = (
     *["0", "1", "2", "-1", "0.5", "-0.0", "00", "1/0", "999", "1000000", "99999999999", "1e18", "1e308", "1e-320"],
     *["1e400", "1e-400", "1e3999", "1e999999999", "9" * 25, "9" * 400, "9" * 4400, "²", "٣", "nan", "inf", "1_0"],
 )
-_ODDITIES = (*_NUMBERS, *"()[]{}\"'\\|,;:.*#?_-=\n\r\0\x1b\ufeff\u2028ßİ", '""', "[]", "()", "0000-00-00", "9999-12-31")
+ODDITIES = (*_NUMBERS, *"()[]{}\"'\\|,;:.*#?_-=\n\r\0\x1b\ufeff\u2028ßİ", '""', "[]", "()", "0000-00-00", "9999-12-31")
 _JSON: tuple[Any, ...] = (None, True, 0, 1, -1, 0.5, 10**9, 10**30, 1e308, float("nan"), "", "\ud800", [], {}, [[]])
 
 
@@ -56,7 +51,7 @@ class Mutator:
         elif way < 0.6:
             tokens[at] = random.choice([each for each in others if _sort(each) == _sort(tokens[at])] or others)
         elif way < 0.72:
-            tokens[at : at + random.randrange(2)] = [random.choice(_ODDITIES)]
+            tokens[at : at + random.randrange(2)] = [random.choice(ODDITIES)]
         elif way < 0.95:
             tokens[at : at + random.randrange(6)] = others[start : start + random.randrange(9)]
         else:
@@ -96,25 +91,3 @@ def _places(item: Any) -> Iterator[tuple[Any, Any]]:
     for key in item if isinstance(item, dict) else range(len(item)) if isinstance(item, list) else ():
         yield item, key
         yield from _places(item[key])
-
-
-def sentences(grammar: str, start: str, seeds: Sequence[str]) -> SearchStrategy[str]:
-    """Tokens come from the seeds and are few, so that a name that is used has a chance of being declared."""
-    import lark
-    from hypothesis import strategies
-    from hypothesis.extra.lark import from_lark
-
-    parser = lark.Lark((ROOT / "grammar" / f"{grammar}.lark").read_text(encoding="utf-8"), parser="lalr", start=start)
-    words = " ".join(seeds[:20])
-    tokens = {}
-    for terminal in parser.terminals:
-        pattern = re.compile(terminal.pattern.to_regexp())
-        found = [*dict.fromkeys(match[0] for match in pattern.finditer(words))][:12]
-        found += filter(pattern.fullmatch, _ODDITIES)
-        if terminal.name in parser.ignore_tokens:
-            found = [""]
-        elif isinstance(terminal.pattern, lark.lexer.PatternStr):
-            found = [terminal.pattern.value]
-        drawn = strategies.sampled_from(found) if found else strategies.from_regex(pattern, fullmatch=True)
-        tokens[terminal.name] = drawn.map("{} ".format)
-    return from_lark(parser, start=start, explicit=tokens)
