@@ -19,5 +19,6 @@ if __name__ == "__main__":
                 if not name.needs and not name.result:
                     result = kb.session().query(applied(name.name, [f"?a{at}" for at in range(len(name.sorts))]))
                     print(seed, list(session.facts(name.name)), list(result), list(map(str, result.missing)))
-        for line in askwhy.parse(str(random_reactions(seed))).session().run(limit=30).printed:
-            print(seed, line)
+        with suppress(askwhy.errors.RuleError):
+            for line in askwhy.parse(str(random_reactions(seed))).session().run(limit=30).printed:
+                print(seed, line)
