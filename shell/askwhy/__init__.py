@@ -8,18 +8,18 @@ from askwhy.model.lazy import imported_on_use
 
 if TYPE_CHECKING:
     from askwhy.api.base import KnowledgeBase, bundled, load, parse
-    from askwhy.api.concepts import Concept
-    from askwhy.api.consultation import Consultation
+    from askwhy.api.consulting.consultation import Consultation
     from askwhy.api.decision import Decision
-    from askwhy.api.integration import Integrator, integrate
-    from askwhy.api.learners import Model, train
-    from askwhy.api.learning import learn_rules
-    from askwhy.api.markov import MarkovLogic
-    from askwhy.api.networks import learn_network, network
-    from askwhy.api.planning import Plan, plan, plan_text
-    from askwhy.api.proving import prove, prove_tptp
     from askwhy.api.results import Question, Result, Run
     from askwhy.api.session import Session
+    from askwhy.api.solvers.concepts import Concept
+    from askwhy.api.solvers.integration import Integrator, integrate
+    from askwhy.api.solvers.learners import Model, train
+    from askwhy.api.solvers.learning import learn_rules
+    from askwhy.api.solvers.markov import MarkovLogic
+    from askwhy.api.solvers.networks import learn_network, network
+    from askwhy.api.solvers.planning import Plan, plan, plan_text
+    from askwhy.api.solvers.proving import prove, prove_tptp
     from askwhy.errors import Error, InputError, LimitError, LoadError, RuleError
     from askwhy.goals.tree import GoalTree
     from askwhy.model.limits import Limits
@@ -80,16 +80,16 @@ __all__ = [
 
 _HOMES = {
     "api.base": ("KnowledgeBase", "bundled", "load", "parse"),
-    "api.concepts": ("Concept",),
-    "api.consultation": ("Consultation",),
+    "api.solvers.concepts": ("Concept",),
+    "api.consulting.consultation": ("Consultation",),
     "api.decision": ("Decision",),
-    "api.integration": ("Integrator", "integrate"),
-    "api.learners": ("Model", "train"),
-    "api.networks": ("learn_network", "network"),
-    "api.learning": ("learn_rules",),
-    "api.markov": ("MarkovLogic",),
-    "api.planning": ("Plan", "plan", "plan_text"),
-    "api.proving": ("prove", "prove_tptp"),
+    "api.solvers.integration": ("Integrator", "integrate"),
+    "api.solvers.learners": ("Model", "train"),
+    "api.solvers.networks": ("learn_network", "network"),
+    "api.solvers.learning": ("learn_rules",),
+    "api.solvers.markov": ("MarkovLogic",),
+    "api.solvers.planning": ("Plan", "plan", "plan_text"),
+    "api.solvers.proving": ("prove", "prove_tptp"),
     "api.results": ("Question", "Result", "Run"),
     "api.session": ("Session",),
     "errors": ("Error", "InputError", "LimitError", "LoadError", "RuleError"),

@@ -8,12 +8,12 @@ from fractions import Fraction
 import pytest
 
 import askwhy
+from askwhy.api.suggesting.trial import Trial
 from askwhy.api.symbolic.algebra import Algebra, Day, Unsupported, any_of
 from askwhy.api.symbolic.encoding import Encoding, Entry
 from askwhy.api.symbolic.functions import applied
 from askwhy.api.symbolic.inputs import Input
 from askwhy.api.symbolic.prover import Prover
-from askwhy.api.trial import Trial
 from askwhy.model.builtins import BUILTINS
 from askwhy.model.types import ANY, INTEGER
 from askwhy.model.values import FALSE, TRUE

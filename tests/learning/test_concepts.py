@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 import askwhy
-from askwhy.api.concepts import course_in
+from askwhy.api.solvers.concepts import course_in
 from askwhy.contract import Context
 from askwhy.modules.concepts import rematching
 from askwhy.modules.concepts.learner import Learner

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from askwhy.api.base import KnowledgeBase
     from askwhy.api.report import Report
     from askwhy.api.session import Session
-    from askwhy.api.suggestions import Suggestions
+    from askwhy.api.suggesting.suggestions import Suggestions
     from askwhy.api.what_if import WhatIf
     from askwhy.goals.tree import GoalTree
 
@@ -102,7 +102,7 @@ class Decision:
         self, wanted: str | None = None, fixed: Any = (), *, limit: int = 5, seconds: float | None = None
     ) -> Suggestions:
         """The smallest changes to the answers, other than the `fixed` ones, that make `wanted` true."""
-        from askwhy.api.suggestions import what_would_it_take
+        from askwhy.api.suggesting.suggestions import what_would_it_take
 
         return what_would_it_take(self._session(), wanted, fixed, limit=limit, seconds=seconds)
 

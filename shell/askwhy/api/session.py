@@ -32,8 +32,8 @@ from askwhy.model.values import UNKNOWN, Row, to_hashable, to_python
 
 if TYPE_CHECKING:
     from askwhy.api.base import KnowledgeBase
-    from askwhy.api.consultation import Consultation
-    from askwhy.api.suggestions import Suggestions
+    from askwhy.api.consulting.consultation import Consultation
+    from askwhy.api.suggesting.suggestions import Suggestions
     from askwhy.api.what_if import WhatIf
     from askwhy.contract import Knowledge
     from askwhy.goals.node import Node as Step
@@ -407,7 +407,7 @@ class Session:
         self, wanted: str | None = None, fixed: Any = (), *, limit: int = 5, seconds: float | None = None
     ) -> Suggestions:
         """The smallest changes to the answers, other than the `fixed` ones, that make `wanted` true."""
-        from askwhy.api.suggestions import what_would_it_take
+        from askwhy.api.suggesting.suggestions import what_would_it_take
 
         return what_would_it_take(self, wanted, fixed, limit=limit, seconds=seconds)
 
@@ -427,7 +427,7 @@ class Session:
 
     def consult(self, *goals: Any) -> Consultation:
         """Ask the questions that settle these goals, or else the base's own."""
-        from askwhy.api.consultation import Consultation
+        from askwhy.api.consulting.consultation import Consultation
 
         return Consultation(self, goals)
 

@@ -63,7 +63,7 @@ def bayes(
       askwhy bayes asia.bif --given xray=yes --save asia.svg
       askwhy bayes large.bif --query V --method likelihood-weighting --error 0.005 --json
     """
-    from askwhy.api import networks
+    from askwhy.api.solvers import networks
     from askwhy.repl.beliefs import belief_lines, spelt, typed_evidence
 
     if as_json + why + bool(form) > 1:
@@ -130,7 +130,7 @@ def learn_net(
     Example:
       askwhy learn net patients.csv --ignore name -o patients.bif
     """
-    from askwhy.api import networks
+    from askwhy.api.solvers import networks
 
     if output:
         networks.check_ending(output)

@@ -73,7 +73,7 @@ def rules(
       askwhy learn rules loans.csv --target outcome > loans.kb && askwhy consult loans.kb
       askwhy learn rules loans.csv --target outcome --cost credit_check=20 --folds 10
     """
-    from askwhy.api.learning import learn_rules
+    from askwhy.api.solvers.learning import learn_rules
     from askwhy.model.values import to_python
     from askwhy.modules.algorithms.names import comment
 
@@ -119,7 +119,7 @@ def concept(kb: KnowledgeBase, name: str, picture: Path | None, as_json: bool) -
     Example:
       askwhy learn concept arch arch --plot arch.png
     """
-    from askwhy.api.concepts import course_in
+    from askwhy.api.solvers.concepts import course_in
     from askwhy.goals.tree import GoalTree
     from askwhy.modules.algorithms.names import comment
     from askwhy.modules.concepts.pictures import picture_lines

@@ -71,7 +71,7 @@ def train(table: str, options: dict[str, Any], output: Path) -> None:
       askwhy learn train loans.csv --target repaid -o loans.json
       askwhy learn train loans.csv --kind neighbours --set k=5 -o loans.json
     """
-    from askwhy.api import learners
+    from askwhy.api.solvers import learners
 
     learners.check_replaceable(output)
     with Progress("Training") as progress:
@@ -96,7 +96,7 @@ def evaluate(
       askwhy learn evaluate loans.csv --target repaid --kind svm
       askwhy learn evaluate this_year.csv --model loans.json
     """
-    from askwhy.api.learners import Model
+    from askwhy.api.solvers.learners import Model
     from askwhy.modules.learners.training import Training
 
     if sum(each is not None for each in (folds, held_out, saved)) > 1:
@@ -133,7 +133,7 @@ def predict(model: str, cases: str, why: int | None, as_json: bool) -> None:
       askwhy learn predict loans.json applicants.csv > predicted.csv
       askwhy learn predict loans.json applicants.csv --why 3
     """
-    from askwhy.api.learners import Model
+    from askwhy.api.solvers.learners import Model
     from askwhy.contract import Context
     from askwhy.model.spelling import plain
     from askwhy.model.values import from_python, to_python

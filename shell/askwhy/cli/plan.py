@@ -36,7 +36,7 @@ def plan(domain: str, problem: str, method: str, seconds: float, why: bool, form
       askwhy plan domain.pddl problem.pddl --why
       askwhy plan domain.pddl problem.pddl --method optimal --tree html > plan.html
     """
-    from askwhy.api import planning
+    from askwhy.api.solvers import planning
 
     check_one_form(as_json, form)
     with Progress("Planning") as progress:

@@ -24,7 +24,7 @@ from askwhy.model.limits import Limits
 from askwhy.repl.progress import Progress
 
 if TYPE_CHECKING:
-    from askwhy.api.proving import Verdict
+    from askwhy.api.solvers.proving import Verdict
 
 
 @click.command()
@@ -57,7 +57,7 @@ def prove(
       askwhy prove groups
       askwhy prove problem.p --seconds 10
     """
-    from askwhy.api import proving
+    from askwhy.api.solvers import proving
 
     check_one_form(as_json, form)
     path = Path(file)

@@ -10,7 +10,7 @@ from askwhy.cli.options import json_option
 from askwhy.cli.output import print_json, say
 from askwhy.errors import InputError, printable
 from askwhy.goals.tree import GoalTree
-from askwhy.modules.wording import listed
+from askwhy.model.wording import listed
 from askwhy.modules.wordnet import explanation
 from askwhy.modules.wordnet.lexicon import MEASURES, WordNet
 from askwhy.repl.progress import Progress

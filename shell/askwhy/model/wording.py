@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sized
+from collections.abc import Sequence, Sized
+
+from askwhy.model.spelling import readable
+from askwhy.model.values import Value
+
+_MOST_LISTED = 12
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
@@ -17,3 +22,12 @@ def and_more(items: Sized, shown: int, lead: str = " ") -> str:
 
 def clipped(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[:most]}…"
+
+
+def listed(items: Sequence[Value], last: str = " and ", between: str = ", ") -> str:
+    """`a, b and c`, with the middle of a long list left out."""
+    half = _MOST_LISTED // 2
+    if len(items) > _MOST_LISTED + 1:
+        items = [*items[:half], f"({len(items) - _MOST_LISTED:,} more)", *items[-half:]]
+    words = list(map(readable, items))
+    return last.join(filter(None, [between.join(words[:-1]), *words[-1:]]))

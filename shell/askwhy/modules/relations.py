@@ -12,7 +12,7 @@ from askwhy.contract import Relation
 from askwhy.errors import RuleError, did_you_mean
 from askwhy.model.spelling import literal
 from askwhy.model.values import Row, Value, from_python
-from askwhy.modules.wording import listed
+from askwhy.model.wording import listed
 
 _Built = TypeVar("_Built")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from askwhy.api.consultation import typed_answer
+from askwhy.api.consulting.consultation import typed_answer
 from askwhy.api.results import question
 from askwhy.errors import InputError, did_you_mean
 from askwhy.model.spelling import plain

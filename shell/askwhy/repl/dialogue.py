@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, nullcontext
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from askwhy.api.consultation import typed_answer
+from askwhy.api.consulting.consultation import typed_answer
 from askwhy.api.results import missing_from
 from askwhy.errors import Error, InputError, RuleError, did_you_mean
 from askwhy.model.spelling import plain

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from askwhy.api.base import KnowledgeBase
-from askwhy.api.consultation import Consultation, typed_answer
+from askwhy.api.consulting.consultation import Consultation, typed_answer
 from askwhy.api.results import Question, question
 from askwhy.engine.explain import wording
 from askwhy.errors import InputError

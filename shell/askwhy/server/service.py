@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from askwhy.api.base import KnowledgeBase
-from askwhy.api.consultation import Consultation
+from askwhy.api.consulting.consultation import Consultation
 from askwhy.api.decision import goal_text
 from askwhy.api.report import FORMATS as REPORT_FORMATS
 from askwhy.api.report import Report

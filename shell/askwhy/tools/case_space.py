@@ -8,13 +8,13 @@ from functools import cache, lru_cache
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
-from askwhy.api.candidates import Mentions, options_of
+from askwhy.api.suggesting.candidates import Mentions, options_of
+from askwhy.api.suggesting.trial import Key, Trial, as_facts, written_given
 from askwhy.api.symbolic.algebra import Algebra, Guard, Symbolic, Unsupported, all_of
 from askwhy.api.symbolic.conditions import SymbolicRow
 from askwhy.api.symbolic.encoding import Encoding, Entry
 from askwhy.api.symbolic.inputs import Input
 from askwhy.api.symbolic.prover import Prover
-from askwhy.api.trial import Key, Trial, as_facts, written_given
 from askwhy.engine.space import Space
 from askwhy.errors import RuleError
 from askwhy.model import syntax as s

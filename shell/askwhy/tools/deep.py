@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from askwhy.api.suggesting.trial import verdict_of
 from askwhy.api.symbolic.algebra import Guard, Unsupported, all_of, any_of, negated
 from askwhy.api.symbolic.encoding import Entry, Fault
-from askwhy.api.trial import verdict_of
 from askwhy.engine.space import Space
 from askwhy.errors import RuleError
 from askwhy.language.printer import show

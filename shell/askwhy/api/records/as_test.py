@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from askwhy.api.closing import stated_by_user
+from askwhy.api.consulting.closing import stated_by_user
 from askwhy.api.what_if import run_without_effects
 from askwhy.errors import InputError
 from askwhy.language.printer import show

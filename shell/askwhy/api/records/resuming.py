@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from askwhy.api.closing import Closing, has
-from askwhy.api.consultation import Consultation, as_goal
+from askwhy.api.consulting.closing import Closing, has
+from askwhy.api.consulting.consultation import Consultation, as_goal
 from askwhy.api.grounding import row_of
 from askwhy.api.records import format
 from askwhy.api.records.format import (

@@ -19,7 +19,7 @@ from askwhy.model.value_json import encoded
 
 if TYPE_CHECKING:
     from askwhy.api.base import KnowledgeBase
-    from askwhy.api.consultation import Consultation
+    from askwhy.api.consulting.consultation import Consultation
     from askwhy.api.session import Session
 
 

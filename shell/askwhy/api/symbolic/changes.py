@@ -9,12 +9,12 @@ from typing import Any
 
 import z3
 
-from askwhy.api.change_search import Brief, Found, Search, scale
+from askwhy.api.suggesting.change_search import Brief, Found, Search, scale
+from askwhy.api.suggesting.trial import Key
 from askwhy.api.symbolic.algebra import Algebra, Guard, Symbolic, all_of, any_of, negated
 from askwhy.api.symbolic.encoding import Encoding, Entry
 from askwhy.api.symbolic.inputs import Input
 from askwhy.api.symbolic.prover import Prover, Undecided
-from askwhy.api.trial import Key
 from askwhy.language.scopes import NO_NAMES
 from askwhy.model.syntax import And
 from askwhy.model.values import Row, Value, exact

@@ -15,8 +15,8 @@ from askwhy.errors import InputError, LimitError, did_you_mean
 from askwhy.model.limits import MAX_MODEL_NUMBERS
 from askwhy.model.spelling import literal
 from askwhy.model.values import Row, Value, in_order
+from askwhy.model.wording import listed
 from askwhy.modules.relations import bad_argument, is_relation
-from askwhy.modules.wording import listed
 
 Array: TypeAlias = NDArray[Any]
 

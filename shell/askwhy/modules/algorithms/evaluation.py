@@ -12,10 +12,10 @@ from askwhy.errors import printable
 from askwhy.goals.node import Node
 from askwhy.model.spelling import plain
 from askwhy.model.values import Value
+from askwhy.model.wording import counted
 from askwhy.modules.algorithms.column import MISSING, Indexes
 from askwhy.modules.algorithms.seeds import generator
 from askwhy.modules.relations import bad_argument
-from askwhy.modules.wording import counted
 
 _MOST_SHOWN = 20
 

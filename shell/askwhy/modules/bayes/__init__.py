@@ -18,8 +18,8 @@ from typing import TYPE_CHECKING
 from askwhy.contract import Context, Outcome, Relation, function
 from askwhy.model.spelling import plain
 from askwhy.model.values import FALSE, TRUE, Term, Value
-from askwhy.modules.floats import rounded
 from askwhy.modules.relations import bad_argument
+from askwhy.modules.support.floats import rounded
 
 if TYPE_CHECKING:
     from askwhy.modules.bayes.learning import Cases

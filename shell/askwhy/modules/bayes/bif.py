@@ -17,10 +17,10 @@ from askwhy.errors import InputError
 from askwhy.model.limits import MAX_FACTOR_ENTRIES, MAX_PARENTS
 from askwhy.model.spelling import plain
 from askwhy.model.values import Value
+from askwhy.model.wording import counted
 from askwhy.modules.algorithms.factors import Factor
 from askwhy.modules.bayes.files import Page
 from askwhy.modules.bayes.net import BadRow, Net, Variables
-from askwhy.modules.wording import counted
 
 _BARE = re.compile(r'(?:[^\s,;|(){}"/]|/(?![/*]))+')
 

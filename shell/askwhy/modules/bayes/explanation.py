@@ -11,6 +11,7 @@ import numpy as np
 
 from askwhy.goals.node import Node, note
 from askwhy.model.spelling import plain
+from askwhy.model.wording import counted, listed
 from askwhy.modules.algorithms.factors.factor import Table
 from askwhy.modules.bayes.diagnosis import Option, Standing, bits
 from askwhy.modules.bayes.graph import blanket, drawn, trail
@@ -18,7 +19,6 @@ from askwhy.modules.bayes.influence import belief_node, given
 from askwhy.modules.bayes.net import Evidence, Net
 from askwhy.modules.bayes.wording import percent, spread
 from askwhy.modules.plots import bars, plotted
-from askwhy.modules.wording import counted, listed
 
 if TYPE_CHECKING:
     from askwhy.modules.bayes.learning import Cases, Learned, Structure

@@ -16,7 +16,7 @@ from askwhy.model.limits import MAX_NESTING, MAX_NETWORK_CHARACTERS
 from askwhy.model.parsers import ends_too_soon, lalr_parser
 from askwhy.model.text_files import read_source, unreadable
 from askwhy.modules.bayes.net import Net
-from askwhy.modules.parsing import finished
+from askwhy.modules.support.parsing import finished
 
 _EXPECTED = {
     "WORD": "a name",

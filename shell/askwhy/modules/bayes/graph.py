@@ -6,8 +6,8 @@ from collections import deque
 from collections.abc import Collection, Iterable, Iterator
 from itertools import pairwise
 
+from askwhy.model.wording import listed
 from askwhy.modules.bayes.net import Net
-from askwhy.modules.wording import listed
 
 _Visit = tuple[int, bool]
 """A variable, and whether it was reached along an arrow that points at it."""

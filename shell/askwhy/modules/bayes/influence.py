@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from askwhy.contract import Context
 from askwhy.errors import LimitError
 from askwhy.goals.node import Node, note
+from askwhy.model.wording import counted
 from askwhy.modules.bayes import exact
 from askwhy.modules.bayes.graph import drawn, trail
 from askwhy.modules.bayes.net import Evidence, Net
 from askwhy.modules.bayes.wording import change, percent, spread
 from askwhy.modules.plots import bars, plotted
-from askwhy.modules.wording import counted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -12,9 +12,9 @@ import numpy as np
 from askwhy.errors import InputError, Span, did_you_mean
 from askwhy.model.spelling import plain
 from askwhy.model.values import Value
+from askwhy.model.wording import listed
 from askwhy.modules.algorithms.factors import Factor
 from askwhy.modules.algorithms.factors.factor import Table
-from askwhy.modules.wording import listed
 
 Evidence: TypeAlias = dict[int, int]
 """From a variable's number to its state's."""

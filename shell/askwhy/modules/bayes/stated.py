@@ -12,12 +12,12 @@ from askwhy.errors import InputError
 from askwhy.model.limits import MAX_NETWORK_WEIGHT
 from askwhy.model.spelling import literal, plain
 from askwhy.model.values import FALSE, TRUE, Row, Term, Value, sort_key
+from askwhy.model.wording import listed
 from askwhy.modules.algorithms.factors import Factor
 from askwhy.modules.algorithms.factors.factor import Table
 from askwhy.modules.bayes.net import Net, Variables
-from askwhy.modules.floats import rounded
 from askwhy.modules.relations import NUMBERS, check_fields
-from askwhy.modules.wording import listed
+from askwhy.modules.support.floats import rounded
 
 _SHAPES = (
     ("case", "probability"),

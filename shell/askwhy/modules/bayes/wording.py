@@ -7,7 +7,7 @@ from math import ceil, log10
 
 from askwhy.model.spelling import plain
 from askwhy.model.values import Value
-from askwhy.modules.wording import listed
+from askwhy.model.wording import listed
 
 _MOST_DIGITS = 12
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from askwhy.model.spelling import readable
 from askwhy.model.values import FALSE, TRUE, Value, sort_key
+from askwhy.model.wording import listed
 from askwhy.modules.concepts.model import (
     ANYTHING,
     Condition,
@@ -23,7 +24,6 @@ from askwhy.modules.concepts.model import (
     on_one_scale,
 )
 from askwhy.modules.concepts.wording import demand, release
-from askwhy.modules.wording import listed
 
 
 def first_model(lesson: Lesson) -> Model:

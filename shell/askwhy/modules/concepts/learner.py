@@ -8,12 +8,12 @@ from operator import attrgetter
 
 from askwhy.contract import Context
 from askwhy.errors import InputError
+from askwhy.model.wording import listed
 from askwhy.modules.concepts.heuristics import differences, first_model, generalised, pairing, specialised
 from askwhy.modules.concepts.matching import accepting, best_matches
 from askwhy.modules.concepts.model import Kinds, Lesson, Match, Model, Scene, Step
 from askwhy.modules.concepts.rematching import Rematcher
 from askwhy.modules.concepts.wording import demand
-from askwhy.modules.wording import listed
 
 WIDTH = 6
 _MATCHES_TRIED = 3

@@ -11,10 +11,10 @@ from askwhy.contract import Context
 from askwhy.errors import InputError, LimitError
 from askwhy.model.limits import MAX_SCENE_MATCHES
 from askwhy.model.values import Value, sort_key
+from askwhy.model.wording import listed
 from askwhy.modules.concepts.heuristics import differences, first_model, generalised, specialised
 from askwhy.modules.concepts.matching import best_matches, witness
 from askwhy.modules.concepts.model import Condition, Kinds, Lesson, Match, Model, Property, Scene, on_one_scale
-from askwhy.modules.wording import listed
 
 _MOST_SKETCHES = 150
 _FEW_MATCHES = 2_000

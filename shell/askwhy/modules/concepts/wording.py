@@ -9,9 +9,9 @@ from typing import NamedTuple
 from askwhy.errors import Source
 from askwhy.model.spelling import literal, quoted, readable
 from askwhy.model.values import Value
+from askwhy.model.wording import counted, listed
 from askwhy.modules.algorithms.names import name_for, names_for
 from askwhy.modules.concepts.model import ANYTHING, Condition, Lesson, Link, Model, Part, Property
-from askwhy.modules.wording import counted, listed
 
 
 def part_name(part: int, parts: Sequence[Value]) -> str:

@@ -21,12 +21,12 @@ from askwhy.model.collector import collector_paused
 from askwhy.model.limits import MAX_SOLUTIONS
 from askwhy.model.spelling import literal, readable
 from askwhy.model.values import Row, Term, Value, in_order
+from askwhy.model.wording import counted, listed
 from askwhy.modules.constraints.problem import Problem
 from askwhy.modules.constraints.solution import Solution
 from askwhy.modules.constraints.solving import Solver
-from askwhy.modules.options import options_of
 from askwhy.modules.relations import bad_argument, check_at_least, check_fields, lookup
-from askwhy.modules.wording import counted, listed
+from askwhy.modules.support.options import options_of
 
 __all__ = ["Problem", "Solution", "Solver"]
 

@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 
 from askwhy.goals.node import Node
 from askwhy.model.spelling import readable
+from askwhy.model.wording import counted, listed
 from askwhy.modules.constraints.clash import Clash
 from askwhy.modules.constraints.model import Constraint, Model
 from askwhy.modules.constraints.propagation import CHOSEN, SEVERAL, Network, Strike
-from askwhy.modules.wording import counted, listed
 
 
 def describe(constraint: Constraint) -> str:

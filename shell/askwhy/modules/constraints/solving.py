@@ -10,6 +10,7 @@ from askwhy.contract import Context, OutOfBudget
 from askwhy.goals.node import Node
 from askwhy.model.spelling import literal, readable
 from askwhy.model.values import from_python, to_hashable
+from askwhy.model.wording import counted
 from askwhy.modules.constraints.backtracking import Backtracker, Found
 from askwhy.modules.constraints.clash import Clash, find_clash
 from askwhy.modules.constraints.explanation import clash_node, variable_nodes
@@ -17,7 +18,6 @@ from askwhy.modules.constraints.model import Model, bits, clique, union
 from askwhy.modules.constraints.propagation import LEVELS, Network
 from askwhy.modules.constraints.solution import Solution
 from askwhy.modules.relations import NUMBERS, bad_argument, check_choice
-from askwhy.modules.wording import counted
 
 if TYPE_CHECKING:
     from askwhy.modules.constraints.cpsat import CpSat

@@ -18,10 +18,10 @@ from askwhy.goals.node import Node
 from askwhy.model.lazy import imported_on_use
 from askwhy.model.spelling import readable
 from askwhy.model.values import Value
-from askwhy.modules.keeping import kept
-from askwhy.modules.options import options_of
 from askwhy.modules.relations import bad_argument
-from askwhy.modules.timelines import timeline
+from askwhy.modules.support.keeping import kept
+from askwhy.modules.support.options import options_of
+from askwhy.modules.support.timelines import timeline
 
 if TYPE_CHECKING:
     from askwhy.modules.decisions.cassandra import load

@@ -15,13 +15,13 @@ import numpy as np
 from askwhy.contract import Context
 from askwhy.errors import Error, InputError, Source, did_you_mean
 from askwhy.model.limits import MAX_FLOAT
+from askwhy.model.wording import counted
 from askwhy.modules.algorithms.chances import TOLERANCE, Array, Names, between, check_size, check_sums, spelt
 from askwhy.modules.decisions.mdp import MDP
 from askwhy.modules.decisions.pomdp import POMDP
 from askwhy.modules.decisions.statements import Statement, parse, read_file, span
 from askwhy.modules.decisions.world import World
-from askwhy.modules.results import unhurried
-from askwhy.modules.wording import counted
+from askwhy.modules.support.results import unhurried
 
 _ALL = slice(None)
 _NUMBERS_IN_A_NAME = 30

@@ -14,6 +14,7 @@ from askwhy.contract import Context
 from askwhy.goals.node import Node, note
 from askwhy.model.spelling import readable
 from askwhy.model.values import Value
+from askwhy.model.wording import counted
 from askwhy.modules.algorithms.chances import whole
 from askwhy.modules.decisions import iteration, pictures, reinforcement
 from askwhy.modules.decisions.policy import (
@@ -28,8 +29,7 @@ from askwhy.modules.decisions.policy import (
 )
 from askwhy.modules.decisions.world import World, build_world
 from askwhy.modules.plots import plotted
-from askwhy.modules.results import digits, some, unhurried
-from askwhy.modules.wording import counted
+from askwhy.modules.support.results import digits, some, unhurried
 
 if TYPE_CHECKING:
     from askwhy.modules.decisions.reinforcement import Learned

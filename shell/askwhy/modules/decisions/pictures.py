@@ -11,7 +11,7 @@ from askwhy.model.values import Value
 from askwhy.modules.algorithms.chances import Array
 from askwhy.modules.decisions.world import World
 from askwhy.modules.plots import bars, label, legend
-from askwhy.modules.results import likeliest
+from askwhy.modules.support.results import likeliest
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

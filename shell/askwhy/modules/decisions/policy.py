@@ -10,7 +10,7 @@ from askwhy.contract import Outcome
 from askwhy.goals.node import Node, note
 from askwhy.model.spelling import readable
 from askwhy.model.values import Value
-from askwhy.modules.results import Explained, digits, some
+from askwhy.modules.support.results import Explained, digits, some
 
 if TYPE_CHECKING:
     from askwhy.modules.algorithms.chances import Array

@@ -16,6 +16,7 @@ from askwhy.goals.node import Node, note
 from askwhy.goals.tree import GoalTree
 from askwhy.model.spelling import literal, readable
 from askwhy.model.values import Row, Value
+from askwhy.model.wording import counted, listed
 from askwhy.modules.algorithms.chances import Array, Names, Table, check_size, whole
 from askwhy.modules.decisions import pictures
 from askwhy.modules.decisions.beliefs import Dynamics, keys, look_ahead
@@ -24,8 +25,7 @@ from askwhy.modules.decisions.policy import MOST_OUTCOMES, Choice, by_chance, ch
 from askwhy.modules.decisions.world import World, build_world
 from askwhy.modules.plots import plotted
 from askwhy.modules.relations import bad_argument
-from askwhy.modules.results import Belief, digits, some, spread, unhurried, with_bars
-from askwhy.modules.wording import counted, listed
+from askwhy.modules.support.results import Belief, digits, some, spread, unhurried, with_bars
 
 History = Iterable[Sequence[Value]]
 

@@ -15,6 +15,7 @@ from askwhy.goals.node import Node, note
 from askwhy.model.limits import MAX_LENGTH
 from askwhy.model.spelling import literal, readable
 from askwhy.model.values import Value
+from askwhy.model.wording import counted, listed
 from askwhy.modules.algorithms.chances import between, whole
 from askwhy.modules.algorithms.pace import Pace
 from askwhy.modules.decisions import pictures
@@ -22,8 +23,7 @@ from askwhy.modules.decisions.policy import MOST_STATES, Choice, Policy, choice_
 from askwhy.modules.decisions.world import World
 from askwhy.modules.plots import plotted
 from askwhy.modules.relations import check_choice
-from askwhy.modules.results import digits, some, unhurried
-from askwhy.modules.wording import counted, listed
+from askwhy.modules.support.results import digits, some, unhurried
 
 _METHODS = {"q_learning": "Q-learning", "sarsa": "SARSA"}
 _DECAY = -0.6

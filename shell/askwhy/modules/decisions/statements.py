@@ -14,7 +14,7 @@ from askwhy.errors import InputError, Source, Span
 from askwhy.model.limits import MAX_NESTING, MAX_POMDP_CHARACTERS
 from askwhy.model.parsers import ends_too_soon, lalr_parser
 from askwhy.model.text_files import check_decoded, read_source
-from askwhy.modules.parsing import parsed
+from askwhy.modules.support.parsing import parsed
 
 _SIGN = re.compile(r"(?<=[-+])[ \t]+")
 

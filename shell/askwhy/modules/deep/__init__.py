@@ -18,7 +18,7 @@ from askwhy.contract import Context, Outcome, Relation, function
 from askwhy.model.values import Row, Value
 from askwhy.modules.learners import calls
 from askwhy.modules.learners.recipe import Recipe, columns_chosen
-from askwhy.modules.options import options_of
+from askwhy.modules.support.options import options_of
 
 
 @function()

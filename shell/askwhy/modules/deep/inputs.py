@@ -12,10 +12,10 @@ import numpy as np
 from askwhy.model.spelling import literal, plain, readable
 from askwhy.model.value_json import decoded
 from askwhy.model.values import Row, Value, in_order
+from askwhy.model.wording import listed
 from askwhy.modules.algorithms.columns import Dataset
 from askwhy.modules.algorithms.grids import Array, floats, grid_of
 from askwhy.modules.relations import NUMBERS, bad_argument
-from askwhy.modules.wording import listed
 
 
 def _wholes(data: Dataset, names: Sequence[str]) -> Any:

@@ -12,9 +12,9 @@ from askwhy.model.values import Term, Value
 from askwhy.modules.algorithms.grids import Array
 from askwhy.modules.deep.inputs import Readings
 from askwhy.modules.deep.network import Network, Tensor
-from askwhy.modules.floats import rounded
 from askwhy.modules.learners.features import figure
 from askwhy.modules.learners.learner import reason
+from askwhy.modules.support.floats import rounded
 
 _HIDDEN = 64
 _MOST_SHOWN = 4

@@ -14,12 +14,12 @@ from askwhy.contract import Context, Outcome, Relation, function
 from askwhy.goals.node import Node
 from askwhy.model.spelling import literal, readable
 from askwhy.model.values import Row, Term, Value, from_python, in_order
+from askwhy.model.wording import counted, listed
 from askwhy.modules.drawings.geometry import Drawing, bad_drawing
 from askwhy.modules.drawings.grouping import Grouping, group
 from askwhy.modules.drawings.labelling import Labelling, label_lines
 from askwhy.modules.drawings.svg import as_svg
 from askwhy.modules.relations import check_fields
-from askwhy.modules.wording import counted, listed
 
 __all__ = ["Drawing", "Grouping", "Labelling", "as_svg", "group", "label_lines"]
 

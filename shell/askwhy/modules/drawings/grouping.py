@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from askwhy.goals.node import Node
 from askwhy.model.spelling import readable
 from askwhy.model.values import Value
+from askwhy.model.wording import counted, listed
 from askwhy.modules.drawings.geometry import BACKGROUND, STRAIGHT, Drawing, Line
-from askwhy.modules.wording import counted, listed
 
 if TYPE_CHECKING:
     from askwhy.goals.tree import GoalTree

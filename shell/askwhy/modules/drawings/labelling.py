@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from askwhy.goals.node import Node
 from askwhy.model.spelling import literal, readable
 from askwhy.model.values import Value, in_order
+from askwhy.model.wording import counted, listed
 from askwhy.modules.constraints import Problem, Solution
 from askwhy.modules.drawings.geometry import BACKGROUND, Drawing, Line, bad_drawing, box, cross, line_name
 from askwhy.modules.relations import bad_argument, check_choice
-from askwhy.modules.wording import counted, listed
 
 if TYPE_CHECKING:
     from askwhy.goals.tree import GoalTree

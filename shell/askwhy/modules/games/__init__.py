@@ -14,8 +14,8 @@ from askwhy.contract import Context, Outcome, Relation, function
 from askwhy.model.values import Term, Value, from_python, in_order
 from askwhy.modules.games.choice import Choice
 from askwhy.modules.games.playing import best_move
-from askwhy.modules.options import options_of
 from askwhy.modules.relations import check_fields, lookup
+from askwhy.modules.support.options import options_of
 
 __all__ = ["Choice", "best_move"]
 

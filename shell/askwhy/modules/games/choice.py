@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from askwhy.goals.node import Node
 from askwhy.model.spelling import readable
+from askwhy.model.wording import counted, listed
 from askwhy.modules.games.searching import Finding, Move
-from askwhy.modules.wording import counted, listed
 
 if TYPE_CHECKING:
     from askwhy.goals.tree import GoalTree

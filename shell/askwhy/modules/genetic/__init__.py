@@ -11,10 +11,10 @@ from askwhy.goals.node import Node
 from askwhy.model.limits import MAX_POPULATION
 from askwhy.model.spelling import literal, readable
 from askwhy.model.values import Row, Term, Value, in_order
+from askwhy.model.wording import counted, listed
 from askwhy.modules.genetic.evolution import SELECTIONS, Chromosome, Evolution
 from askwhy.modules.plots import legend, plotted
 from askwhy.modules.relations import bad_argument, check_at_least, check_choice, check_fields, lookup
-from askwhy.modules.wording import counted, listed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -14,9 +14,9 @@ from typing import TYPE_CHECKING
 from askwhy.contract import Context, Outcome, Relation, function
 from askwhy.goals.node import Node
 from askwhy.model.values import Term, Value, exact
-from askwhy.modules.floats import rounded
+from askwhy.model.wording import counted, listed
 from askwhy.modules.relations import bad_argument, check_fields
-from askwhy.modules.wording import counted, listed
+from askwhy.modules.support.floats import rounded
 
 if TYPE_CHECKING:
     from askwhy.modules.grammars.parsing import Grammar

@@ -8,9 +8,9 @@ from itertools import pairwise
 from math import log
 
 from askwhy.goals.node import Node
+from askwhy.model.wording import counted
 from askwhy.modules.grammars.chart import NEVER, Chart, Phrase
 from askwhy.modules.grammars.pcfg import Symbol
-from askwhy.modules.wording import counted
 
 _MOST_RIVALS = 2
 _MOST_WORDS = 12

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from askwhy.model.wording import counted
 from askwhy.modules.grammars.pcfg import is_tagged
 from askwhy.modules.grammars.treebank import ROOT, Tree
-from askwhy.modules.wording import counted
 
 _PUNCTUATION = frozenset([",", ":", ".", "``", "''"])
 

@@ -15,8 +15,8 @@ from askwhy.errors import InputError, Source
 from askwhy.model.limits import MAX_NESTING, MAX_TREEBANK_CHARACTERS
 from askwhy.model.parsers import lalr_parser
 from askwhy.model.text_files import read_source
-from askwhy.modules.parsing import checked_tokens
-from askwhy.modules.wording import listed
+from askwhy.model.wording import listed
+from askwhy.modules.support.parsing import checked_tokens
 
 Tree: TypeAlias = tuple[Any, ...]
 

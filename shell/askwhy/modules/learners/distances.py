@@ -11,13 +11,13 @@ from askwhy.contract import Context, Outcome
 from askwhy.goals.node import Node, note
 from askwhy.model.spelling import readable
 from askwhy.model.values import Row
+from askwhy.model.wording import counted, listed
 from askwhy.modules.algorithms.columns import Dataset
 from askwhy.modules.algorithms.grids import Array
 from askwhy.modules.learners.features import Features, figure
 from askwhy.modules.learners.learner import MOST_SHOWN, About, Learner, reason, seed_of, tally
 from askwhy.modules.learners.recipe import checked_settings
 from askwhy.modules.relations import bad_argument
-from askwhy.modules.wording import counted, listed
 
 _TIE_BREAK = 1e-11
 

@@ -16,11 +16,11 @@ from askwhy.model.limits import MAX_LEARNER_NUMBERS
 from askwhy.model.spelling import literal, plain, readable
 from askwhy.model.value_json import decoded
 from askwhy.model.values import FALSE, TRUE, Row, Value
+from askwhy.model.wording import counted, listed
 from askwhy.modules.algorithms.column import Column
 from askwhy.modules.algorithms.columns import Dataset
 from askwhy.modules.algorithms.grids import Array, floats
 from askwhy.modules.relations import bad_argument
-from askwhy.modules.wording import counted, listed
 from askwhy.tables.cells import NO_ANSWER, TRUTHS, spelling_key
 
 _MOST_DESCRIBED = 6

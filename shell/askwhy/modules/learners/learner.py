@@ -24,10 +24,10 @@ from askwhy.model.extras import from_extra
 from askwhy.model.limits import MAX_FLOAT
 from askwhy.model.spelling import readable
 from askwhy.model.values import Term, Value
+from askwhy.model.wording import counted, listed
 from askwhy.modules.algorithms.grids import Array
-from askwhy.modules.floats import rounded
 from askwhy.modules.learners.features import Features, figure
-from askwhy.modules.wording import counted, listed
+from askwhy.modules.support.floats import rounded
 
 MOST_SHOWN = 8
 FIELDS = "value", "score", "scores", "unused"

@@ -11,8 +11,8 @@ from askwhy.errors import did_you_mean
 from askwhy.model.limits import MAX_LEARNER_SETTING
 from askwhy.model.spelling import literal, plain
 from askwhy.model.values import Boolean, Row, Value, from_python
+from askwhy.model.wording import listed
 from askwhy.modules.relations import bad_argument, check_choice
-from askwhy.modules.wording import listed
 
 if TYPE_CHECKING:
     from askwhy.modules.learners.learner import Learner

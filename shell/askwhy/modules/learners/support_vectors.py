@@ -10,10 +10,10 @@ from askwhy.contract import Context
 from askwhy.errors import LimitError
 from askwhy.goals.node import Node
 from askwhy.model.limits import MAX_SVM_ROWS
+from askwhy.model.wording import counted
 from askwhy.modules.algorithms.grids import Array
 from askwhy.modules.learners.features import figure
 from askwhy.modules.learners.learner import Learner, reason, tally
-from askwhy.modules.wording import counted
 
 _KERNELS = {"radial": "rbf", "linear": "linear", "polynomial": "poly"}
 

@@ -12,16 +12,16 @@ from askwhy.goals.node import Node
 from askwhy.model.limits import MAX_LEARNER_CLASSES
 from askwhy.model.spelling import plain, readable
 from askwhy.model.values import Term, Value, from_python
+from askwhy.model.wording import counted
 from askwhy.modules.algorithms.column import MISSING, Column, column_of_values
 from askwhy.modules.algorithms.columns import Dataset, is_gap, read_dataset
 from askwhy.modules.algorithms.evaluation import Confusion, cross_validate, split
 from askwhy.modules.algorithms.grids import Array, floats
-from askwhy.modules.floats import rounded
 from askwhy.modules.learners.features import Feature, Features, figure
 from askwhy.modules.learners.learner import About, Learner, reason
 from askwhy.modules.learners.recipe import Recipe, class_of
 from askwhy.modules.relations import bad_argument
-from askwhy.modules.wording import counted
+from askwhy.modules.support.floats import rounded
 
 _MOST_NUMBERED_CLASSES = 20
 

@@ -10,9 +10,9 @@ import numpy as np
 
 from askwhy.contract import Context
 from askwhy.goals.node import Node, note
+from askwhy.model.wording import counted, listed
 from askwhy.modules.algorithms.grids import Array
 from askwhy.modules.learners.learner import MOST_SHOWN, Learner, check_places, reason, seed_of, tally
-from askwhy.modules.wording import counted, listed
 
 _ROWS_BETWEEN_CHECKS = 50_000
 

@@ -15,8 +15,8 @@ from askwhy.contract import Context, Knowledge, Outcome, OutOfBudget, Quote, fun
 from askwhy.goals.node import Node
 from askwhy.model.formulas import Const, Predicate, parts_of
 from askwhy.model.values import Row, Term
-from askwhy.modules.floats import rounded
 from askwhy.modules.markov.theory import Theory
+from askwhy.modules.support.floats import rounded
 
 if TYPE_CHECKING:
     from askwhy.modules.markov.results import Beliefs

@@ -29,10 +29,10 @@ from askwhy.model.limits import MAX_ALCHEMY_CHARACTERS, MAX_GROUND_SIZE, MAX_NES
 from askwhy.model.parsers import ends_too_soon, lalr_parser
 from askwhy.model.text_files import as_if_read, not_utf_8, read_source
 from askwhy.model.values import Row
+from askwhy.model.wording import counted
 from askwhy.modules.markov.alchemy_writing import formula_text
 from askwhy.modules.markov.theory import HARD, Law, Theory, checked_weight, closed_world, constants_by_sort
-from askwhy.modules.parsing import parsed
-from askwhy.modules.wording import counted
+from askwhy.modules.support.parsing import parsed
 
 Database = dict[str, dict[Row, bool | None]]
 

@@ -10,12 +10,12 @@ import numpy as np
 from askwhy.goals.node import Node
 from askwhy.model.formulas import Const, Predicate, everything_in
 from askwhy.model.values import Row
+from askwhy.model.wording import counted, listed
 from askwhy.modules.markov.atoms import UNKNOWN
 from askwhy.modules.markov.grounding import FORBIDDEN
 from askwhy.modules.markov.inference import Solution
 from askwhy.modules.markov.propagation import premises
 from askwhy.modules.markov.theory import Law
-from askwhy.modules.wording import counted, listed
 
 _MOST_PUSHES = 5
 _MOST_PREMISES = 6

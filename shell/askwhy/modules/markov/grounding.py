@@ -15,12 +15,12 @@ from askwhy.errors import InputError, LimitError
 from askwhy.model.collector import collector_paused
 from askwhy.model.formulas import Const, Formula, free_variables, substituted
 from askwhy.model.limits import MAX_GROUND_SIZE
+from askwhy.model.wording import listed
 from askwhy.modules.markov.atoms import UNKNOWN, Array, Atoms, too_large
 from askwhy.modules.markov.cubes import Cubes, Part, variables_of
 from askwhy.modules.markov.joins import NO_LITERAL, Joins
 from askwhy.modules.markov.quantifiers import Expansion, Term
 from askwhy.modules.markov.theory import Law, Theory
-from askwhy.modules.wording import listed
 
 FORBIDDEN = -np.inf
 UNBOUND = -1

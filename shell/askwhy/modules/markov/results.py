@@ -11,13 +11,13 @@ from askwhy.errors import InputError, did_you_mean
 from askwhy.goals.node import Node
 from askwhy.goals.tree import GoalTree
 from askwhy.model.values import Row
-from askwhy.modules.floats import rounded
+from askwhy.model.wording import counted
 from askwhy.modules.markov.atoms import UNKNOWN
 from askwhy.modules.markov.explanation import Explainer, method_text, title
 from askwhy.modules.markov.inference import Solution
 from askwhy.modules.markov.learning import Learned
 from askwhy.modules.markov.theory import Theory
-from askwhy.modules.wording import counted
+from askwhy.modules.support.floats import rounded
 
 _MOST_SHOWN = 10
 

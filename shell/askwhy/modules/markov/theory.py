@@ -26,7 +26,7 @@ from askwhy.model.formulas import (
 )
 from askwhy.model.limits import MAX_FORMULA_WEIGHT
 from askwhy.model.values import Row, Value
-from askwhy.modules.wording import listed
+from askwhy.model.wording import listed
 
 HARD = inf
 

@@ -12,7 +12,7 @@ from askwhy.errors import InputError, Source, Span
 from askwhy.model.limits import MAX_NESTING, MAX_PDDL_CHARACTERS
 from askwhy.model.parsers import ends_too_soon, lalr_parser
 from askwhy.model.text_files import as_if_read, check_decoded
-from askwhy.modules.parsing import parsed
+from askwhy.modules.support.parsing import parsed
 
 
 class Form(list[Any]):

@@ -9,9 +9,9 @@ from typing import Any
 
 from askwhy.errors import Source, did_you_mean
 from askwhy.model.values import exact
+from askwhy.model.wording import counted
 from askwhy.modules.planning.lists import Form, Page
 from askwhy.modules.planning.model import Atom, Cost, Domain, Problem, Schema, bracketed
-from askwhy.modules.wording import counted
 
 _TOTAL = ["total-cost"]
 _NUMBER = re.compile(r"-?(?:[0-9]{1,100}(?:\.[0-9]{0,100})?|\.[0-9]{1,100})")

@@ -10,8 +10,8 @@ from askwhy.errors import printable
 from askwhy.goals.node import Node
 from askwhy.model.spelling import plain
 from askwhy.model.values import exact, to_python
+from askwhy.model.wording import counted
 from askwhy.modules.planning.model import Fact, Operator, Problem, Spelling
-from askwhy.modules.wording import counted
 
 if TYPE_CHECKING:
     from askwhy.goals.tree import GoalTree

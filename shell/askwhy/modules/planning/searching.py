@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 
 from askwhy.contract import Context, OutOfBudget
 from askwhy.model.limits import MAX_PLANNING_PATHS
+from askwhy.model.wording import counted
 from askwhy.modules.algorithms.search import COST, ESTIMATE, LABEL, Meeting, Policy, Search, parts_of, search
 from askwhy.modules.planning.exclusion import goal_order
 from askwhy.modules.planning.model import Cost, Unsolvable
 from askwhy.modules.planning.relaxation import LandmarkCut, layers, relaxed_plan
 from askwhy.modules.planning.shortening import shortened
 from askwhy.modules.planning.task import Task, bits_of, members
-from askwhy.modules.wording import counted
 
 _QUICKLY_STUDIED = 30_000
 """With more operators than this, a first search is tried before the goals are put in order."""

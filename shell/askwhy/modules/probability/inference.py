@@ -17,13 +17,13 @@ from askwhy.model.collector import collector_paused
 from askwhy.model.formulas import Formula, Quantifier, substituted, term_of
 from askwhy.model.limits import MAX_DIAGRAM_STEPS
 from askwhy.model.values import Term, Value, exact
+from askwhy.model.wording import counted
 from askwhy.modules.probability.compiling import Compiler, deepest_first, furthest_first
 from askwhy.modules.probability.explanation import Explainer, brief
 from askwhy.modules.probability.gates import PARTS, Gate, bottom_up, groups_of
 from askwhy.modules.probability.grounding import Grounder
 from askwhy.modules.probability.unrolling import unrolled
 from askwhy.modules.relations import bad_argument
-from askwhy.modules.wording import counted
 
 _FIRST_TURN = 32_000
 _FAVOUR = 4

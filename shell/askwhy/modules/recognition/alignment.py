@@ -14,10 +14,10 @@ from askwhy.contract import Context, Outcome, Relation
 from askwhy.goals.node import Node, Status
 from askwhy.model.spelling import literal, readable
 from askwhy.model.values import Row, Term, Value, in_order
+from askwhy.model.wording import counted, listed
 from askwhy.modules.algorithms.grids import Array, floats
-from askwhy.modules.floats import rounded
 from askwhy.modules.relations import NUMBERS, bad_argument, check_fields
-from askwhy.modules.wording import counted, listed
+from askwhy.modules.support.floats import rounded
 
 _FEWEST_POINTS = 5
 """Any four points fit any solid."""

@@ -17,11 +17,11 @@ from askwhy.model.extras import from_extra
 from askwhy.model.limits import MAX_PIXELS
 from askwhy.model.spelling import literal, readable
 from askwhy.model.values import Row, Term, Value, in_order
+from askwhy.model.wording import counted
 from askwhy.modules.algorithms.grids import Array, floats, grid_of
-from askwhy.modules.floats import rounded
 from askwhy.modules.plots import plotted
 from askwhy.modules.relations import NUMBERS, bad_argument, check_fields, column
-from askwhy.modules.wording import counted
+from askwhy.modules.support.floats import rounded
 
 _MOST_SHOWN = 12
 _PLACES = 6

@@ -18,10 +18,10 @@ from askwhy.goals.node import Node
 from askwhy.model.limits import MAX_STREAM_WORDS
 from askwhy.model.spelling import readable
 from askwhy.model.values import Term, Value, in_order
+from askwhy.model.wording import counted, listed
 from askwhy.modules.algorithms.grids import Array, floats
-from askwhy.modules.floats import rounded
 from askwhy.modules.relations import NUMBERS, bad_argument, check_fields, column
-from askwhy.modules.wording import counted, listed
+from askwhy.modules.support.floats import rounded
 
 _MOST_REGIONS = 40
 _MOST_SHOWN = 12

@@ -23,12 +23,11 @@ from askwhy.model.formulas import (
     free_variables,
     substituted,
 )
-from askwhy.model.wording import clipped
+from askwhy.model.wording import clipped, counted
 from askwhy.modules.algorithms.clause_form import Choice, Clause, Definition, Scope
 from askwhy.modules.resolution.proof import ANSWER, Case, Premise, Proof, Step, Use
 from askwhy.modules.resolution.prover.models import Model
 from askwhy.modules.resolution.prover.terms import FUNCTION
-from askwhy.modules.wording import counted
 
 Show: TypeAlias = Callable[[Formula | LogicTerm], str]
 

@@ -32,8 +32,8 @@ from askwhy.model.limits import MAX_DIGITS, MAX_DISTINCT, MAX_NESTING, MAX_TPTP_
 from askwhy.model.parsers import lalr_parser
 from askwhy.model.text_files import not_utf_8, read_source
 from askwhy.model.values import exact
-from askwhy.modules.parsing import parsed
 from askwhy.modules.resolution.proof import Premise
+from askwhy.modules.support.parsing import parsed
 
 _ASSUMED = ("axiom", "hypothesis", "definition", "assumption", "lemma", "theorem", "corollary", "plain")
 _ROLES = (*_ASSUMED, "negated_conjecture", "conjecture", "question")

@@ -11,12 +11,11 @@ from askwhy.errors import Error
 from askwhy.goals.node import Node, Status
 from askwhy.model.formulas import Apply, Const, Formula, LogicTerm, Predicate, Var, everything_in
 from askwhy.model.values import Term, Value, to_python
-from askwhy.model.wording import and_more
+from askwhy.model.wording import and_more, counted
 from askwhy.modules.algorithms.clause_form import Choice
 from askwhy.modules.resolution.proof import Proof
 from askwhy.modules.resolution.prover.models import Model
 from askwhy.modules.resolution.telling import Show, Telling, world
-from askwhy.modules.wording import counted
 
 if TYPE_CHECKING:
     from askwhy.goals.tree import GoalTree

@@ -13,11 +13,11 @@ from typing import Any
 from askwhy.contract import Context, Outcome, Relation, function
 from askwhy.model.values import Term, Value, from_python
 from askwhy.modules.algorithms.search import DEFAULT_LIMIT
-from askwhy.modules.options import NEEDED, options_of
 from askwhy.modules.relations import check_fields
 from askwhy.modules.search.finding import check_heuristic, find_path
 from askwhy.modules.search.heuristics import HeuristicCheck
 from askwhy.modules.search.route import Route
+from askwhy.modules.support.options import NEEDED, options_of
 
 __all__ = ["HeuristicCheck", "Route", "check_heuristic", "find_path"]
 

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 from askwhy.contract import Context, OutOfBudget, Relation
 from askwhy.model.collector import collector_paused
 from askwhy.model.values import Value, from_python
+from askwhy.model.wording import counted
 from askwhy.modules.algorithms.search import DEFAULT_LIMIT, Meeting, search
 from askwhy.modules.relations import as_relation, bad_argument, check_at_least, check_choice
 from askwhy.modules.search import heuristics
@@ -16,7 +17,6 @@ from askwhy.modules.search.graph import Graph, Space, Step, graph_of, no_steps, 
 from askwhy.modules.search.methods import METHODS
 from askwhy.modules.search.places import from_places
 from askwhy.modules.search.route import SHOWN, Route
-from askwhy.modules.wording import counted
 
 Edges: TypeAlias = Relation | Iterable[Iterable[Any]]
 Heuristic: TypeAlias = Relation | Mapping[Any, Any] | Callable[[Any], Any]

@@ -13,9 +13,9 @@ from askwhy.errors import RuleError
 from askwhy.goals.node import Node
 from askwhy.model.spelling import literal, readable
 from askwhy.model.values import Value, from_python
+from askwhy.model.wording import counted
 from askwhy.modules.relations import NUMBERS, bad_argument, check_fields, lookup
 from askwhy.modules.search.graph import Graph, Space, distances
-from askwhy.modules.wording import counted
 
 Estimate = Callable[[Any], Any]
 

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 from askwhy.goals.node import Node
 from askwhy.model.spelling import readable
 from askwhy.model.values import Value, to_hashable
+from askwhy.model.wording import counted, listed
 from askwhy.modules.algorithms.search import COST, ESTIMATE, LABEL, PARENT, STATE, Path, Search, parts_of
 from askwhy.modules.search.graph import Space
 from askwhy.modules.search.methods import Method
-from askwhy.modules.wording import counted, listed
 
 if TYPE_CHECKING:
     from networkx import DiGraph

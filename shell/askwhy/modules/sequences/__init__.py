@@ -15,10 +15,10 @@ from askwhy.contract import Context, Outcome, Relation, function
 from askwhy.model.lazy import imported_on_use
 from askwhy.model.spelling import literal
 from askwhy.model.values import Value
-from askwhy.modules.keeping import kept
 from askwhy.modules.relations import bad_argument
-from askwhy.modules.results import for_rules
-from askwhy.modules.timelines import timeline, timelines
+from askwhy.modules.support.keeping import kept
+from askwhy.modules.support.results import for_rules
+from askwhy.modules.support.timelines import timeline, timelines
 
 if TYPE_CHECKING:
     from askwhy.modules.sequences.chain import MarkovChain

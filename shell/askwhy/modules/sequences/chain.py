@@ -16,6 +16,7 @@ from askwhy.goals.node import Node, note
 from askwhy.model.limits import MAX_LENGTH
 from askwhy.model.spelling import readable
 from askwhy.model.values import Row, Value
+from askwhy.model.wording import counted, listed
 from askwhy.modules.algorithms.chances import (
     Array,
     Names,
@@ -30,8 +31,7 @@ from askwhy.modules.algorithms.chances import (
     whole,
 )
 from askwhy.modules.relations import bad_argument
-from askwhy.modules.results import Belief, Explained, digits, likeliest, some, spread, unhurried, with_bars
-from askwhy.modules.wording import counted, listed
+from askwhy.modules.support.results import Belief, Explained, digits, likeliest, some, spread, unhurried, with_bars
 
 _MOST_STEPS = 10
 _NUMBERS_IN_A_HISTORY = 30

@@ -17,14 +17,14 @@ from askwhy.goals.node import Node, note
 from askwhy.model.extras import from_extra
 from askwhy.model.spelling import literal, readable
 from askwhy.model.values import Value
+from askwhy.model.wording import counted
 from askwhy.modules.algorithms import factors
 from askwhy.modules.algorithms.chances import Array, Names, between, check_size, steps_of
 from askwhy.modules.plots import plotted
 from askwhy.modules.relations import bad_argument
-from askwhy.modules.results import Explained, digits, some, spread, unhurried
 from askwhy.modules.sequences.telling import draw_beliefs
 from askwhy.modules.sequences.trellis import Trellis
-from askwhy.modules.wording import counted
+from askwhy.modules.support.results import Explained, digits, some, spread, unhurried
 
 _ALWAYS = "how common each label is"
 _MOST_ROUNDS = 200

@@ -16,13 +16,13 @@ from askwhy.errors import InputError, LimitError
 from askwhy.model.limits import MAX_LENGTH
 from askwhy.model.spelling import literal
 from askwhy.model.values import Value
+from askwhy.model.wording import listed
 from askwhy.modules.algorithms.chances import Array, Names, Table, check_size, draw, steps_of, whole
 from askwhy.modules.algorithms.seeds import generator
 from askwhy.modules.relations import bad_argument
-from askwhy.modules.results import Belief, Explained, unhurried
 from askwhy.modules.sequences import telling
 from askwhy.modules.sequences.trellis import Impossible, Trellis
-from askwhy.modules.wording import listed
+from askwhy.modules.support.results import Belief, Explained, unhurried
 
 _LEAST_LEARNED = 1e-30
 _LEAST_GAIN = 1e-7

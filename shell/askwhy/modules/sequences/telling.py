@@ -11,10 +11,10 @@ import numpy as np
 from askwhy.goals.node import Node, note
 from askwhy.model.spelling import readable
 from askwhy.model.values import Value
+from askwhy.model.wording import counted, listed
 from askwhy.modules.algorithms.chances import Array
 from askwhy.modules.plots import label, legend, plotted
-from askwhy.modules.results import digits, likeliest, some, spread, with_bars
-from askwhy.modules.wording import counted, listed
+from askwhy.modules.support.results import digits, likeliest, some, spread, with_bars
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -9,11 +9,11 @@ from askwhy.contract import Context, Outcome, Relation, function
 from askwhy.goals.node import Node
 from askwhy.model.spelling import literal, readable
 from askwhy.model.values import Row, Term
+from askwhy.model.wording import counted
 from askwhy.modules.algorithms.names import name_for
 from askwhy.modules.relations import bad_argument, check_fields
 from askwhy.modules.sparse.learning import Alphabet, Pattern, Space, Word, first_fitting
 from askwhy.modules.sparse.wording import pattern_node, rules_text
-from askwhy.modules.wording import counted
 
 _MOST_SHOWN = 50
 

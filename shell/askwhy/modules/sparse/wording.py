@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from askwhy.goals.node import Node
 from askwhy.model.spelling import literal, quoted, readable
+from askwhy.model.wording import counted, listed
 from askwhy.modules.sparse.learning import Cell, Pattern
-from askwhy.modules.wording import counted, listed
 
 
 def cell_text(cell: Cell) -> str:

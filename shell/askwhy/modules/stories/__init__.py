@@ -10,10 +10,10 @@ from askwhy.contract import Context, Outcome, Relation, function
 from askwhy.goals.node import Node
 from askwhy.model.spelling import literal, plain
 from askwhy.model.values import Term, Value, exact, in_order
-from askwhy.modules.floats import rounded
+from askwhy.model.wording import counted, listed
 from askwhy.modules.relations import bad_argument, check_fields, lookup
 from askwhy.modules.stories.merging import END, START, Graph, Merge, best_merges
-from askwhy.modules.wording import counted, listed
+from askwhy.modules.support.floats import rounded
 
 _MOST_SHOWN = 40
 

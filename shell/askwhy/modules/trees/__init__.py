@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING
 from askwhy.contract import Context, Outcome, Relation, function
 from askwhy.model.spelling import plain
 from askwhy.model.values import Row, Term, exact
+from askwhy.model.wording import listed
 from askwhy.modules.relations import bad_argument, check_fields
-from askwhy.modules.wording import listed
 
 if TYPE_CHECKING:
     from askwhy.modules.trees.learning import Problem

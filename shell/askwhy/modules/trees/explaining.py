@@ -8,9 +8,9 @@ from math import log2
 from askwhy.goals.node import Node
 from askwhy.model.spelling import readable
 from askwhy.model.values import Value
+from askwhy.model.wording import counted
 from askwhy.modules.trees.simplifying import Path, tests_at
 from askwhy.modules.trees.writing import Writer
-from askwhy.modules.wording import counted
 
 _MOST_BRANCHES = 400
 _MOST_RULES = 200

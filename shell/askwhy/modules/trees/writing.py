@@ -11,12 +11,12 @@ from askwhy.errors import Source
 from askwhy.language.layout import formatted
 from askwhy.model.spelling import literal, quoted
 from askwhy.model.values import Value
+from askwhy.model.wording import counted, listed
 from askwhy.modules.algorithms.evaluation import percent
 from askwhy.modules.algorithms.names import comment, name_for, names_for
 from askwhy.modules.trees.features import NOT_GIVEN, Feature
 from askwhy.modules.trees.learning import Rules
 from askwhy.modules.trees.simplifying import Path, Test
-from askwhy.modules.wording import counted, listed
 
 
 class LearnedRule(NamedTuple):

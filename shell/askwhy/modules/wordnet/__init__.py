@@ -11,7 +11,7 @@ from pathlib import Path
 
 from askwhy.contract import Context, Outcome, function
 from askwhy.goals.node import Node
-from askwhy.modules.floats import rounded
+from askwhy.modules.support.floats import rounded
 from askwhy.modules.wordnet import explanation
 from askwhy.modules.wordnet.lexicon import WordNet
 

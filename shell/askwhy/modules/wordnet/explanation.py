@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from askwhy.goals.node import Node
-from askwhy.modules.wording import counted, listed
+from askwhy.model.wording import counted, listed
 from askwhy.modules.wordnet.content import INFINITE
 from askwhy.modules.wordnet.lexicon import Pair, WordNet, lowest_common, meeting, shared_words
 from askwhy.modules.wordnet.network import Sense

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from askwhy.errors import InputError, did_you_mean
 from askwhy.model.spelling import quoted
-from askwhy.modules.wording import counted
+from askwhy.model.wording import counted
 from askwhy.modules.wordnet.files import PARTS, Part, Record, damaged
 
 _NAME = re.compile(r"(.+)\.([nvasr])\.(\d{1,4})")

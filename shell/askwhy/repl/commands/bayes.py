@@ -26,7 +26,7 @@ def bayes(shell: Shell, text: str) -> None:
     NET is a relation of the loaded base, a BIF or UAI file, or another base. With one variable, `how` then says which
     evidence moved the belief and by how much, and `plot` draws that. With none, every variable is shown.
     """
-    from askwhy.api import networks
+    from askwhy.api.solvers import networks
     from askwhy.repl.beliefs import belief_lines, typed_evidence
 
     source, *words = [word.replace('"', "") for word in _WORD.findall(re.sub(r"\s+=\s*", "=", text))] or [text]

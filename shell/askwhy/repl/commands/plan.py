@@ -26,7 +26,7 @@ def plan(shell: Shell, text: str) -> None:
     Each step ends with its number in the goal tree: `why N` climbs from it to the goal that it serves, and `how N`
     shows what made it possible.
     """
-    from askwhy.api import planning
+    from askwhy.api.solvers import planning
 
     words = _WORD.findall(text)
     if len(words) not in (2, 3):

@@ -24,7 +24,7 @@ def prove(shell: Shell, text: str) -> None:
     Start with `for some ?x:` to ask who. Then `how` shows the proof, and `how N` and `why N` move about in it. A file
     that ends in .p is read as a TPTP problem.
     """
-    from askwhy.api import proving
+    from askwhy.api.solvers import proving
 
     path = path_in(text)
     with shell.working("Proving") as progress:

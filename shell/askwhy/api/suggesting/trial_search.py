@@ -8,8 +8,8 @@ from datetime import date
 from itertools import combinations, product
 from math import ceil, floor
 
-from askwhy.api.change_search import Brief, Found, Search
-from askwhy.api.trial import Answers, Key, verdict_of
+from askwhy.api.suggesting.change_search import Brief, Found, Search
+from askwhy.api.suggesting.trial import Answers, Key, verdict_of
 from askwhy.model.limits import MAX_TRIALS
 from askwhy.model.unknown import Unknown, open_questions
 from askwhy.model.values import Value, exact

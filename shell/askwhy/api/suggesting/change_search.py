@@ -9,8 +9,8 @@ from functools import cache
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from askwhy.api.candidates import Mentions, options_of
-from askwhy.api.trial import Answers, Key, Trial
+from askwhy.api.suggesting.candidates import Mentions, options_of
+from askwhy.api.suggesting.trial import Answers, Key, Trial
 from askwhy.language.dependencies import reads_in
 from askwhy.model.syntax import Condition
 from askwhy.model.types import BOOLEAN, Type

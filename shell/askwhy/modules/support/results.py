@@ -15,8 +15,8 @@ from askwhy.goals.tree import GoalTree
 from askwhy.model.spelling import readable
 from askwhy.model.values import Term, Value
 from askwhy.model.wording import and_more
-from askwhy.modules.floats import rounded
 from askwhy.modules.plots import bars, plotted
+from askwhy.modules.support.floats import rounded
 
 _MOST_NAMED = 6
 _MOST_BARS = 20

@@ -14,6 +14,7 @@ from askwhy.contract import Context, Outcome
 from askwhy.errors import InputError
 from askwhy.goals.tree import GoalTree
 from askwhy.model.values import to_python
+from askwhy.model.wording import listed
 from askwhy.modules.algorithms.columns import case_of
 from askwhy.modules.algorithms.evaluation import Confusion
 from askwhy.modules.learners import storage
@@ -21,7 +22,6 @@ from askwhy.modules.learners.features import Features
 from askwhy.modules.learners.learner import Learner
 from askwhy.modules.learners.recipe import Recipe
 from askwhy.modules.learners.training import Misses, Training, cell_value, table_of, tested
-from askwhy.modules.wording import listed
 from askwhy.tables.cells import name_key
 
 Progress = Callable[[str], None] | None

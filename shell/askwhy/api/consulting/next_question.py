@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Container, Mapping
 
-from askwhy.api.prospects import Key, Outcomes, Prospects
+from askwhy.api.consulting.prospects import Key, Outcomes, Prospects
 from askwhy.model.program import Declaration
 from askwhy.model.unknown import Unknown, open_questions
 from askwhy.model.values import Value

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
-from askwhy.api.candidates import options_of
-from askwhy.api.change_search import Brief, Found, Search, distance
 from askwhy.api.results import Question, question
-from askwhy.api.trial import Key, as_facts, verdict_of, written_given
-from askwhy.api.trial_search import by_trial
+from askwhy.api.suggesting.candidates import options_of
+from askwhy.api.suggesting.change_search import Brief, Found, Search, distance
+from askwhy.api.suggesting.trial import Key, as_facts, verdict_of, written_given
+from askwhy.api.suggesting.trial_search import by_trial
 from askwhy.errors import InputError, LoadError, printable
 from askwhy.language import read_questions
 from askwhy.language.printer import show

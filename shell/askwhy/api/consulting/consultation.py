@@ -8,10 +8,10 @@ from functools import partial
 from os import PathLike
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from askwhy.api.closing import Closing
+from askwhy.api.consulting.closing import Closing
+from askwhy.api.consulting.next_question import Chooser
+from askwhy.api.consulting.prospects import Key
 from askwhy.api.decision import Decision, goal_text
-from askwhy.api.next_question import Chooser
-from askwhy.api.prospects import Key
 from askwhy.api.results import Question, Run, outcome, question
 from askwhy.api.statements import written_goal
 from askwhy.errors import InputError

@@ -1,0 +1,1 @@
+"""Consultations: which question to ask next, and what an answer changes."""

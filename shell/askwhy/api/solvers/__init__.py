@@ -1,0 +1,1 @@
+"""The modules' solvers, called from Python."""

@@ -1,0 +1,1 @@
+"""What it would take: the search for changes to the answers."""

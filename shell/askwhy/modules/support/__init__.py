@@ -1,0 +1,1 @@
+"""What several modules need in order to take arguments and give results."""
