@@ -41,6 +41,8 @@ def test_odd_input_gives_a_result_or_an_error_with_its_place(name, tmp_path):
         ("logistic", ["rows"], float("nan")),
         ("logistic", ["arrays", "weights", "items", 1], None),
         ("naive_bayes", ["arrays", "prior", "items", 0], -1),
+        ("naive_bayes", ["arrays", "column 2", "items", 0], 1e30),
+        ("svm", ["arrays", "cases", "items", 0], 1e308),
         ("neighbours", ["arrays", "answers", "items", 0], 7),
         ("forest", ["arrays", "place", "items", 4], 6),
         ("forest", ["arrays", "children", "items", 9], 0),

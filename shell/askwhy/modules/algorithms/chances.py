@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askwhy.errors import InputError, LimitError, did_you_mean
-from askwhy.model.limits import MAX_MODEL_NUMBERS
+from askwhy.model.limits import MAX_FLOAT, MAX_MODEL_NUMBERS
 from askwhy.model.spelling import literal
 from askwhy.model.values import Row, Value, in_order
 from askwhy.model.wording import listed
@@ -122,7 +122,7 @@ def _flattened(table: Mapping[Any, Any]) -> list[Row]:
 def is_number(value: Any) -> bool:
     """Finite, and far enough from the largest float that sums of it are too."""
     try:
-        return isinstance(value, Real | Decimal) and not isinstance(value, bool) and abs(float(value)) < 1e100
+        return isinstance(value, Real | Decimal) and not isinstance(value, bool) and abs(float(value)) < MAX_FLOAT
     except OverflowError:
         return False
 

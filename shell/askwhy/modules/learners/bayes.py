@@ -41,6 +41,14 @@ class NaiveBayes(Learner):
             arrays[f"column {place + 1}"] = table
         return arrays
 
+    def check(self) -> None:
+        super().check()
+        for number, feature in enumerate(self.inputs.features, 1):
+            is_flag = f"flag {number}" in self.arrays
+            table = self.arrays[f"{'flag' if is_flag else 'column'} {number}"]
+            if not (table < 1e-9 if is_flag or feature.kind == "category" else table[:, 1] >= _LEAST_VARIANCE).all():
+                raise ValueError("a likelihood is above 1, or a variance is too small")
+
     def _likelihoods(self, cases: Array) -> Array:
         """Their logarithms, by case, column and class."""
         logs = np.zeros((*cases.shape, len(self.classes)))

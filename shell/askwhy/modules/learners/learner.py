@@ -85,7 +85,8 @@ class Learner(ABC):
         """Raises ValueError if the arrays of a saved model are damaged in a way that one prediction may not show."""
         for name, array in self.arrays.items():
             # A kept example is in its own units, and may have a missing value.
-            if array.dtype.kind == "f" and name != "cases" and not (np.abs(array) < MAX_FLOAT).all():
+            numbers = self.inputs.expanded(array) if name == "cases" else array
+            if array.dtype.kind == "f" and not (np.abs(numbers) < MAX_FLOAT).all():
                 raise ValueError(f"{name} has a number that no training gives")
         if self.classes and "answers" in self.arrays:
             check_places(self.arrays["answers"], len(self.classes))
