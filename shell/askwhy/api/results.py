@@ -8,6 +8,7 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain
+from operator import attrgetter, itemgetter
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -19,7 +20,7 @@ from askwhy.model.program import Program
 from askwhy.model.spelling import plain, quoted, statement, with_texts
 from askwhy.model.types import BOOLEAN, Type
 from askwhy.model.unknown import Unknown, open_questions
-from askwhy.model.values import UNKNOWN, Row, Term, Value, from_python, in_order, to_hashable, to_python
+from askwhy.model.values import UNKNOWN, Boolean, Row, Term, Value, from_python, in_order, to_hashable, to_python
 
 if TYPE_CHECKING:
     from askwhy.goals.tree import GoalTree
@@ -65,8 +66,13 @@ def outcome(settled: Any) -> Any:
 def python_rows(rows: Collection[Row], convert: Callable[[Value], Any] = to_hashable) -> list[tuple[Any, ...]]:
     if set(map(type, chain.from_iterable(rows))) <= _AS_THEY_ARE:
         return list(rows)
-    columns = (each if set(map(type, each)) <= _AS_THEY_ARE else map(convert, each) for each in zip(*rows, strict=True))
-    return list(zip(*columns, strict=True))
+    columns = [list(map(itemgetter(place), rows)) for place in range(len(next(iter(rows))))]
+    return list(zip(*(_converted(column, convert) for column in columns), strict=True))
+
+
+def _converted(column: list[Value], convert: Callable[[Value], Any]) -> Iterable[Any]:
+    kinds = set(map(type, column))
+    return column if kinds <= _AS_THEY_ARE else map(attrgetter("truth") if kinds == {Boolean} else convert, column)
 
 
 class Result:

@@ -28,6 +28,7 @@ Watcher = Callable[[Firing], bool | Literal["skip"] | None]
 """Sees each firing ahead of it. True pauses the run there; "skip" counts the match as fired without acting."""
 
 _PULSE_EVERY = 512
+_SHORT_RUN = 16
 _FIRINGS_PER_FACT = 10
 
 
@@ -277,7 +278,7 @@ class _Pace:
     def look(self, fired: int) -> int:
         """Gives the count at which to look again."""
         store = self.reasoner.store
-        ahead = fired + min(_PULSE_EVERY, store.limits.firings + 1)
+        ahead = fired + min(_PULSE_EVERY if fired else _SHORT_RUN, store.limits.firings + 1)
         if fired:
             if not self.limit:
                 self._pause = ExitStack()
