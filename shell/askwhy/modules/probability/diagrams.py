@@ -12,6 +12,11 @@ from sys import maxsize
 NEVER, ALWAYS = 0, 1
 
 _STEPS_BETWEEN_PAUSES = 4096
+_DEEPEST = 150
+
+
+class _TooDeep(Exception):
+    """Its arguments are two diagrams that must be joined first."""
 
 
 class Diagrams:
@@ -21,7 +26,7 @@ class Diagrams:
         self.pause: Callable[[], None] = lambda: None
         self._nodes = [(maxsize, NEVER, NEVER)]
         self._numbers: dict[tuple[int, int, int], int] = {}
-        self._conjunctions: dict[tuple[int, int], int] = {}
+        self._conjunctions: dict[int, int] = {}
         self._chances: dict[int, Decimal] = {}
         self._odds = {0: (Decimal(0), Decimal(1))}
 
@@ -47,45 +52,51 @@ class Diagrams:
         return self.all_of([part ^ 1 for part in parts]) ^ 1
 
     def _both(self, first: int, second: int) -> int:
-        """With a stack of its own, as a diagram may be deeper than Python's."""
-        nodes, numbers, known = self._nodes, self._numbers, self._conjunctions
-        pending: list[tuple[int, int, int | None]] = [(first, second, None)]
-        results: list[int] = []
-        while pending:
-            a, b, level = pending.pop()
-            if level is not None:
-                high, low = results.pop(), results.pop()
-                if high != low:
-                    negated = low & 1
-                    node = level, low ^ negated, high ^ negated
-                    if (low := numbers.get(node, NEVER)) == NEVER:
-                        nodes.append(node)
-                        low = numbers[node] = 2 * len(nodes) - 2
-                    low ^= negated
-                known[a, b] = low
-                results.append(low)
-                if not len(known) % _STEPS_BETWEEN_PAUSES:
-                    self.pause()
-                continue
+        """A diagram may be deeper than Python's stack. Then the deep part is done first, and the rest tried again."""
+        nodes, numbers, known, pause = self._nodes, self._numbers, self._conjunctions, self.pause
+
+        def both(a: int, b: int, depth: int) -> int:
+            """Neither is constant."""
             if a > b:
                 a, b = b, a
-            if a <= ALWAYS or a ^ b <= 1:
-                results.append(b if a in (ALWAYS, b) else NEVER)
-            elif (result := known.get((a, b))) is not None:
-                results.append(result)
-            else:
-                top, a_low, a_high = nodes[a >> 1]
-                other, b_low, b_high = nodes[b >> 1]
-                if top > other:
-                    top, a_low, a_high = other, a, a
-                elif a & 1:
-                    a_low, a_high = a_low ^ 1, a_high ^ 1
-                if other > top:
-                    b_low = b_high = b
-                elif b & 1:
-                    b_low, b_high = b_low ^ 1, b_high ^ 1
-                pending += ((a, b, top), (a_high, b_high, None), (a_low, b_low, None))
-        return results[0]
+            if (found := known.get(key := a << 32 | b)) is not None:
+                return found
+            if a ^ b <= 1:
+                return a if a == b else NEVER
+            if not depth:
+                raise _TooDeep(a, b)
+            level, low, high = nodes[a >> 1]
+            other, b_low, b_high = nodes[b >> 1]
+            if level > other:
+                level, low, high = other, a, a
+            elif a & 1:
+                low, high = low ^ 1, high ^ 1
+            if other > level:
+                b_low = b_high = b
+            elif b & 1:
+                b_low, b_high = b_low ^ 1, b_high ^ 1
+            # With a constant, 0 or 1, the product is the conjunction.
+            low = both(low, b_low, depth - 1) if low > ALWAYS < b_low else low * b_low
+            high = both(high, b_high, depth - 1) if high > ALWAYS < b_high else high * b_high
+            if high != low:
+                negated = low & 1
+                node, fresh = (level, low ^ negated, high ^ negated), 2 * len(nodes)
+                if (low := numbers.setdefault(node, fresh)) == fresh:
+                    nodes.append(node)
+                low ^= negated
+            known[key] = low
+            if not len(known) % _STEPS_BETWEEN_PAUSES:
+                pause()
+            return low
+
+        pending, result = [(first, second)] if first > ALWAYS < second else [], first * second
+        while pending:
+            try:
+                result = both(*pending[-1], _DEEPEST)
+                pending.pop()
+            except _TooDeep as deep:
+                pending.append(deep.args)
+        return result
 
     def probability(self, diagram: int) -> Decimal:
         """Both sides of each node are added up, since 1 - p would lose a small probability."""
