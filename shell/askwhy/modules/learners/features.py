@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from datetime import date
 from fractions import Fraction
 from functools import cached_property
-from math import inf, isfinite, isnan, nan
+from math import inf, isnan, nan
 from typing import Any, Self
 
 import numpy as np
 
 from askwhy.errors import InputError, LimitError
-from askwhy.model.limits import MAX_LEARNER_NUMBERS
+from askwhy.model.limits import MAX_FLOAT, MAX_LEARNER_NUMBERS
 from askwhy.model.spelling import literal, plain, readable
 from askwhy.model.value_json import decoded
 from askwhy.model.values import FALSE, TRUE, Row, Value
@@ -120,7 +120,9 @@ class Features:
     def from_data(cls, data: Any) -> Self:
         features = [Feature(name, kind, decoded(categories), *units) for name, kind, categories, *units in data]
         for each in features:
-            is_sound = each.kind in ("number", "date", "category") and isfinite(each.mean) and 0 < each.spread < inf
+            is_sound = (
+                each.kind in ("number", "date", "category") and abs(each.mean) < MAX_FLOAT and 0 < each.spread < inf
+            )
             if not is_sound or type(each.name) is not str or type(each.categories) is not tuple:
                 raise ValueError("a column is garbled")
         return cls(features)

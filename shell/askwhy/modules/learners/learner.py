@@ -90,6 +90,12 @@ class Learner(ABC):
                 raise ValueError(f"{name} has a number that no training gives")
         if self.classes and "answers" in self.arrays:
             check_places(self.arrays["answers"], len(self.classes))
+        if (cases := self.arrays.get("cases")) is not None:
+            if any(len(self.arrays.get(name, ())) not in (0, len(cases)) for name in ("answers", "names")):
+                raise ValueError("the examples are not all there")
+            for feature, codes in zip(self.inputs.features, cases.T, strict=True):
+                if feature.kind == "category":
+                    check_places(codes[~np.isnan(codes)], len(feature.categories))
 
     def ranking(self, scores: Array) -> Array:
         return np.argsort(-scores, axis=-1, kind="stable")
