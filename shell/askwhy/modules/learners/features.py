@@ -28,7 +28,7 @@ _MOST_DESCRIBED = 6
 
 def figure(number: float) -> str:
     """Four digits, and never an exponent for an everyday number."""
-    return f"{number:,.0f}" if 1000 <= abs(number) < 1e15 else f"{round(number, 12) + 0:.4g}"
+    return f"{number:,.0f}" if 1000 <= abs(number) < 1e15 else f"{round(float(number), 12) + 0:.4g}"
 
 
 def _spelling(value: Value) -> str:

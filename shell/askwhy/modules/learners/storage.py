@@ -56,7 +56,7 @@ def opened(path: str | os.PathLike[str]) -> Learner:
         message = f"{path} is a model of version {document.get('version')}, and this askwhy reads version {VERSION}"
         raise InputError("newer-version", message, None, "Upgrade askwhy.")
     try:
-        with np.errstate(invalid="raise", divide="raise"):
+        with np.errstate(invalid="raise", divide="raise", over="raise"):
             return _learner(document)
     except (Error, ArithmeticError, AttributeError, LookupError, RuntimeError, TypeError, ValueError) as error:
         if isinstance(error, Error) and error.code == "missing-extra":
