@@ -6,7 +6,6 @@ import logging
 import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, lru_cache, partial
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +21,7 @@ from askwhy.engine.store import Answers, Ground
 from askwhy.engine.table import Table
 from askwhy.errors import Error, InputError, LoadError, Source, did_you_mean
 from askwhy.language.analysis import Analysis
+from askwhy.language.sources import bundle_folder
 from askwhy.model.limits import Limits
 from askwhy.model.program import Goal, Program
 from askwhy.model.syntax import Condition
@@ -40,7 +40,7 @@ _MOST_QUERIES = 1024
 
 def bundled() -> dict[str, Path]:
     """The bases that come with askwhy, by name."""
-    return {path.stem: path for path in sorted(Path(*import_module("askwhy.kb").__path__).glob("*.kb"))}
+    return {path.stem: path for path in sorted(bundle_folder().glob("*.kb"))}
 
 
 def text_of(name: Paths) -> language.Text:

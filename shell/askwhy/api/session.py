@@ -335,9 +335,9 @@ class Session:
         self.reasoner.begin()
         return self.reasoner.backward(assume=assume)
 
-    def knowledge(self, *formulas: Formula, by_chance: bool = False) -> Knowledge:
+    def knowledge(self, *formulas: Formula) -> Knowledge:
         """The base as it stands, as a module function gets it when it is called with these formulas."""
-        return HandedBase(self.space(), names_read(self.kb.program, formulas, by_chance=by_chance))
+        return HandedBase(self.space(), names_read(self.kb.program, formulas, by_chance=False))
 
     def _space_for(self, uncertain: bool) -> Space:
         """Tables that a run has filled save work, but only backward chaining knows just what is missing."""

@@ -12,7 +12,7 @@ from types import NoneType, UnionType
 from typing import TYPE_CHECKING, Any, TypeVar, Union, get_args, get_origin
 
 from askwhy.contract import DEFAULT_SECONDS, Context, ModuleFunction, Outcome, Parameter, Quote, Relation
-from askwhy.engine.handed import HandedBase, HandedRelation
+from askwhy.engine.handed import HandedBase, HandedRelation, up_to_date
 from askwhy.errors import Error, RuleError
 from askwhy.model.spelling import literal
 from askwhy.model.syntax import Base, File, HostCall, ModuleCall, Quoted, Reference, walk
@@ -87,11 +87,8 @@ class Caller:
         store, version = self.store, self.version(*names)
         place = owner, names, key, self.space.assume or lasting
         # While nothing beneath them has changed, it is the same in every session of the base.
-        kept = store.built if version or self._asks_host(names) else store.library.built
-        if kept.get(place, (None,))[0] != version:
-            kept[place] = version, build()
-        built: _Built = kept[place][1]
-        return built
+        shelf = store.built if version or self._asks_host(names) else store.library.built
+        return up_to_date(shelf, place, version, build)
 
     def _asks_host(self, names: tuple[str, ...]) -> bool:
         """What the host gives may differ from one session to the next."""
@@ -164,8 +161,9 @@ class Caller:
             raise
         except Exception as error:
             raise RuleError("module-error", f"{name} raised {type(error).__name__}: {error}") from error
-        is_plain = outcome.value is not None and type(outcome.value) is not Unknown
-        return outcome if not is_plain else Outcome(from_python(outcome.value), outcome.explain)
+        if outcome.value is None or type(outcome.value) is Unknown:
+            return outcome
+        return Outcome(from_python(outcome.value), outcome.explain)
 
 
 def _filled(quote: Quoted, values: Row) -> Quote:

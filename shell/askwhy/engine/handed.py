@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from askwhy.contract import Relation
 from askwhy.engine.table import Columns
@@ -16,6 +16,16 @@ if TYPE_CHECKING:
     from askwhy.engine.space import Space
 
 _Built = TypeVar("_Built")
+
+
+def up_to_date(
+    shelf: dict[Hashable, tuple[int, Any]], place: Hashable, version: int, build: Callable[[], _Built]
+) -> _Built:
+    """What is kept in a place, built afresh unless it is of this version."""
+    if shelf.get(place, (None,))[0] != version:
+        shelf[place] = version, build()
+    built: _Built = shelf[place][1]
+    return built
 
 
 class HandedBase:
@@ -31,12 +41,9 @@ class HandedBase:
 
     def kept(self, key: Hashable, build: Callable[[], _Built]) -> _Built:
         """Like `Context.cached`, but never shared with another session, so that it may grow and read this one."""
-        built, place = self.space.store.built, ("kept", key, self.names, self.space.assume)
-        version = self.space.caller.version(*self.names)
-        if built.get(place, (None,))[0] != version:
-            built[place] = version, build()
-        found: _Built = built[place][1]
-        return found
+        space = self.space
+        place = "kept", key, self.names, space.assume
+        return up_to_date(space.store.built, place, space.caller.version(*self.names), build)
 
     def answers(self, question: str) -> dict[Row, Value]:
         given = self.space.store.answers.items()

@@ -66,12 +66,13 @@ def page_of(source: Source) -> Page:
     return Page(source if text == source.text else Source(source.name, text))
 
 
-def _bundle() -> Path:
+def bundle_folder() -> Path:
+    """Where the bundled bases are."""
     return Path(*import_module("askwhy.kb").__path__)
 
 
 def _bundled(name: str) -> Path | None:
-    return next(_bundle().rglob(f"{name}.kb"), None) if name.isidentifier() else None
+    return next(bundle_folder().rglob(f"{name}.kb"), None) if name.isidentifier() else None
 
 
 class Gathering:
@@ -110,7 +111,7 @@ class Gathering:
             try:
                 imported = self._imported(statement)
                 # A bundled base's tests are about its own facts, to which the importing base may add.
-                self._add(imported, is_library=imported.folder == _bundle())
+                self._add(imported, is_library=imported.folder == bundle_folder())
             except Error as error:
                 error.span = error.span or page.span(form)
                 self._errors.append(error)
