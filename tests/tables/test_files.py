@@ -305,3 +305,8 @@ def test_a_time_in_a_workbook_is_text_or_is_refused_in_a_spreadsheets_terms(tmp_
     assert askwhy.parse(text.format("text"), folder=tmp_path).session().facts("train") == [("09:30:00",)]
     with pytest.raises(askwhy.Error, match="09:30:00 is a time"):
         askwhy.parse(text.format("number"), folder=tmp_path)
+
+
+def test_one_digit_among_decimals_leaves_the_hosts_memory_alone(read):
+    assert list(read("name,wage\nann,7\nbob,1.5\n", WAGES)) == [("ann", 7), ("bob", Fraction(3, 2))]
+    assert bytes(2)[:1][0] == 0
