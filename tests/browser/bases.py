@@ -18,6 +18,8 @@ BASES = {
         value summary = concat(sent, " ", opens, " ", pay * rate, " ", state, " ", miles_driven)  goal summary""",
     "shares": """ask people: integer "How many people share it?"  ask member "Are you a member?" default true
         value share "your share"  goal share  rule split: if people < 10 and member then share = 2100 / people""",
+    "parcel": """ask weight: number "What does it weigh?"
+        value price "the price" = (if weight <= 30 then 5 else refuse("we carry nothing over 30 kg"))  goal price""",
     "rent": """currency GBP  ask today: date "What is the date?"  as of today
         ask rent: money from 0 varies "What is your rent?"
         value rise: money "the rise" = rent - rent on 2026-01-01  goal rise""",

@@ -156,6 +156,17 @@ def test_a_failing_rule_gets_an_apology_and_the_answer_can_be_changed(page, visi
     visitor.reads("Your share is 1,050")
 
 
+def test_a_case_that_the_base_refuses_gets_the_reason_and_no_offer_to_try_again(page, visitor):
+    visitor.open("parcel")
+    visitor.types("What does it weigh", "31")
+    expect(page.locator("#cause")).to_have_text("We carry nothing over 30 kg")
+    expect(page.locator("#trouble")).not_to_contain_text("Sorry")
+    expect(page.locator("#retry")).to_be_hidden()
+    visitor.field("What does it weigh?").fill("30")
+    visitor.press("Continue")
+    visitor.reads("The price is 5")
+
+
 def test_a_damaged_link_is_said_to_be_so(page, visitor):
     page.goto(f"/eight/#{json.dumps([{'name': 'q1'}])[:-2]}")
     visitor.at("q1")

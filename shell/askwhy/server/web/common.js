@@ -29,9 +29,10 @@ export const write = (data) => JSON.stringify(data).replace(/\{"#":"([-+\d.e]+)"
 
 // Its message is for the public. `refusal` is the server's own error, if there is one.
 export class Failure extends Error {
-  constructor(key, refusal) {
+  constructor(key, refusal, status) {
     super(say(key));
     this.refusal = refusal;
+    this.status = status;
   }
 }
 
@@ -51,5 +52,5 @@ export async function post(route, request) {
   if (response.ok) return isJson ? parse(text) : text;
   // The details are for the base's author.
   console.warn(text);
-  throw new Failure(BUSY.includes(response.status) ? "busy" : "failed", isJson ? parse(text).error : undefined);
+  throw new Failure(BUSY.includes(response.status) ? "busy" : "failed", isJson ? parse(text).error : undefined, response.status);
 }

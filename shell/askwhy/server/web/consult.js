@@ -1,6 +1,6 @@
 // Moves between screens. Each entry in the tab's history is a place: the answers, and which view of them is open.
 // Every request takes the answers along, and the screen always shows the current entry.
-import { Failure, byId, element, parse, post, say, write } from "./common.js";
+import { Failure, byId, capitalised, element, parse, post, say, write } from "./common.js";
 import { fetchDocument, showDocument } from "./documents.js";
 import { Misfit } from "./fields.js";
 import { clearMisfit, givenAnswers, showMisfit, showQuestions, showRefusal, unknownAnswers } from "./question.js";
@@ -22,13 +22,18 @@ async function attempt(work) {
     await work(isCurrent);
   } catch (error) {
     if (!(error instanceof Failure)) reportError(error);
-    if (isCurrent()) apologise(error instanceof Failure ? error.message : say("failed"), work);
+    if (isCurrent()) apologise(error instanceof Failure ? error : new Failure("failed"), work);
   }
   if (isCurrent()) document.body.ariaBusy = isBusy = false;
 }
 
-function apologise(message, work) {
-  byId("cause").textContent = message;
+function apologise({ message, refusal, status }, work) {
+  // The base refuses this case on purpose, so trying again cannot help.
+  const isRefused = status === 422 && refusal?.code === "refused";
+  byId("sorry").textContent = say(isRefused ? "problem" : "sorry");
+  // A refusal has a hint only if the server has withheld its message, which could quote private data.
+  byId("cause").textContent = !isRefused ? message : refusal.hint ? say("misfit", { hint: "" }) : capitalised(refusal.message);
+  byId("retry").hidden = isRefused;
   byId("waiting").hidden = true;
   byId("afresh").hidden = Boolean(state);
   // If the move was made and only its document failed, it must not be made again.
