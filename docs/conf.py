@@ -48,6 +48,12 @@ def add_navigation(app: Sphinx, page: str, source: list[str]) -> None:
         source[0] += f"\n```{{toctree}}\n:hidden:\n:caption: {caption}\n\n{pages}\n```\n"
 
 
+def add_file_names(app: Sphinx, page: str, source: list[str]) -> None:
+    """Caption each example that is saved as a file with its name, since the later examples refer to it."""
+    fence = re.compile(r"^```(\w+) .*?\bfile=(\S+).*$", re.MULTILINE)
+    source[0] = fence.sub(r"```{code-block} \1\n:caption: `\2`\n", source[0])
+
+
 def add_front_page(app: Sphinx, error: Exception | None) -> None:
     """Web servers look for `index.html`."""
     if error is None and app.builder.name == "html":
@@ -56,4 +62,5 @@ def add_front_page(app: Sphinx, error: Exception | None) -> None:
 
 def setup(app: Sphinx) -> None:
     app.connect("source-read", add_navigation)
+    app.connect("source-read", add_file_names)
     app.connect("build-finished", add_front_page)
