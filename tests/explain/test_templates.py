@@ -66,7 +66,7 @@ def random_case(generator):
 
 
 def from_templates(kb, cases, names):
-    """Checks each reason, and gives the share that were made without opening a session."""
+    """Checks each reason, and gives the share that were made without probing."""
     quick = []
     for case in cases:
         for name in names:
@@ -76,7 +76,7 @@ def from_templates(kb, cases, names):
             except askwhy.RuleError:
                 continue
             assert decision.reason(name) == expected, case
-            quick.append(decision._memory is None)
+            quick.append(not decision._is_explained)
     return sum(quick) / len(quick)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, KeysView, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +11,7 @@ from askwhy.compiler.decisions import computed_value
 from askwhy.compiler.runtime import FAILED
 from askwhy.errors import InputError
 from askwhy.knowledge.results import Question, decision_as_json, missing_from, outcome
-from askwhy.knowledge.statements import GoalKey
+from askwhy.knowledge.statements import GoalKey, as_goal
 from askwhy.values import UNKNOWN, as_json
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from askwhy.analysis.what_if import WhatIf
     from askwhy.api.base import KnowledgeBase
     from askwhy.api.sessions import Session
+    from askwhy.engine.evaluator import Evaluator
     from askwhy.explain.report import Report
     from askwhy.goals.tree import GoalTree
     from askwhy.knowledge.base import Given, Opener
@@ -36,7 +38,7 @@ class Decision:
     goal; with arguments it is `("age", "ann")` or `"age(ann)"`. A key that the base does not have raises `InputError`.
     """
 
-    __slots__ = ("_given", "_kb", "_memory", "_open", "_open_unfired", "_others", "_settled")
+    __slots__ = ("_given", "_is_explained", "_kb", "_memory", "_open", "_open_unfired", "_others", "_settled")
 
     def __init__(
         self,
@@ -50,6 +52,7 @@ class Decision:
         self._kb, self._settled, self._others = kb, settled, others
         self._open, self._open_unfired, self._given = open_memory, open_unfired, given
         self._memory: WorkingMemory | None = None
+        self._is_explained = False
 
     def _case(self) -> WorkingMemory:
         """Made on first use, since most decisions are only read."""
@@ -93,20 +96,44 @@ class Decision:
 
     def explain(self, key: GoalKey | None = None) -> GoalTree:
         """Return how or why not, for a key or any statement, or else for all the goals. Raises `askwhy.Error`."""
+        from askwhy.explain import explain_goal, explain_goals
+        from askwhy.goals.tree import GoalTree
+
+        if key is None and self._others and (goals := self._kb._base.program.goals):
+            with self._evaluator() as evaluator:
+                return GoalTree(explain_goals(evaluator, goals))
         if key is None:
             return self._case().explain_goals()
+        if goal := self._plain_goal(key):
+            with self._evaluator() as evaluator:
+                return GoalTree(explain_goal(evaluator, goal))
         is_statement = isinstance(key, str) and not key.isidentifier() and key not in self
         return self._case().explain(str(key) if is_statement else self._goal(key))
 
     def reason(self, key: GoalKey) -> str:
         """Return one line on why a key has its outcome. Raises `InputError` for a key that the base does not have."""
-        if isinstance(key, str) and self._others and self._given and key in self._others[-1] and not self._given[2]:
+        if isinstance(key, str) and self._others and self._given and key in self._others[-1]:
             base = self._kb._base
             answer_to = base.answer_reader(self._given[0])
-            return base.reason_templates(key).reason(self._others, answer_to, lambda: self._case().evaluator())
+            return base.reason_templates(key).reason(self._others, answer_to, self._evaluator)
         from askwhy.explain import reason
 
-        return reason(self._case().evaluator(), self._goal(key))
+        goal = self._plain_goal(key) or self._goal(key)
+        with self._evaluator() as evaluator:
+            return reason(evaluator, goal)
+
+    def _plain_goal(self, key: GoalKey) -> Goal | None:
+        """One of the base's goals that has no arguments, and so needs no session to be read."""
+        base = self._kb._base
+        is_plain = self._others and isinstance(key, str) and key in base.goal_places and key.isidentifier()
+        return as_goal(base, key) if is_plain else None
+
+    def _evaluator(self) -> AbstractContextManager[Evaluator]:
+        """The first explanation borrows one. Any more share a session, so that the case is not worked out each time."""
+        is_first, self._is_explained = not self._is_explained, True
+        if is_first and self._others and self._given and not self._memory:
+            return self._kb._base.lent_evaluator(self._given)
+        return nullcontext(self._case().evaluator())
 
     def report(self) -> Report:
         """Return the answers used, the outcome and its reasons, to be filed. Raises `InputError` without goals."""

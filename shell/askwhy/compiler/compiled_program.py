@@ -21,7 +21,9 @@ from askwhy.model.syntax import Action, Add, Change, Condition, Remove
 
 _Made = TypeVar("_Made")
 
-_MOST_PROBES = 4096
+_MOST_PROBES = 20_000
+"""Explaining one case of a base of a thousand rules takes some thousands."""
+_MOST_QUERIES = 4096
 
 
 def changed_by(actions: Sequence[Action]) -> Sequence[str]:
@@ -49,7 +51,7 @@ class CompiledProgram:
         self._lock = RLock()
         self.probe = lru_cache(_MOST_PROBES)(self.unshared)
         """Like `routine`, for queries. Their number has no limit, so only recent ones are kept."""
-        self.query = lru_cache(_MOST_PROBES)(self._query)
+        self.query = lru_cache(_MOST_QUERIES)(self._query)
 
     def _query(self, condition: Condition, given: frozenset[str]) -> Query:
         analysis = self.analysis

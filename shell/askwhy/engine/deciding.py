@@ -7,10 +7,11 @@ from __future__ import annotations
 
 import time
 from collections import ChainMap
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 from itertools import repeat
-from typing import Any
+from typing import Any, cast
 
 from askwhy.compiler.decisions import decision_routine
 from askwhy.compiler.outline import Outline, outline
@@ -86,6 +87,12 @@ class _Workspace:
             check_new_rows(store.analysis, store.own(name), rows)
             store.add_all(store.own(name), rows)
 
+    def drop(self, facts: Facts) -> None:
+        store = self.store
+        for name in facts:
+            store.tables[name].clear()
+            store.tables[name].changed = next(store.clock)
+
     def routine(self, two_valued: bool) -> Routine:
         compiled = self.store.compiled
         write = partial(compiled.unshared, partial(self._write, two_valued=two_valued), forward=False)
@@ -108,6 +115,7 @@ class Decider:
         self.with_reasons = with_reasons
         self._workspaces: list[_Workspace] = []
         self._other_workspaces: dict[_Kind, list[_Workspace]] = {}
+        self._spare_for_lending: dict[_Kind, list[_Workspace]] = {}
         declarations = base_facts.compiled.program.declarations
         calls_host = any(each.kind == "function" for each in declarations.values())
         # Equal items of two cases have different labels, which a kept result would carry from one to the other.
@@ -138,6 +146,35 @@ class Decider:
                 return result, None
         reasoner = reasoner_for(self.base_facts, answers, facts, limits)
         return (self.by_chaining(reasoner), ()), reasoner
+
+    @contextmanager
+    def lent(self, answers: Answers, facts: Facts, limits: Limits | None) -> Iterator[Evaluator]:
+        """An evaluator with a case in it, for a case that the compiled decision settled.
+
+        Its code is still linked from earlier cases, which saves a third of an explanation's time.
+        """
+        if self.base_facts.compiled.program.modules:
+            # A module's steps may read the case after the loan has ended.
+            reasoner = reasoner_for(self.base_facts, answers, facts, limits, read_only=True)
+            yield reasoner.evaluator(assume=self.assume)
+            return
+        kind = limits or Limits(), tuple([name for name in facts if name in self.base_facts.tables])
+        if len(self._spare_for_lending) > _MOST_KINDS:
+            self._spare_for_lending.clear()
+        spare = self._spare_for_lending.setdefault(kind, [])
+        try:
+            workspace = spare.pop()
+        except IndexError:
+            workspace = _Workspace(self.base_facts, self.plan, self.assume, self.with_reasons, kind)
+        store, stated = workspace.store, self.base_facts.answers
+        store.deadline = None if store.limits.seconds is None else time.monotonic() + store.limits.seconds
+        store.answers = cast(Answers, ChainMap(answers, stated)) if stated else answers
+        workspace.take(facts)
+        yield workspace.evaluator
+        workspace.drop(facts)
+        workspace.evaluator.reset()
+        store.answers = {}
+        spare.append(workspace)
 
     def by_chaining(self, reasoner: Reasoner) -> list[Any]:
         """Fire the reactions, and then chain backward from the goals."""
@@ -231,9 +268,7 @@ class Decider:
         except Expired as expired:
             raise workspace.evaluator.failure(expired) from None
         if facts:
-            for name in facts:
-                store.tables[name].clear()
-                store.tables[name].changed = next(store.clock)
+            workspace.drop(facts)
         if workspace.evaluator.calls.made or facts:
             everything = bool(facts) or self._keeps_nothing or workspace.evaluator.calls.made > _MOST_RESULTS
             if everything or answers is not None:

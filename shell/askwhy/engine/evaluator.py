@@ -39,7 +39,8 @@ Answers = tuple[Collection[Row], list[tuple[Row, Unknown]]]
 
 _FEW_CALLS = 4
 _RECENT_RESULTS = 1024
-_MOST_PROBES = 4096
+_MOST_PROBES = 20_000
+_NO_NAMES: frozenset[str] = frozenset()
 
 
 class _Stated:
@@ -268,7 +269,9 @@ class Evaluator(EvaluatorLinks):
         return moved_to_own_fact(located(error), self.store) if isinstance(error, Exception) else error
 
     def _probe(self, write: Callable[..., Routine], subject: Any, bindings: Bindings) -> Any:
-        maybe_unknown = frozenset([name for name, value in bindings.items() if type(value) is Unknown])
+        maybe_unknown: frozenset[str] = _NO_NAMES
+        if bindings and Unknown in map(type, bindings.values()):
+            maybe_unknown = frozenset([name for name, value in bindings.items() if type(value) is Unknown])
         key = subject, tuple(bindings), maybe_unknown
         if key not in self._probes:
             if len(self._probes) > _MOST_PROBES:

@@ -41,17 +41,20 @@ __all__ = [
 _GOALS_IN_A_REASON = 20
 
 
+@collector_paused()
 def explain(evaluator: Evaluator, condition: Condition) -> Node:
     """How a condition holds, why it does not, or what is missing."""
     opener = Opener(Work(evaluator))
     return _completed(opener, query_root(opener, condition))
 
 
+@collector_paused()
 def explain_goal(evaluator: Evaluator, goal: Goal) -> Node:
     opener = Opener(Work(evaluator))
     return _completed(opener, goal_root(opener, goal))
 
 
+@collector_paused()
 def explain_goals(evaluator: Evaluator, goals: Sequence[Goal], *, with_workings: bool = False) -> Node:
     """One tree, so that the goals share their subproofs. The root has a child for each.
 
@@ -75,6 +78,7 @@ def explain_one_level(evaluator: Evaluator, goal: Goal) -> Node:
     return root
 
 
+@collector_paused()
 def explain_rule(evaluator: Evaluator, rule: Rule | Reaction, waiting: bool | None = None) -> Node:
     """Why a rule applies or does not. `waiting` is whether a reaction has a match on the agenda, if that is known."""
     opener = Opener(Work(evaluator))
@@ -106,7 +110,6 @@ def why(evaluator: Evaluator, goal: Goal, question: tuple[str, Row]) -> Node:
 
 
 def _completed(opener: Opener, root: Node) -> Node:
-    with collector_paused():
-        opener.open_all(asides=0 if opener.work.with_workings else MOST_ASIDES)
-        opener.work.add_unreached_questions()
-        return finished(root)
+    opener.open_all(asides=0 if opener.work.with_workings else MOST_ASIDES)
+    opener.work.add_unreached_questions()
+    return finished(root)

@@ -48,7 +48,8 @@ class Opener:
             task = work.needed.popleft()
             # A proof is finite, but a search for reasons why there is none might build new goals for ever.
             failures += task.node.status == "false"
-            if (failures <= work.store.limits.depth or task.node.status != "false") and self.open(task):
+            is_endless = needed is None and task.node.status == "false" and failures > work.store.limits.depth
+            if not is_endless and self.open(task):
                 opened += 1
                 if opened % _PULSE_EVERY == 0:
                     with work.evaluator.guarded():

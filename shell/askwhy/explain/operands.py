@@ -110,13 +110,13 @@ class Operands:
         work = self._work
         if not work.is_closed(operand, bindings):
             return None
+        if type(operand) is Lookup:
+            args = tuple([work.read(arg, bindings) for arg in operand.args]) if operand.args else ()
+            return cautiously(work.lookup, operand.name, args, stance) if all(map(is_known, args)) else None
         if type(operand) is Call and applies_scale(operand):
             return self._scale(operand, bindings, stance)
         if isinstance(operand, CALCULATIONS):
             return self.whole(operand, bindings, stance) if work.read(operand, bindings) is not None else None
-        if type(operand) is Lookup:
-            args = tuple([work.read(arg, bindings) for arg in operand.args])
-            return cautiously(lambda: work.lookup(operand.name, args, stance)) if all(map(is_known, args)) else None
         given = only(bindings, work.book.survey(operand).names)
         value = work.read(operand, given)
         match operand:

@@ -77,6 +77,8 @@ _EXTREMES = {
     "max": (N_("the greater of {others} and {last}"), N_("the greatest of {others} and {last}")),
 }
 _OPERANDS = (syntax.Lookup, syntax.Aggregate, syntax.HostCall, syntax.ModuleCall, syntax.Truth, syntax.FieldOf)
+_NAMED = (syntax.Call, syntax.Variable, syntax.FieldOf)
+_KEY_TYPES = frozenset([str, int, type(None)])
 _LOOSE, _SIGNED, _TIGHT = 0, 3, 5
 
 
@@ -128,17 +130,20 @@ class Phrases:
 
     def __init__(self, book: Rulebook, read: Reader, peek: Reader) -> None:
         self._declarations = book.declarations
+        self._survey = book.survey
+        self._kept = book.kept_words().formulas
         self.read = read
         self._peek = peek
 
     def is_label(self, *expressions: Expression) -> bool:
         """Whether the numbers that these stand for or are compared with are years or the like."""
-        return any(
-            wording.is_label(self._declarations[each.name])
-            if type(each) is syntax.Lookup
-            else isinstance(each, syntax.Call | syntax.Variable | syntax.FieldOf) and wording.names_label(each.name)
-            for each in expressions
-        )
+        for each in expressions:
+            if type(each) is syntax.Lookup:
+                if wording.is_label(self._declarations[each.name]):
+                    return True
+            elif isinstance(each, _NAMED) and wording.names_label(each.name):
+                return True
+        return False
 
     def subject(self, expression: Expression, bindings: Bindings, value: Value) -> str | None:
         """What a value is called, if it is called anything."""
@@ -190,19 +195,28 @@ class Phrases:
     def _formula(
         self, expression: Expression, bindings: Bindings, numbers: bool, label: bool, style: Style = PLAIN
     ) -> tuple[str, int]:
-        """The text, and how tightly it holds together."""
+        """The text, and how tightly it holds together. Text that has no amount from the case is kept for others."""
+        kind = type(expression)
+        is_value = kind is syntax.Variable or kind is syntax.Constant or (numbers and _is_operand(expression))
+        if is_value and is_known(value := self.read(expression, bindings)):
+            text = spell_as(expression, value, label or self.is_label(expression), style)
+            return text, _LOOSE if (text[:1] == "-" or "/" in text) and is_number(value) else _TIGHT
+        if numbers or (names := self._survey(expression).worded_from) is None:
+            return self._composed(expression, bindings, numbers, label, style)
+        values = [bindings.get(name) for name in names]
+        if not _KEY_TYPES.issuperset(map(type, values)):
+            return self._composed(expression, bindings, numbers, label, style)
+        if (key := (expression, label, style.precise, *values)) not in self._kept:
+            self._kept[key] = self._composed(expression, bindings, numbers, label, style)
+        return self._kept[key]
 
+    def _composed(
+        self, expression: Expression, bindings: Bindings, numbers: bool, label: bool, style: Style
+    ) -> tuple[str, int]:
         def inner(part: Expression, strength: int = _LOOSE, style: Style = style) -> str:
             text, own = self._formula(part, bindings, numbers, label, style)
             return f"({text})" if own < strength else text
 
-        if (
-            type(expression) is syntax.Variable
-            or type(expression) is syntax.Constant
-            or (numbers and _is_operand(expression))
-        ) and is_known(value := self.read(expression, bindings)):
-            text = spell_as(expression, value, label or self.is_label(expression), style)
-            return text, _LOOSE if is_number(value) and (text[0] == "-" or "/" in text) else _TIGHT
         match expression:
             case syntax.Operation(operator, left, right):
                 strength = _STRENGTH[operator]

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
 from itertools import islice, product
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar, TypeVarTuple
 
 from askwhy.errors import Error
 from askwhy.explain.rulebook import PLAIN, Bindings, Conjunction, Part, rulebook_of
@@ -19,6 +18,7 @@ if TYPE_CHECKING:
     from askwhy.engine.evaluator import Evaluator
 
 Match = tuple[Bindings, Verdict]
+_Args = TypeVarTuple("_Args")
 _Result = TypeVar("_Result")
 
 OUT_OF_TIME = ("limit-time", "out-of-budget")
@@ -87,10 +87,10 @@ def only(bindings: Bindings, names: Names) -> Bindings:
     return {name: value for name, value in bindings.items() if name in names}
 
 
-def cautiously(probe: Callable[[], _Result]) -> _Result | None:
+def cautiously(probe: Callable[[*_Args], _Result], *args: *_Args) -> _Result | None:
     """For what the engine itself did not need, so that an error in it is no fault of the result."""
     try:
-        return probe()
+        return probe(*args)
     except Error as error:
         if error.code in OUT_OF_TIME:
             raise
@@ -103,38 +103,43 @@ class Prober:
         self.store = evaluator.store
         self.analysis = evaluator.store.analysis
         self.book = rulebook_of(self.analysis)
+        self._values: dict[str, Value | Unknown | None] = {}
 
     def verdict(self, name: str, pattern: Row) -> Verdict:
         """Of a relation; None in the pattern is free."""
         return best_of(verdict for _, verdict in self.evaluator.rows(name, pattern))
 
     def value(self, name: str, args: Row) -> Value | Unknown | None:
-        return self.evaluator.evaluate(*self.book.lookup(name, args))
+        if args:
+            return self.evaluator.evaluate(*self.book.lookup(name, args))
+        if name not in self._values:
+            self._values[name] = self.evaluator.evaluate(*self.book.lookup(name, ()))
+        return self._values[name]
 
     def evaluate(self, expression: Expression, bindings: Bindings) -> Value | Unknown | None:
         """The expression's variables must be bound, unless it is one itself."""
-        match expression:
-            case Constant(value):
-                return value
-            case Variable(name):
-                return bindings.get(name)
-            case Wildcard():
-                return None
-            case Lookup(name, args) if all(type(arg) in (Constant, Variable) for arg in args):
-                return self.value(name, tuple([self.evaluate(arg, bindings) for arg in args]))
-        return self.evaluator.evaluate(expression, bindings)
+        if type(expression) is Constant:
+            return expression.value
+        if type(expression) is Variable:
+            return bindings.get(expression.name)
+        if type(expression) is Wildcard:
+            return None
+        if type(expression) is Lookup:
+            if not expression.args:
+                return self.value(expression.name, ())
+            if all(type(arg) in (Constant, Variable) for arg in expression.args):
+                return self.value(expression.name, tuple([self.evaluate(arg, bindings) for arg in expression.args]))
+        return self.evaluator.evaluate(expression, bindings and only(bindings, self.book.survey(expression).names))
 
     def read(self, expression: Expression, bindings: Bindings) -> Value | Unknown | None:
         """Like `evaluate`, but None for a pattern, and for what cannot be worked out."""
         if type(expression) in PLAIN:
             return self.evaluate(expression, bindings)
-        if not self.is_closed(expression, bindings):
-            return None
-        return cautiously(lambda: self.evaluate(expression, only(bindings, self.book.survey(expression).names)))
+        return cautiously(self.evaluate, expression, bindings) if self.is_closed(expression, bindings) else None
 
     def is_closed(self, expression: Expression, bindings: Bindings) -> bool:
         needs = self.book.survey(expression).needs
-        return needs is not None and needs <= bindings.keys()
+        return needs is not None and (not needs or needs <= bindings.keys())
 
     def is_costly(self, node: Expression | Condition) -> bool:
         return self.book.is_costly(node, self.analysis)
@@ -165,7 +170,7 @@ class Prober:
             return []
         choices: list[list[Bindings]] = []
         for piece in conjunction.pieces:
-            matches = cautiously(partial(self.solve, piece, bindings)) or [({}, verdict)]
+            matches = cautiously(self.solve, piece, bindings) or [({}, verdict)]
             held = [found for found, own in matches if own is True]
             is_wanted = any(not all_of.isdisjoint(part.reads) for part in piece.parts)
             choices.append((held if is_wanted else held[:1]) or [found for found, _ in matches])
@@ -177,7 +182,7 @@ class Prober:
         return [({name: v for found in each for name, v in found.items()}, verdict) for each in combinations]
 
     def try_matches(self, conjunction: Conjunction, bindings: Bindings) -> list[Match] | None:
-        return cautiously(lambda: self.some_matches(conjunction, bindings))
+        return cautiously(self.some_matches if conjunction.pieces else self.solve, conjunction, bindings)
 
     def witnesses(self, part: Part, bindings: Bindings) -> list[Bindings]:
         """The bindings, with values for the part's blanks as well, in each way that makes it true."""
@@ -233,7 +238,7 @@ class Prober:
         if part.is_plain and isinstance(condition, Atom) and self._is_ground_relation(part, condition, bindings):
             verdict = cautiously(lambda: self.verdict(condition.name, self.pattern(condition, bindings)))
             return None if verdict is None else [] if verdict is False else [({}, verdict)]
-        return cautiously(lambda: self.matches(part.probe, only(bindings, part.shared)))
+        return cautiously(self.matches, part.probe, only(bindings, part.shared))
 
     def _is_ground_relation(self, part: Part, atom: Atom, bindings: Bindings) -> bool:
         """Such an atom needs no probe compiled for it."""

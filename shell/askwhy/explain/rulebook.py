@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
+from askwhy.explain.marking import current_mark
 from askwhy.language.amounts import with_wildcards_named
 from askwhy.language.analysis import Analysis
 from askwhy.language.dependencies import reads_in
@@ -42,6 +43,7 @@ from askwhy.model.syntax import (
     Operation,
     Or,
     Quantified,
+    Quoted,
     Truth,
     Variable,
     Wildcard,
@@ -49,7 +51,7 @@ from askwhy.model.syntax import (
     conjuncts,
     walk,
 )
-from askwhy.model.translation import N_
+from askwhy.model.translation import N_, reader_language
 from askwhy.values import PLACEHOLDER, Row, Value
 
 Bindings = dict[str, Any]
@@ -62,6 +64,7 @@ CALCULATIONS = (Operation, Negative, Call)
 
 _DOES_NOT_APPLY = N_("{rule} does not apply")
 _MOST_KEPT = 50_000
+_MOST_LANGUAGES = 8
 _WORTH_AN_INDEX = 8
 _MANY_PIECES = 3
 
@@ -192,6 +195,15 @@ class Survey(NamedTuple):
     calls_out: bool
     operands: tuple[Expression, ...]
     """The parts of it that have an explanation of their own, as written."""
+    worded_from: tuple[str, ...] | None
+    """The variables whose values are all that its words depend on; None if it takes more to word it."""
+
+
+class KeptWords(NamedTuple):
+    """Wording that is the same for every case, in one language."""
+
+    citations: dict[Rule | Reaction, dict[str, Any]]
+    formulas: dict[tuple[object, ...], tuple[str, int]]
 
 
 class Terms(NamedTuple):
@@ -210,6 +222,8 @@ class Rulebook:
         self.declarations = analysis.program.declarations
         self.concluding = analysis.program.concluding
         cycles = [frozenset(component) for component in dependencies.components if dependencies.is_cyclic(component)]
+        self.tabled = {name for name, rules in self.concluding.items() if any(rule.rows for rule, _ in rules)}
+        """The names that a table held as data concludes."""
         self._making: dict[Names, bool] = {}
         self.cycles = {name: cycle for cycle in cycles for name in cycle}
         relations = {name for name, declared in self.declarations.items() if declared.kind == "relation"}
@@ -218,11 +232,19 @@ class Rulebook:
         self.counter = lru_cache(_MOST_KEPT)(_counter)
         self.terms = lru_cache(_MOST_KEPT)(_terms)
         self.survey = lru_cache(_MOST_KEPT)(_survey)
+        self._words = lru_cache(_MOST_LANGUAGES)(lambda _language: KeptWords({}, {}))
         self._reactions = analysis.program.reactions
         self._costly: set[str] | None = None
         self._candidates: dict[str, list[Candidate]] = {}
         self._indexes: dict[tuple[str, int], dict[Value, list[int]]] = {}
-        self._lookups: dict[str, Lookup] = {}
+        self._lookups: dict[str, tuple[Lookup, list[str]]] = {}
+
+    def kept_words(self) -> KeptWords:
+        """For the reader's language. Words that are being marked for a template are not shared."""
+        words = KeptWords({}, {}) if current_mark() else self._words(reader_language())
+        if len(words.citations) + len(words.formulas) > _MOST_KEPT:
+            self._words.cache_clear()
+        return words
 
     def candidates(self, name: str, pattern: Row) -> Iterator[tuple[Candidate, Bindings]]:
         """The rules that could conclude a goal: as written, and for a value the highest priority first."""
@@ -238,7 +260,7 @@ class Rulebook:
                 same, general = min(buckets, key=lambda bucket: len(bucket[0]) + len(bucket[1]))
                 every = [every[position] for position in sorted(same + general)]
         for candidate in every:
-            if (bindings := candidate.bindings_for(pattern)) is not None:
+            if (bindings := candidate.bindings_for(pattern) if pattern else {}) is not None:
                 yield candidate, bindings
 
     def _fitting(self, name: str, column: int, value: Value) -> tuple[list[int], list[int]]:
@@ -254,10 +276,11 @@ class Rulebook:
 
     def lookup(self, name: str, args: Row) -> tuple[Lookup, Bindings]:
         """One expression for all the argument lists of a value."""
-        names = [f"{HIDDEN}{column}" for column in range(len(args))]
         if name not in self._lookups:
-            self._lookups[name] = Lookup(name, tuple(map(Variable, names)))
-        return self._lookups[name], dict(zip(names, args, strict=True))
+            names = [f"{HIDDEN}{column}" for column in range(len(args))]
+            self._lookups[name] = Lookup(name, tuple(map(Variable, names))), names
+        lookup, names = self._lookups[name]
+        return lookup, dict(zip(names, args, strict=True))
 
     def makes_arguments(self, cycle: Names) -> bool:
         """Whether a recursion calls itself with data that it works out, so that its goals need never repeat."""
@@ -357,7 +380,15 @@ def _survey(node: Node) -> Survey:
     has_blank = any(type(inner) is Wildcard for inner in level_nodes(node))
     needs = None if has_blank else level_variables(node)
     reads = frozenset(read.name for read, _ in reads_in(node))
-    return Survey(variables(node), needs, reads, _calls_out(node), tuple(_operands(node)))
+    worded_from = None if any(map(_is_worded_by_case, walk(node))) else tuple(variables(node))
+    return Survey(variables(node), needs, reads, _calls_out(node), tuple(_operands(node)), worded_from)
+
+
+def _is_worded_by_case(node: Node) -> bool:
+    """The words for an `if` name the branch that is taken, and those for an argument give its value."""
+    if isinstance(node, Lookup | Atom):
+        return not all(type(arg) in PLAIN for arg in node.args)
+    return isinstance(node, Conditional | Quoted)
 
 
 def applies_scale(call: Call) -> bool:

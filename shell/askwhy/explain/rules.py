@@ -63,16 +63,17 @@ class Rules:
     def __init__(self, work: Work) -> None:
         self._work = work
         self.conditions = Conditions(work)
-        self._citations: dict[Rule | Reaction, dict[str, Any]] = {}
+        self._citations = work.book.kept_words().citations
         self._failed: dict[tuple[object, ...], list[Node]] = {}
+
+    def _cited(self, rule: Rule | Reaction) -> dict[str, Any]:
+        return self._citations.get(rule) or self._citations.setdefault(rule, cited(rule))
 
     def node(
         self, rule: Rule | Reaction, attempt: Attempt, text: str, stance: Stance, premises: Premises = NO_PREMISES
     ) -> Node:
         """`parts` gives the position in the rule of each child's condition."""
-        if rule not in self._citations:
-            self._citations[rule] = cited(rule)
-        citation = self._citations[rule]
+        citation = self._cited(rule)
         children = self.conditions.listed(attempt, stance, premises)
         if isinstance(rule, Rule):
             _word_exceptions(rule, children)
@@ -82,7 +83,7 @@ class Rules:
         return node
 
     def held(self, candidate: Candidate, attempt: Attempt, stance: Stance, premises: Premises = NO_PREMISES) -> Node:
-        title = wording.title(candidate.rule)
+        title = self._cited(candidate.rule)["title"]
         if candidate.conclusion.value is None:
             return self.node(candidate.rule, attempt, _("{rule} applies", rule=title), stance, premises)
         text = _("{rule} gives {value}", rule=title, value=self._spelt(candidate, attempt.bindings))
@@ -112,7 +113,7 @@ class Rules:
     ) -> list[Node]:
         candidate, given = option
         status: Status = "unknown" if matches else "false"
-        nodes, title = [], wording.title(candidate.rule)
+        nodes, title = [], self._cited(candidate.rule)["title"]
         for attempt in attempts or [Attempt(candidate.conjunction(given), given, {}, status)]:
             value = self._spelt(candidate, attempt.bindings) if candidate.conclusion.value else ""
             is_telling = value and value != candidate.rule.name

@@ -19,7 +19,14 @@ _MOST_KEPT = 1_000
 
 def candidates(prober: Prober, name: str, pattern: Row, wanted: Value = None) -> Iterator[tuple[Candidate, Bindings]]:
     """`Rulebook.candidates`, with rows in place of templates. Rows that give the `wanted` value are preferred."""
-    for table, options in groupby(prober.book.candidates(name, pattern), _table_and_priority):
+    options = prober.book.candidates(name, pattern)
+    return _with_rows(prober, options, pattern, wanted) if name in prober.book.tabled else options
+
+
+def _with_rows(
+    prober: Prober, every: Iterator[tuple[Candidate, Bindings]], pattern: Row, wanted: Value
+) -> Iterator[tuple[Candidate, Bindings]]:
+    for table, options in groupby(every, _table_and_priority):
         if table is None:
             yield from options
             continue

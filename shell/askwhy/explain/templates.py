@@ -14,6 +14,7 @@ Any other case is explained in the ordinary way, and adds a template.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from datetime import date
 from functools import lru_cache, partial
 from itertools import combinations, count
@@ -150,13 +151,20 @@ class ReasonTemplates:
         self._attempts = 0
 
     def reason(
-        self, computed: Sequence[Any], answer_to: Callable[[str], Value], open_case: Callable[[], Evaluator]
+        self,
+        computed: Sequence[Any],
+        answer_to: Callable[[str], Value],
+        open_case: Callable[[], AbstractContextManager[Evaluator]],
     ) -> str:
         """`computed` is the second result of the case's compiled decision."""
         values = CaseValues(self._observers, computed, answer_to)
         if (sentence := self._from_template(values)) is not None:
             return sentence
-        evaluator, self._attempts = open_case(), self._attempts + 1
+        with open_case() as evaluator:
+            return self._explained(values, evaluator)
+
+    def _explained(self, values: CaseValues, evaluator: Evaluator) -> str:
+        self._attempts += 1
         # A program that wants only one reason should not pay for a template.
         if not 1 < self._attempts <= _MOST_ATTEMPTS:
             return text.reason(brief_tree(evaluator, self._goal))

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from datetime import date
 from decimal import Decimal
 from functools import lru_cache, partial, wraps
 from itertools import chain, repeat
 from pathlib import PurePath
 
 from askwhy.errors import Span
-from askwhy.explain.marking import markable
+from askwhy.explain.marking import current_mark
 from askwhy.explain.rulebook import HIDDEN, Bindings
 from askwhy.goals.node import Status
 from askwhy.goals.text import is_negative
@@ -39,6 +40,7 @@ from askwhy.values.notation import PLAIN, Style, for_reader
 from askwhy.values.numbers import approximately
 
 _MOST_ITEMS = 10
+_SPELT_ALIKE_IF_EQUAL = frozenset([int, Fraction, str, date])
 _LABEL_NAME = re.compile(r"(?:^|_)(?:year|id|zip|postcode|code)$", re.IGNORECASE)
 # "X is Y" is safely denied by "X is not Y" only if X is one thing and nothing in Y widens or joins the claim.
 _SUBJECT = r"^(\{\w+\}|it|you|(?:the|its|your)(?: (?!that |who|which |whe)[\w-]+){1,2}?)"
@@ -75,14 +77,26 @@ def is_label(declaration: Declaration) -> bool:
     return (declaration.type is not None and declaration.type.kind == "one of") or names_label(declaration.name)
 
 
+@lru_cache(4096)
 def names_label(name: str) -> bool:
     return _LABEL_NAME.search(name) is not None and not name.endswith(("per_year", "a_year"))
 
 
-@markable
 def spell(value: Value, label: bool = False, whole: bool = False, *, as_type: Type = ANY, style: Style = PLAIN) -> str:
     """A value in a sentence, as its static type shows it. A long list is cut short, unless it is wanted `whole`."""
-    style = for_reader(style)
+    if type(value) in _SPELT_ALIKE_IF_EQUAL:
+        text = _recently_spelt(value, label, as_type, style, reader_language())
+    else:
+        text = _spelt(value, label, whole, as_type, for_reader(style))
+    return mark(text, value, label, as_type, style) if (mark := current_mark()) else text
+
+
+@lru_cache(4096, typed=True)
+def _recently_spelt(value: Value, label: bool, as_type: Type, style: Style, _language: object) -> str:
+    return _spelt(value, label, False, as_type, for_reader(style))
+
+
+def _spelt(value: Value, label: bool, whole: bool, as_type: Type, style: Style) -> str:
     if type(value) is tuple:
         items = [
             spell(item, label, whole, as_type=as_type.item or ANY, style=style)
@@ -327,6 +341,8 @@ def for_case(text: str, case: str) -> str:
 
 def case(bindings: Bindings, given: Bindings, *conditions: Node) -> str:
     """`p = ann, q = 3`: what sets one match of some conditions apart from the others."""
+    if not bindings:
+        return ""
     own = {
         name: value
         for name, value in bindings.items()

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from networkx import DiGraph
 
 VERSION = 1
+_AS_THEY_ARE = frozenset([str, int, bool])
 
 
 def as_python(detail: Any) -> Any:
@@ -27,19 +28,19 @@ def as_python(detail: Any) -> Any:
 
 
 def _attributes(node: Node, convert: Callable[[Any], Any]) -> dict[str, Any]:
-    attributes = {"kind": node.kind, "status": node.status, "text": node.text}
+    attributes = {"kind": node.kind, "status": node.status, "text": node.text, **node.details}
     for key, detail in node.details.items():
-        attributes[key] = detail if type(detail) is str else convert(detail)
+        if type(detail) not in _AS_THEY_ARE:
+            attributes[key] = convert(detail)
     return attributes
 
 
 def document(steps: Steps) -> dict[str, Any]:
     """The steps are a flat list, so that no reader has to recurse as deep as the proof."""
-    numbers = steps.numbers
-    listed = [
-        {**_attributes(node, as_json), "step": number, "children": [numbers[child] for child in node.children]}
-        for node, number in numbers.items()
-    ]
+    listed, number_of = [], steps.numbers.__getitem__
+    for node, number in steps.numbers.items():
+        listed.append(step := _attributes(node, as_json))
+        step["step"], step["children"] = number, list(map(number_of, node.children))
     root = steps.nodes[0]
     return {"version": VERSION, "status": root.status, "text": root.text, "steps": listed}
 

@@ -113,7 +113,7 @@ class GoalTree:
         """Return the whole tree as JSON text, with its steps in a flat list."""
         import json
 
-        return json.dumps(self.to_dict())
+        return json.dumps(self.to_dict(), check_circular=False)
 
     @in_own_language
     def to_dot(self, step: int = 1, depth: int | None = None) -> str:

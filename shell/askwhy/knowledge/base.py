@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import os
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
@@ -36,6 +37,7 @@ from askwhy.model.unknown import Unknown
 from askwhy.values import Row, from_python
 
 if TYPE_CHECKING:
+    from askwhy.engine.evaluator import Evaluator
     from askwhy.explain.templates import ReasonTemplates
 
 Paths = str | os.PathLike[str]
@@ -337,6 +339,10 @@ class LoadedBase:
 
     def _session_from_arguments(self, arguments: Sequence[Any], limits: Limits | None) -> WorkingMemory:
         return self.session_for(self.case_answers(arguments), {}, limits)
+
+    def lent_evaluator(self, given: Given) -> AbstractContextManager[Evaluator]:
+        """See `Decider.lent`."""
+        return self._usual_decider.lent(self.case_answers(given[0]), given[1], given[2])
 
     def reason_templates(self, name: str) -> ReasonTemplates:
         compiled = self.base_facts.compiled

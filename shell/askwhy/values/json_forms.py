@@ -26,16 +26,23 @@ def as_json(item: Any, stored: bool = False) -> Json:
     """
     if item is None or isinstance(item, (str, int)):
         return item
+    if type(item) is Fraction and not stored and _has_few_digits(item):
+        return item.numerator / item.denominator
     match item:
         case tuple() | list():
             return [as_json(each, stored) for each in item]
-        case Mapping() if type(item) is not History:
+        case dict() | Mapping() if type(item) is not History:
             return {str(key): as_json(each, stored) for key, each in item.items()}
         case float():
             return item if math.isfinite(item) else str(item)
         case Decimal():
             return float(item) if Decimal(str(float(item))) == item else f"{item:f}"
     return as_json(type_of(item).to_stored(item) if stored else type_of(item).to_json(item), stored)
+
+
+def _has_few_digits(number: Fraction) -> bool:
+    """Whether it is a decimal of at most 15 digits, like most amounts. The nearest float prints those same digits."""
+    return 10_000 % number.denominator == 0 < number.denominator - 1 and abs(number.numerator) < 10**11
 
 
 def encoded(value: Value) -> Json:

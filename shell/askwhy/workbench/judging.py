@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -195,8 +196,8 @@ class _Route:
         return result, joined(list(map(goal_text, self.goals)), [reason(evaluator, goal) for goal in self.goals])
 
     def _from_templates(self, kb: LoadedBase, case: Case, computed: Sequence[Any]) -> str:
-        def open_case() -> Evaluator:
-            return reasoner_for(kb.base_facts, *case, None).evaluator()
+        def open_case() -> AbstractContextManager[Evaluator]:
+            return kb.decider(self.goals).lent(*case, None)
 
         names, answer_to = [goal.name for goal in self.goals], kb.answer_reader(case.answers)
         return joined(names, [kb.reason_templates(name).reason(computed, answer_to, open_case) for name in names])
