@@ -1,5 +1,6 @@
 import json
 import re
+from datetime import date
 
 import pytest
 
@@ -190,3 +191,48 @@ def test_an_amount_of_zero_is_explained_by_the_subtraction_that_left_nothing():
     assert "Your rent ($850) is no more than 30% of $3,000 (your income) ($900), so nothing is left." in " ".join(
         text.split()
     )
+
+
+SERVICE = """
+    ask status: one of [employee "An employee", other "Self-employed"] "Status?" called "your status" fixed
+    ask born: date "Born?" called "your date of birth" fixed
+    ask started: date "Started?" called "your start date" fixed
+    ask ended: date "Ended?" called "your leaving date" fixed
+    value service: integer "your length of service" = years_between(started, add_days(ended, 1))
+    value age: integer "your age" = years_between(born, ended)
+    value rate: number "your rate"
+    value weeks: number "the number of weeks" = rate * service
+    value claim_by: date "the last day to claim" = add_days(add_months(ended, 6), -1)
+    relation entitled "you can claim"
+    goal entitled, weeks, claim_by
+    rule: if status = employee and service >= 2 then entitled
+    table bands:
+      | age      | then rate |
+      | < 22     | 0.5       |
+      | 22 to 40 | 2         |
+      | >= 41    | 3         |
+"""
+
+
+def test_dates_and_ages_are_traced_to_the_dates_that_the_person_gave():
+    case = {"status": "employee", "born": date(1990, 3, 10), "started": date(2015, 9, 1), "ended": date(2025, 10, 31)}
+    said = text(SERVICE, case, seconds=0)
+    assert "Your status is “An employee”." in said
+    assert "whole years from your start date (2015-09-01) to 1 day after your leaving date (2025-10-31)." in said
+    assert "It is 1 day before 6 months after your leaving date (2025-10-31)." in said
+    assert "- Your date of birth is 1990-03-10.\n- Your age is 35. This is from 22 to 40." in said
+
+
+def test_the_reason_for_a_later_goal_names_that_goal():
+    assert "Why\n- The last day to claim is 2026-04-29. It is" in text(SERVICE, {"ended": date(2025, 10, 31)})
+
+
+def test_a_change_says_what_it_leads_to_and_leaves_no_gap_of_cents():
+    rules = """currency USD  ask pay: money "Pay?" called "your pay"  relation ok "you can get help"  goal ok
+        rule: if {} then ok"""
+    said = text(rules.format("pay <= 2000"), {"pay": 1800})
+    assert "The decision would be “You cannot get help”:\n- If your pay were more than $2,000, instead of" in said
+    assert "“You can get help”:\n- If your pay were less than $2,000," in text(
+        rules.format("pay < 2000"), {"pay": 2500}
+    )
+    assert "were $2,001 or more" in text(rules.format("round(pay) <= 2000"), {"pay": 1800})

@@ -52,6 +52,7 @@ _WIDENING = re.compile(
 )
 _SIMPLE_ACTION = re.compile(r"^(\{\w+\}|it|the \w+) (passes|meets|qualifies|needs|has(?= an? ))(?= |$)", re.IGNORECASE)
 _OWN_ACTION = re.compile(r"^(you) (?=(?:pass|meet|qualify|need|get|have an?)\b)", re.IGNORECASE)
+_OWN_ABILITY = re.compile(r"^(you) can (?=get |claim |apply |have |use )", re.IGNORECASE)
 _STEMS = {"passes": "pass", "meets": "meet", "qualifies": "qualify", "needs": "need", "has": "have"}
 _PRONOUNS = {
     "who": (N_("someone"), N_("anyone")),
@@ -301,6 +302,8 @@ def opposite(wording: str) -> str | None:
         return f"{clause[1]} {clause[2]}{'' if clause[3] else ' not'}{wording[clause.end() :]}"
     if found := _SIMPLE_ACTION.match(wording):
         return f"{found[1]} does not {_STEMS[found[2].lower()]}{wording[found.end() :]}"
+    if _OWN_ABILITY.match(wording):
+        return _OWN_ABILITY.sub(r"\1 cannot ", wording)
     return _OWN_ACTION.sub(r"\1 do not ", wording) if _OWN_ACTION.match(wording) else None
 
 

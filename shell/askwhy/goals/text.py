@@ -253,6 +253,9 @@ def climb(steps: Steps, node: Node) -> Iterator[str]:
 
 def _paragraph(steps: Steps, path: list[Node]) -> str:
     """`path` runs up from a step to the goal that it serves."""
+    # A `not` has the sentence of the open step beneath it, and one line will do for both.
+    while len(path) > 2 and path[1].kind == "not" and path[0].status == "unknown" and path[1].text == path[0].text:
+        path = path[1:]
     step, goal = path[0], path[-1]
     rule = next((node for node in path[1:] if node.kind == "rule" and "title" in node.details), None)
     if rule is not None and "topic" in goal.details:

@@ -71,6 +71,18 @@ def verdict(operator: str, tested: Figure, limits: Sequence[Figure], holds: bool
     return _(_IS[relation_of(operator if holds else _OPPOSITE[operator], tested.value)], limit=limit)
 
 
+def within(tested: Figure, low: Figure, high: Figure) -> str:
+    """For an amount that is at least one limit and at most another."""
+    return _("This is from {low} to {high}.", low=_limit(low, tested), high=_limit(high, tested))
+
+
+def described(figure: Figure) -> str | None:
+    """How a function gives a named value, such as a date or an age, which a worksheet could not add up."""
+    formula = figure.formula
+    is_described = formula and formula.uses is not None and (formula.uses or not is_number(figure.value))
+    return sentence(_("it is {description}", description=formula.label)) if formula and is_described else None
+
+
 def why_zero(figure: Figure) -> str | None:
     """If an amount is zero or less because a subtraction within it leaves nothing, the sentence that says so."""
     if not is_number(figure.value) or figure.value > 0:

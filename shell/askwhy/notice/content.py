@@ -71,7 +71,7 @@ class Content:
     """All that a notice says.
 
     `facts` chose the rules behind the amounts. It is not `complete` if some amounts have no room for their own
-    calculation. `changes` may be empty although some change would do.
+    calculation. `changes` may be empty although some change would do. `otherwise` says what they would lead to.
     """
 
     outcome: Sequence[Outcome]
@@ -82,5 +82,6 @@ class Content:
     assumptions: Sequence[Assumption]
     needed: Sequence[Needed]
     changes: Sequence[str]
+    otherwise: str
     letter: Sequence[Block | Part] | None = None
     language: Language | None = field(default_factory=reader_language, compare=False)

@@ -81,7 +81,8 @@ def _worksheets(notice: Content) -> Iterator[Block]:
     if not notice.complete:
         yield Paragraph([_("To keep this short, some amounts are shown without their own calculation.")])
     if notice.facts:
-        yield Paragraph([_("We also used these facts. {facts}", facts=" ".join(notice.facts))])
+        yield Heading(_("Other facts that we used"))
+        yield Bullets([Reason(text) for text in notice.facts])
 
 
 def _assumptions(notice: Content) -> Iterator[Block]:
@@ -104,6 +105,7 @@ def _assumptions(notice: Content) -> Iterator[Block]:
 def _changes(notice: Content) -> Iterator[Block]:
     if notice.changes:
         yield Heading(_("What would change the decision"))
+        yield Paragraph([notice.otherwise])
         yield Bullets([Reason(text) for text in notice.changes])
 
 

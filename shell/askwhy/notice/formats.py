@@ -66,7 +66,9 @@ def _text(blocks: Sequence[Block]) -> str:
     signs, amounts = (max(map(len, column), default=0) for column in (map(_sign, rows), (row.amount for row in rows)))
     lines: list[str] = []
     for at, block in enumerate(blocks):
-        if at and (isinstance(block, Heading) or not isinstance(blocks[at - 1], Heading)):
+        before = blocks[at - 1]
+        is_introduced = isinstance(block, Bullets) and isinstance(before, Paragraph) and before.lines[-1].endswith(":")
+        if at and (isinstance(block, Heading) or not (is_introduced or isinstance(before, Heading))):
             lines.append("")
         match block:
             case Heading(text):

@@ -30,6 +30,12 @@ _COUNTED = {
     "add_months": (N_("{number} month after {first}"), N_("{number} months after {first}")),
     "add_years": (N_("{number} year after {first}"), N_("{number} years after {first}")),
 }
+_COUNTED_BACK = {
+    "add_days": (N_("{number} day before {first}"), N_("{number} days before {first}")),
+    "add_working_days": (N_("{number} working day before {first}"), N_("{number} working days before {first}")),
+    "add_months": (N_("{number} month before {first}"), N_("{number} months before {first}")),
+    "add_years": (N_("{number} year before {first}"), N_("{number} years before {first}")),
+}
 _FUNCTIONS = {
     "abs": N_("{first} without its sign"),
     "sqrt": N_("the square root of {first}"),
@@ -65,10 +71,13 @@ def rounding(name: str, options: Sequence[Value], kind: Type) -> str:
 
 
 def in_words(name: str, arguments: Sequence[Figure]) -> str:
-    mentions = [each.mention if each.uses is None else each.text for each in arguments]
+    """An argument that is itself a function's result is given in its own words, so that it can be checked too."""
+    mentions = [each.mention if each.uses is None else each.label if each.uses else each.text for each in arguments]
     places = dict(zip(("first", "second", "third"), mentions, strict=False))
     if name in _COUNTED:
         number = arguments[:2][-1]
+        if name in _COUNTED_BACK and number.value < 0:
+            return _(_COUNTED_BACK[name][number.value != -1], number=exactly(-number.value, number.type), **places)
         return _(_COUNTED[name][number.value != 1], number=number.text, **places)
     if name in _FUNCTIONS:
         return _(_FUNCTIONS[name], all=listed(mentions), **places)

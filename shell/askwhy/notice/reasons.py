@@ -12,7 +12,7 @@ from askwhy.explain.workings import Working
 from askwhy.goals.node import Node
 from askwhy.model.translation import _, ngettext
 from askwhy.notice.amounts import Figures, Scope
-from askwhy.notice.comparisons import stated, testable, verdict, why_zero
+from askwhy.notice.comparisons import described, stated, testable, verdict, why_zero, within
 from askwhy.notice.content import Reason
 from askwhy.notice.figures import Figure, origin
 from askwhy.notice.words import Vocabulary, cited, sentence
@@ -50,6 +50,16 @@ class Point:
     source: str = ""
     points: list[Point] = field(default_factory=list)
     compared: Sequence[Figure] = ()
+    met: str = ""
+    """The operator of the one test that it states, if that holds."""
+
+    def join(self, other: Point) -> None:
+        """Take in another test of the same thing. Two ends of a range become one sentence."""
+        if (self.met, other.met) == (">=", "<=") and len(self.sentences) == len(other.sentences) > 1:
+            self.sentences[-1] = within(self.compared[0], self.compared[1], other.compared[1])
+        else:
+            self.sentences += [each for each in other.sentences if each not in self.sentences]
+        self.compared, self.met = [*self.compared, *other.compared], ""
 
 
 class Reasons:
@@ -71,8 +81,8 @@ class Reasons:
             return sentence(words.statement(name, args, node.status == "true"))
         return sentence(_("{subject} does not apply", subject=words.label(name, args)))
 
-    def of(self, goals: Sequence[Node]) -> list[Reason]:
-        """The first goal has the most room. If only one goal has reasons, they are not put under it."""
+    def of(self, goals: Sequence[Node], lead: Node | None) -> list[Reason]:
+        """The first goal has the most room. If only the `lead` of the notice has reasons, they are not put under it."""
         self._told.update(goals)
         tops = [Point([self.statement(goal)], goal) for goal in goals]
         serial = count()
@@ -100,7 +110,7 @@ class Reasons:
                         self._told.add(each.about)
                         heapq.heappush(waiting, (deeper, next(serial), each, is_refusal))
         explained = [top for top in tops if top.points]
-        if explained == tops[:1] and explained:
+        if explained == tops[:1] and explained and tops[0].about is lead:
             reasons = map(_reason, tops[0].points)
             return [each._replace(source=each.source or tops[0].source) for each in reasons]
         return [_reason(top) for top in explained]
@@ -110,6 +120,7 @@ class Reasons:
         facts: dict[str, None] = {}
         goals = [figure.node for figure in figures if figure.node and figure.node.kind == "goal"]
         seen: set[Node] = set()
+        compared: list[Figure] = []
         for goal in goals:
             way = origin(goal) if "value" in goal.details else None
             if goal not in seen and (way or goal.status == "false"):
@@ -119,10 +130,18 @@ class Reasons:
                     if not self._said.issuperset(point.sentences) and point.about not in self._told:
                         facts[text] = None
                         goals += [point.about] if point.about else []
+                        compared += point.compared
             if len(facts) >= _MOST_FACTS:
                 break
         # A fact that a fuller one begins with need not stand alone too.
-        return [text for text in facts if not any(other.startswith(f"{text} ") for other in facts)][:_MOST_FACTS]
+        fullest = [text for text in facts if not any(other.startswith(f"{text} ") for other in facts)][:_MOST_FACTS]
+        return [*self._unsaid_answers(compared, " ".join([*self._said, *fullest]).casefold()), *fullest]
+
+    def _unsaid_answers(self, figures: Sequence[Figure], said: str) -> list[str]:
+        """The answers that functions turned into these figures, such as the date of birth behind an age."""
+        used = [each for figure in figures if figure.formula for each in _arguments(figure.formula)]
+        answers = {each.node: None for each in used if each.is_given and each.label.casefold() not in said}
+        return [self.statement(node) for node in answers if node and node.kind == "answer"][:_MOST_FACTS]
 
     def _grounds(self, goal: Node, wanted: bool, is_top: bool) -> tuple[str, list[Point]]:
         """The source that settled a goal, and the points that did."""
@@ -164,9 +183,7 @@ class Reasons:
         for result in results if way.kind == "rule" else way.children:
             points += self._within(result, setting)
         if "value" in goal.details and not is_number(goal.details["value"]):
-            formula = self._figures.named(goal).formula
-            if formula and formula.uses is not None:
-                points.append(Point([sentence(_("it is {description}", description=formula.label))]))
+            points += [Point([text]) for text in [described(self._figures.named(goal))] if text]
         return points
 
     def _within(self, node: Node, setting: Setting) -> list[Point]:
@@ -202,8 +219,7 @@ class Reasons:
                     if same is point:
                         points.append(point)
                     else:
-                        same.sentences += [each for each in point.sentences if each not in same.sentences]
-                        same.compared = [*same.compared, *point.compared]
+                        same.join(point)
         return points
 
     def _points(self, node: Node, setting: Setting) -> list[Point]:
@@ -267,12 +283,16 @@ class Reasons:
         limits = [testable(limit, _("the limit")) for limit in limits]
         operator = node.details["operator"] if len(tests) == 1 else "in"
         sentences = [stated(tested)]
-        if not (setting.is_keyed and tested.is_given and not limits[0].label):
-            sentences += filter(None, [verdict(operator, tested, limits, node.status == "true", setting.wanted)])
+        if is_number(tested.value) and not setting.is_keyed:
+            sentences += filter(None, [described(tested)])
+        is_keyed_answer = setting.is_keyed and tested.is_given and not limits[0].label
+        holds = node.status == "true"
+        compared = None if is_keyed_answer else verdict(operator, tested, limits, holds, setting.wanted)
+        sentences += filter(None, [compared])
         if setting.wanted and node.status == "false" and tested.value == 0:
             sentences += filter(None, [why_zero(tested)])
         goal = self._to_open(tested.node) if tested.node and "value" in tested.node.details else None
-        point = Point(sentences, goal, False, compared=[tested, *limits])
+        point = Point(sentences, goal, False, compared=[tested, *limits], met=operator if holds and compared else "")
         point.points = [
             each for child in node.children if child.kind == "aggregate" for each in self._within(child, setting)
         ]
@@ -295,6 +315,11 @@ def _nearest(failed: Sequence[Node]) -> Node:
 
     furthest = min(failed, key=lambda rule: (len(causes(rule)) + rule.details.get("untried", 0), -met(rule)))
     return min((rule for rule in failed if causes(rule) == causes(furthest)), key=met)
+
+
+def _arguments(formula: Figure) -> Iterator[Figure]:
+    for each in formula.uses or ():
+        yield from [each] if each.uses is None else _arguments(each)
 
 
 def _is_unwritten(side: Working) -> bool:

@@ -34,6 +34,7 @@ class Notice(Content):
             "assumptions": [entry(each, "args") for each in self.assumptions],
             "needed": [entry(each, "args") for each in self.needed],
             "changes": list(self.changes),
+            "otherwise": self.otherwise,
             "text": str(self),
         }
 

@@ -60,7 +60,7 @@ def shown(value: Value, kind: Type = ANY, *, is_label: bool = False, style: Styl
     if value is NULL:
         return _("none")
     if kind is not ANY and (text := displayed(value, kind, style)):
-        return text
+        return _("“{label}”", label=text) if kind.labels and _is_in_sentence_case(text) else text
     if type(value) is Term:
         return phrase(value, shown, style) or _with_details(spaced(value.name), [shown(arg) for arg in value.args])
     if type(value) is str and value.isidentifier() and value.islower():
@@ -70,6 +70,12 @@ def shown(value: Value, kind: Type = ANY, *, is_label: bool = False, style: Styl
         nearest = Decimal(round(value * 10**_PLACES)).scaleb(-_PLACES)
         return _("about {number}", number=style.number(nearest))
     return text
+
+
+def _is_in_sentence_case(label: str) -> bool:
+    """Such a label, as "An employee" or "I resigned", would not read as part of a sentence. A name would."""
+    first, *rest = label.split() or [""]
+    return first[:1].isupper() and bool(rest) and rest[-1].islower()
 
 
 def exactly(value: Value, kind: Type, *, is_label: bool = False) -> str:

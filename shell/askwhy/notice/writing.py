@@ -15,7 +15,7 @@ from askwhy.knowledge.results import missing_from
 from askwhy.model.program import Goal
 from askwhy.model.translation import N_, _, ngettext
 from askwhy.notice.amounts import Figures
-from askwhy.notice.changes import ways_to_change
+from askwhy.notice.changes import Changes, ways_to_change
 from askwhy.notice.content import Assumption, Needed, Outcome, Reason
 from askwhy.notice.figures import Figure
 from askwhy.notice.letters import Letter
@@ -60,7 +60,7 @@ def write_notice(
     goals = _refusal_first(list(zip(program.goals, root.children, strict=True)), words)
     rows = list(dict.fromkeys(row for _goal, node in goals for row in _rows(node)[:_MOST_ROWS]))
     settled = [row for at, row in enumerate(rows) if row.status != "unknown" and not (at and _is_empty(row, words))]
-    grounds = reasons.of(settled)
+    grounds = reasons.of(settled, rows[0] if rows else None)
     steps = relied_on(root)
     keys = [figures.named(step) for step in steps if _is_amount(step) and _is_key(step, words)]
     amounts = [figures.named(row) for row in rows if _is_amount(row)]
@@ -71,6 +71,7 @@ def write_notice(
     may_try = (policy is None or policy.can_suggest) and (letter is None or "changes" in letter.parts)
     kept = [name for name in fixed if name in program.declarations and program.declarations[name].kind == "question"]
     kept += [statement(*key) for key in session.kb.base_facts.answers]
+    changes = ways_to_change(session, goals[0][1], words, kept, seconds) if may_try else Changes()
     return Notice(
         outcome=[outcome for goal, node in goals for outcome in _outcomes(goal, node, words, reasons)],
         reasons=grounds,
@@ -79,7 +80,8 @@ def write_notice(
         facts=reasons.behind([*sheets.figures, *reasons.tested]),
         assumptions=list(_assumptions(steps, words)),
         needed=[Needed(words.question(each.name, from_result(each.args)), each.name, each.args) for each in missing],
-        changes=ways_to_change(session, goals[0][1], words, kept, seconds) if may_try else [],
+        changes=list(changes.ways),
+        otherwise=changes.lead,
         letter=letter.filled(session) if letter else None,
     )
 
