@@ -246,3 +246,10 @@ def test_the_tree_tells_a_negation_once():
 def test_a_field_is_told_of_the_thing_and_not_of_its_variable():
     rules = "use search fact road(a, b, 3) rule r: if ?r = search.astar(road, a, b) and ?r.cost < 5 then near"
     assert "the cost of the route, which is 3, is less than 5" in str(askwhy.parse(rules).session().explain("near"))
+
+
+def test_why_gives_a_negated_question_one_line():
+    consultation = (
+        askwhy.parse('ask varies "Does it vary?"  rule fixed: if not varies then ok  goal ok').session().consult()
+    )
+    assert next(consultation.why().why()).count("Does it vary?") == 1

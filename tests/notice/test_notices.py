@@ -220,7 +220,7 @@ def test_dates_and_ages_are_traced_to_the_dates_that_the_person_gave():
     assert "Your status is “An employee”." in said
     assert "whole years from your start date (2015-09-01) to 1 day after your leaving date (2025-10-31)." in said
     assert "It is 1 day before 6 months after your leaving date (2025-10-31)." in said
-    assert "- Your date of birth is 1990-03-10.\n- Your age is 35. This is from 22 to 40." in said
+    assert "Your date of birth is 1990-03-10. Your age is 35. This is from 22 to 40." in said
 
 
 def test_the_reason_for_a_later_goal_names_that_goal():
@@ -236,3 +236,11 @@ def test_a_change_says_what_it_leads_to_and_leaves_no_gap_of_cents():
         rules.format("pay < 2000"), {"pay": 2500}
     )
     assert "were $2,001 or more" in text(rules.format("round(pay) <= 2000"), {"pay": 1800})
+
+
+def test_many_other_facts_are_a_list():
+    rules = """ask base: integer "Base?"  value age(n): integer "your age in year {n} of your service" = base + ?n
+        value share(n): number "the share for year {n}"
+        value total: number "the total" = sum(share(?n) for ?n in range(1, 9))
+        rule: if age(?n) >= 22 then share(?n) = 2  goal total"""
+    assert "\n- Your age in year 9 of your service is 39. This is at least 22." in text(rules, {"base": 30})

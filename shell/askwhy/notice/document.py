@@ -10,6 +10,8 @@ from askwhy.notice.content import Content, Line, Reason
 
 _MOST_ASSUMED = 10
 _MOST_NEEDED = 20
+_LONGEST_PARAGRAPH = 450
+"""In characters. Facts that take more are easier to read as a list."""
 
 
 class Heading(NamedTuple):
@@ -80,9 +82,11 @@ def _worksheets(notice: Content) -> Iterator[Block]:
         yield from map(Sheet, notice.worksheets)
     if not notice.complete:
         yield Paragraph([_("To keep this short, some amounts are shown without their own calculation.")])
-    if notice.facts:
+    if sum(map(len, notice.facts)) > _LONGEST_PARAGRAPH:
         yield Heading(_("Other facts that we used"))
         yield Bullets([Reason(text) for text in notice.facts])
+    elif notice.facts:
+        yield Paragraph([_("We also used these facts. {facts}", facts=" ".join(notice.facts))])
 
 
 def _assumptions(notice: Content) -> Iterator[Block]:

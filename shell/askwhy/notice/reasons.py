@@ -135,13 +135,14 @@ class Reasons:
                 break
         # A fact that a fuller one begins with need not stand alone too.
         fullest = [text for text in facts if not any(other.startswith(f"{text} ") for other in facts)][:_MOST_FACTS]
-        return [*self._unsaid_answers(compared, " ".join([*self._said, *fullest]).casefold()), *fullest]
+        answers = self._unsaid_answers(compared, " ".join([*self._said, *fullest]).casefold())
+        return [*answers, *fullest][:_MOST_FACTS]
 
     def _unsaid_answers(self, figures: Sequence[Figure], said: str) -> list[str]:
         """The answers that functions turned into these figures, such as the date of birth behind an age."""
         used = [each for figure in figures if figure.formula for each in _arguments(figure.formula)]
         answers = {each.node: None for each in used if each.is_given and each.label.casefold() not in said}
-        return [self.statement(node) for node in answers if node and node.kind == "answer"][:_MOST_FACTS]
+        return [self.statement(node) for node in answers if node and node.kind == "answer"]
 
     def _grounds(self, goal: Node, wanted: bool, is_top: bool) -> tuple[str, list[Point]]:
         """The source that settled a goal, and the points that did."""

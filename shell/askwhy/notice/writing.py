@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 SECONDS = 2.0
 """How long the search for what would change an outcome may take."""
 _MOST_ROWS = 20
-_ROOM = 165
+_ROOM = 155
 """Lines for the reasons and the worksheets together, so that a notice stays within about four pages."""
 
 
