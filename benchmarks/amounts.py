@@ -11,6 +11,7 @@ import os
 import random
 from collections.abc import Callable
 from decimal import Decimal
+from fractions import Fraction
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,9 @@ from benchmarks.workbench import HOUSEHOLD, household
 
 CASES = 5_000
 TREES = 500
+UNUSUAL = 2_000
 IRS_CASES = 420
+USUAL = "complete cases in cents"
 UNIT, WHOLE, GOAL, PROBING = "the unit", "whole dollars", "reading a goal", "by probing"
 
 Form = Callable[[int], Any]
@@ -90,6 +93,22 @@ def explained(ask: Callable[[Any], str], count: int, clock: Clock) -> list[str]:
         return [ask(kb.decide(case)) for case in cases]
 
 
+def unusual(cases_of: Callable[[], list[dict[str, Any]]], more_rules: str, clock: Clock) -> None:
+    """Decisions with their reasons, for cases or a base that the quickest code does not cover."""
+    import askwhy
+
+    kb, cases = askwhy.load("snap").extended(more_rules), cases_of()[:UNUSUAL]
+    reason_of(kb.decide(cases[0]))
+    with clock:
+        for case in cases:
+            reason_of(kb.decide(case))
+
+
+def with_gaps() -> list[dict[str, Any]]:
+    generator = random.Random(2)
+    return [{key: each for key, each in case.items() if generator.random() > 0.2} for case in households(as_float)]
+
+
 def reason_of(decision: Any) -> str:
     return str(decision.reason("benefit"))
 
@@ -141,6 +160,17 @@ def _snap(name: str, title: str, form: Form) -> Benchmark:
     return Benchmark(name, title, sides, faster={UNIT: 5, WHOLE: 0.5}, each=(CASES, "case"))
 
 
+def _unusual(name: str, title: str, cases_of: Callable[[], list[dict[str, Any]]], more_rules: str = "") -> Benchmark:
+    usual = partial(unusual, partial(households, as_float), "")
+    return Benchmark(
+        name,
+        title,
+        {OURS: partial(unusual, cases_of, more_rules), USUAL: usual},
+        faster={USUAL: 1 / 20},
+        each=(UNUSUAL, "case"),
+    )
+
+
 BENCHMARKS = [
     _snap("cents-floats", "One snap decision, with cents as floats", as_float),
     _snap("cents-decimals", "The same, with cents as Decimals", as_decimal),
@@ -164,6 +194,16 @@ BENCHMARKS = [
         },
         faster={UNIT: 1},
         each=(CASES, "case"),
+    ),
+    _unusual(
+        "reason-thirds", "A reason, with amounts in thirds of a cent", partial(households, lambda n: Fraction(n, 300))
+    ),
+    _unusual("reason-gaps", "A reason, with one answer in five missing", with_gaps),
+    _unusual(
+        "reason-reaction",
+        "A reason, with a reaction added to the base",
+        partial(households, as_float),
+        "relation large(benefit)  rule note_large: when benefit > 500 do add large(benefit)",
     ),
     Benchmark(
         "cents-tree",

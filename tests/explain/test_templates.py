@@ -76,7 +76,7 @@ def from_templates(kb, cases, names):
             except askwhy.RuleError:
                 continue
             assert decision.reason(name) == expected, case
-            quick.append(not decision._is_explained)
+            quick.append(not decision._loans)
     return sum(quick) / len(quick)
 
 
@@ -109,3 +109,10 @@ def test_a_template_is_not_used_where_routine_steps_are_opened():
     assert from_templates(kb, [{"pay": pay} for pay in (2, 3, 4)], ["ok"]) > 0
     with ignoring_routine():
         assert from_templates(kb, [{"pay": 5}], ["ok"]) == 0
+
+
+def test_a_call_with_limits_has_the_same_reasons_from_templates():
+    kb = askwhy.parse(DECLARED + "goal ok rule: if pay > 1 then ok")
+    decisions = [kb.decide({"pay": pay}, askwhy.Limits(seconds=5, depth=1)) for pay in (2, 3, 4)]
+    assert [each.reason(("ok",)) for each in decisions] == [each.session().explain("ok").reason() for each in decisions]
+    assert not decisions[-1]._loans

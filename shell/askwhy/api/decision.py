@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from askwhy.model.program import Goal
     from askwhy.notice import Notice
 
+_MOST_LOANS = 3
+
 
 class Decision:
     """The outcome of one case. It never changes.
@@ -38,7 +40,7 @@ class Decision:
     goal; with arguments it is `("age", "ann")` or `"age(ann)"`. A key that the base does not have raises `InputError`.
     """
 
-    __slots__ = ("_given", "_is_explained", "_kb", "_memory", "_open", "_open_unfired", "_others", "_settled")
+    __slots__ = ("_given", "_kb", "_loans", "_memory", "_open", "_open_unfired", "_others", "_settled")
 
     def __init__(
         self,
@@ -52,7 +54,7 @@ class Decision:
         self._kb, self._settled, self._others = kb, settled, others
         self._open, self._open_unfired, self._given = open_memory, open_unfired, given
         self._memory: WorkingMemory | None = None
-        self._is_explained = False
+        self._loans = 0
 
     def _case(self) -> WorkingMemory:
         """Made on first use, since most decisions are only read."""
@@ -112,6 +114,7 @@ class Decision:
 
     def reason(self, key: GoalKey) -> str:
         """Return one line on why a key has its outcome. Raises `InputError` for a key that the base does not have."""
+        key = key[0] if type(key) is tuple and len(key) == 1 and str(key[0]).isidentifier() else key
         if isinstance(key, str) and self._others and self._given and key in self._others[-1]:
             base = self._kb._base
             answer_to = base.answer_reader(self._given[0])
@@ -129,9 +132,9 @@ class Decision:
         return as_goal(base, key) if is_plain else None
 
     def _evaluator(self) -> AbstractContextManager[Evaluator]:
-        """The first explanation borrows one. Any more share a session, so that the case is not worked out each time."""
-        is_first, self._is_explained = not self._is_explained, True
-        if is_first and self._others and self._given and not self._memory:
+        """The first few explanations borrow one. More share a session, so that the case is worked out only once."""
+        self._loans += 1
+        if self._loans <= _MOST_LOANS and self._others and self._given and not self._memory:
             return self._kb._base.lent_evaluator(self._given)
         return nullcontext(self._case().evaluator())
 
