@@ -1,6 +1,7 @@
 """The one way to decide a case: by the compiled decision where that applies, and else by chaining.
 
-The compiled decision needs no session of its own. It does not fire reactions, call sources or let rows expire.
+The compiled decision needs no session of its own. It does not fire reactions, call sources or let rows expire. If no
+goal rests on what reactions change, it still settles the goals, and the reactions are fired afterwards.
 """
 
 from __future__ import annotations
@@ -131,21 +132,35 @@ class Decider:
             for name in self.plan.inputs
         ]
         program = base_facts.compiled.program
-        self._compiles = not (base_facts.sources or program.reactions or (program.clock and program.kept_for_a_time))
-        self.needs_only_arguments = self._compiles and not base_facts.answers and not self.plan.reads_answers
+        self._compiles = not (base_facts.sources or (program.clock and program.kept_for_a_time))
+        self._reacts = bool(program.reactions)
+        if self._reacts:
+            beneath = base_facts.compiled.analysis.dependencies.beneath(goal.name for goal in goals)
+            self._compiles &= set(base_facts.compiled.changing).isdisjoint(beneath)
+        self.needs_only_arguments = self._compiles and not (
+            self._reacts or base_facts.answers or self.plan.reads_answers
+        )
         """Whether `run_compiled` needs no `answers`, for a case that has no facts."""
 
     def decide(self, answers: Answers, facts: Facts, limits: Limits | None = None) -> tuple[Any, Reasoner | None]:
-        """The compiled decision's result and None; or else one with only goals, and the reasoner that found them."""
+        """The compiled decision's result, or else one with only goals; and the reasoner, if the case needed one."""
         catalogue, stated = self.base_facts.compiled.catalogue, self.base_facts.answers
         if self._compiles and all(catalogue[name].kind == "base" for name in facts):
             every: Any = answers
             if stated:
                 every = stated | answers if len(stated) < _MOST_COPIED else ChainMap(answers, stated)
             if (result := self.run_compiled(*self.inputs_from(every), every, facts, limits)) is not None:
-                return result, None
+                return result, self._reacted(result, answers, facts, limits) if self._reacts else None
         reasoner = reasoner_for(self.base_facts, answers, facts, limits)
         return (self.by_chaining(reasoner), ()), reasoner
+
+    def _reacted(self, result: Any, answers: Answers, facts: Facts, limits: Limits | None) -> Reasoner:
+        """A reasoner whose reactions have fired. Their conditions take what they can from the compiled result."""
+        reasoner = reasoner_for(self.base_facts, answers, facts, limits)
+        reasoner.store.computed = () if self.with_reasons else result[1]
+        reasoner.run([], None, None, True)
+        reasoner.store.computed = ()
+        return reasoner
 
     @contextmanager
     def lent(self, answers: Answers, facts: Facts, limits: Limits | None) -> Iterator[Evaluator]:

@@ -13,9 +13,10 @@ from typing import Any
 
 from askwhy.compiler import deductions
 from askwhy.compiler.catalogue import MAGIC_SET_ROLES, Predicate
+from askwhy.compiler.decisions import computed_value
 from askwhy.compiler.demand import rewriting
 from askwhy.compiler.linking import EvaluatorLinks
-from askwhy.compiler.runtime import Matches, conclude, last_of, lift, truth_of, unknown_match
+from askwhy.compiler.runtime import FAILED, Matches, conclude, last_of, lift, truth_of, unknown_match
 from askwhy.compiler.source import Routine
 from askwhy.contract import Outcome
 from askwhy.engine.calls import Caller
@@ -196,6 +197,10 @@ class Evaluator(EvaluatorLinks):
         """What fills a memo: a value; a verdict if all columns are given; or else rows, in a table if uncertain."""
         if predicate.kind == "question":
             return self.asker(predicate.name)
+        if self.store.computed and self.assume:
+            value = computed_value(self.store.computed, predicate.name)
+            if value is not FAILED and type(value) is not Unknown:
+                return lambda: value
         if predicate.kind == "value":
             return self.bound(deductions.value_routine, predicate, repeats=predicate.cyclic)  # type: ignore[no-any-return]
         # Recursion that must be given arguments mostly takes them apart, and then plain calls beat a fixpoint.

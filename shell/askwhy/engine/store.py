@@ -90,6 +90,8 @@ class Store:
         self.answers = base_facts.answers.copy()
         self.answered = 0
         """The time of the latest change to an answer."""
+        self.computed: Sequence[Any] = ()
+        """What a compiled decision has already computed for this case, for `computed_value` to read."""
         self.fetched: dict[tuple[str, Row], Value] = {}
         """What each source has given, by its arguments."""
         self.fetched_rows: set[tuple[str, Row]] = set()

@@ -281,7 +281,7 @@ class LoadedBase:
         if reasoner is None:
             opener = partial(self.session_for, answers, facts, limits, read_only=True)
             return settled, others, opener, None, (answers, facts, limits, results or (), _NOTHING)
-        return self._chained(settled, reasoner, (answers, facts, limits, results or (), reasoner.store.fetched))
+        return self._chained(settled, reasoner, (answers, facts, limits, results or (), reasoner.store.fetched), others)
 
     async def decide_async(self, case: Case, limits: Limits | None = None) -> Decided:
         from askwhy.admission.sources import patiently
@@ -298,9 +298,9 @@ class LoadedBase:
             noted_results.reset(token)
         return self._chained(settled, reasoner, (answers, facts, limits, results, reasoner.store.fetched))
 
-    def _chained(self, settled: Sequence[Any], reasoner: Reasoner, given: Given) -> Decided:
+    def _chained(self, settled: Sequence[Any], reasoner: Reasoner, given: Given, others: Sequence[Any] = ()) -> Decided:
         unfired = partial(self.session_for, self.case_answers(given[0]), *given[1:3]) if reasoner.reacts else None
-        return settled, (), partial(WorkingMemory, self, reasoner), unfired, given
+        return settled, others, partial(WorkingMemory, self, reasoner), unfired, given
 
     def by_goal(self, settled: Sequence[Any]) -> dict[str, Any]:
         """The settled goals as a program wants them, by name."""
