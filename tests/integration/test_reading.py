@@ -55,6 +55,15 @@ def read_integrand(text, variable):
         ("dx/(1 + x^2)", "1/(1 + x^2)"),
         ("x dx/(1 + x)", "x/(1 + x)"),
         ("c + d x", "c + d*x"),
+        ("log_2 x", "log(x)/log(2)"),
+        ("xlog_10(x + 1) dx", "x*log(x + 1)/log(10)"),
+        ("log_2x", "log(x)/log(2)"),
+        ("log₂x + log₁₀ 3x", "log(x)/log(2) + log(3*x)/log(10)"),
+        ("log_{10} x", "log(x)/log(10)"),
+        ("log_0.5 x", "log(x)/log(1/2)"),
+        ("log_B^2 x", "(log(x)/log(B))^2"),
+        ("log_e x", "log(x)"),
+        ("xe^{-2x}", "x*exp(-2*x)"),
     ],
 )
 def test_it_reads_as_on_paper(written, plain):
@@ -92,6 +101,9 @@ def test_any_other_letter_is_a_constant():
         ("f(x)", "ambiguous", 1),
         ("ln^-1(x)", "ambiguous", 1),
         ("x/0", "undefined", 2),
+        ("log_1 x", "undefined", 1),
+        ("log_2", "syntax", 1),
+        ("log_2(x, 3)", "wrong-arity", 1),
         ("x*log(0)", "undefined", 3),
         ("9^9^9", "limit-exponent", 1),
         ("(2*x)^99999", "limit-digits", 1),
@@ -117,6 +129,8 @@ def test_it_is_refused_with_its_place(text, code, column):
         ("xe^-5x", "Write xe^(-5*x) or xe^-5*x."),
         ("a^bx", "Write a^(b*x) or a^b*x."),
         ("1/x ln(x + 1)", "Write 1/(x*ln(x + 1)) or 1/x*ln(x + 1)."),
+        ("e^2x", "Write e^(2*x) or e^2*x."),
+        ("log_2 x/3", "Write log_2(x/3) or log_2(x)/3."),
         ("cos x/2", "Write cos(x/2) or cos(x)/2."),
         ("sin 3*x", "Write sin(3*x) or sin(3)*x."),
         ("log2x", "Write log(2x) or log2(x)."),
@@ -138,6 +152,7 @@ def test_a_hint_is_about_the_problem_that_was_typed(text, hint):
         ("t^2 dx", "t^2*x", "t^2, a constant with respect to x"),
         ("k", "k*x", "k, a constant with respect to x"),
         ("cos 2x", "sin(2*x)/2", "cos(2*x), with respect to x"),
+        ("y t from t = 0 to t = 2", "2*y", "y*t, with respect to t"),
     ],
 )
 def test_it_finds_the_variable_and_says_how_it_read_the_text(text, answer, echo):

@@ -19,7 +19,8 @@ _USUAL_VARIABLES = frozenset([*"rsuvwyzθφ", "theta", "phi"])
 _LETTER = rf"{'|'.join(sorted(GREEK))}|[^\W\d_]"
 _SIGN = re.compile(r"\s*(∫|int\s|(the\s+)?integral\s+of\b)")
 _LIMITS = re.compile(
-    rf"\b(?:from|for)\s+(?:(?P<variable>{_LETTER})\s*=)?(?P<lower>.+?)\sto\s(?P<upper>.+)", re.DOTALL | re.IGNORECASE
+    rf"\b(?:from|for)\s+(?:(?P<variable>{_LETTER})\s*=)?(?P<lower>.+?)\sto\s(?:\s*(?P=variable)\s*=)?(?P<upper>.+)",
+    re.DOTALL | re.IGNORECASE,
 )
 _DIFFERENTIAL = re.compile(rf"[*·]?\s?(?<!_)d(?P<variable>{_LETTER})(?=[\s,]*$|\s*/)")
 _INFINITY = re.compile(r"\s*(?:\+|(?P<minus>[-−–]))?\s*(oo|inf|infinity|∞)\s*", re.IGNORECASE)

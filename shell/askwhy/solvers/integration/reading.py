@@ -112,6 +112,6 @@ def _means_euler(phrase: Phrase, variable: str) -> bool:
     """Whether `e` is used as only Euler's number is. Otherwise it is a letter, and the answer holds for any value."""
     return any(
         (part.kind == "power" and part.parts[0].word == "e" and variable in {each.word for each in part.walk()})
-        or (part.word in ("log", "ln") and part.parts and part.parts[0].word == "e")
+        or (part.word in ("log", "ln") and "e" in [each.word for each in part.parts])
         for part in phrase.walk()
     )

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+import unicodedata
+from collections.abc import Sequence
 from itertools import groupby, pairwise
 
 from lark import Token
@@ -13,7 +15,10 @@ from askwhy.solvers.integration.names import FUNCTIONS, GREEK, INVERTIBLE, NUMBE
 from askwhy.solvers.integration.syntax import Mistake, tokens_of, too_deep
 
 _KNOWN = "|".join(sorted([*FUNCTIONS, *GREEK, "pi"], key=len, reverse=True))
-_PIECE = re.compile(rf"(?i:{_KNOWN})|[0-9]+|.")
+_LOG_TO_BASE = "log_"
+_BASE = r"[0-9]+(?:\.[0-9]+)?|pi|[A-Za-z]"
+_PIECE = re.compile(rf"(?i:{_LOG_TO_BASE}({_BASE})|{_KNOWN})|[0-9]+|.")
+_BRACED = re.compile(rf"(?<=\^)\{{([^{{}}]*)\}}|(?<={_LOG_TO_BASE})\{{({_BASE})\}}")
 _MOST_JOINED_LETTERS = 3
 _MINUS_ONE = re.compile(r"⁻¹|(\^|\*\*)\(?[-−–]1\)?")
 _END = Token("$END", "")
@@ -36,7 +41,7 @@ class Shorthand:
 
     def __init__(self, text: str) -> None:
         self._text = text
-        self._words = [(token, _pieces(token)) for token in _with_bars_as_calls(text)]
+        self._words = [(token, _pieces(token)) for token in _with_bars_as_calls(_without_braces(text))]
         self._tokens = [piece for _, pieces in self._words for piece in pieces]
         self._variable = ""
         self.letters = {str(each) for each in self._tokens if each.type == "NAME"}
@@ -120,14 +125,18 @@ class Shorthand:
             name, exponent = name.update(value=f"a{name}"), []
         if self._at(first).type == "LPAR":
             stop = self._past_atom(first, level)
-            return [name, *self._rewritten(first, stop, level), *exponent], stop
+            return [*_with_base(name, self._rewritten(first, stop, level)), *exponent], stop
         stop = self._past_argument(first, level)
         if stop == first:
             raise Mistake("syntax", f"{name} has no argument", at)
         self._refuse_ambiguity(index, first, stop)
         start, end = start_of(self._tokens[first]), end_of(self._tokens[stop - 1])
-        argument = self._rewritten(first, stop, level)
-        return [name, _token("LPAR", "(", start, start), *argument, _token("RPAR", ")", end, end), *exponent], stop
+        argument = (
+            _token("LPAR", "(", start, start),
+            *self._rewritten(first, stop, level),
+            _token("RPAR", ")", end, end),
+        )
+        return [*_with_base(name, argument), *exponent], stop
 
     def _past_atom(self, index: int, level: int) -> int:
         while self._at(index).type in ("SIGN", "ROOT"):
@@ -192,16 +201,32 @@ class Shorthand:
 _MISSPELT = {"sine": "sin", "cosine": "cos", "tangent": "tan", "tg": "tan", "ctg": "cot", "arctg": "atan"}
 
 
+def _with_base(name: Token, argument: Sequence[Token]) -> list[Token]:
+    """A call from its name and its bracketed argument. `log_2(x)` becomes `log(x, 2)`."""
+    if not name.startswith(_LOG_TO_BASE):
+        return [name, *argument]
+    base = name.removeprefix(_LOG_TO_BASE)
+    comma, kind = name.update("COMMA", ","), "NUMBER" if base[0].isdigit() else "NAME"
+    return [name.update(value="log"), *argument[:-1], comma, name.update(kind, base), argument[-1]]
+
+
+def _without_braces(text: str) -> str:
+    """`e^{2x}` and `log_{10} x`, as LaTeX has them. The text keeps its length."""
+    return _BRACED.sub(lambda found: f"{found[2]}  " if found[2] else f"({found[1]})", text)
+
+
 def _pieces(token: Token) -> list[Token]:
     """A word as the known names, numbers and single characters in it."""
     if token.type == "NUMBER" or not token[0].isalpha():
         return [token]
     if is_letter(token):
         return [token.update("NAME")]
+    if not token.isascii() and token.startswith("log"):
+        return [token.update("FUNCTION", _LOG_TO_BASE + unicodedata.normalize("NFKC", token[3:]))]
     pieces = []
     for found in _PIECE.finditer(token):
-        text = found[0] if len(found[0]) == 1 else found[0].lower()
-        kind = "FUNCTION" if text in FUNCTIONS else "NUMBER" if text.isdigit() else "NAME"
+        text = _LOG_TO_BASE + found[1] if found[1] else found[0] if len(found[0]) == 1 else found[0].lower()
+        kind = "FUNCTION" if found[1] or text in FUNCTIONS else "NUMBER" if text.isdigit() else "NAME"
         start = start_of(token) + found.start()
         pieces.append(_token(kind, text, start, min(start + len(text), end_of(token))))
     return pieces
