@@ -11,11 +11,11 @@ fact is_a(clyde, royal), is_a(royal, elephant), link(elephant, colour, grey), li
 fact link(royal, never, link_to(colour, grey)), link(macbeth, murders, duncan), link(murders, entails, kills)"""
 
 
-def test_a_traced_run_shows_the_conclusions_and_their_rules():
+def test_a_traced_run_shows_each_conclusion_with_its_rule_after_its_premises():
     kb = base("fact hair(rex)  rule r1: if hair(?x) then mammal(?x)  rule r2: if mammal(?x) then animal(?x)")
     assert shell("trace on", "run", "run", base=kb).splitlines()[1:] == [
-        "   + animal(rex)  by r2",
         "   + mammal(rex)  by r1",
+        "   + animal(rex)  by r2",
         "2 facts came, 0 went.",
         "No change.",
     ]

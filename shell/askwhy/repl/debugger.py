@@ -71,12 +71,16 @@ class Debugger:
         self._session: WorkingMemory | None = None
         self._unreported = Changes()
         self._internal: set[str] = set()
+        self._ranks: dict[str, int] = {}
+        """Each name's place in the order of inference: after all that it rests on."""
 
     def unreported(self, session: WorkingMemory) -> Changes:
         """What has changed since `run` last reported."""
         if session is not self._session:
             self._session, self._unreported, self._paused_at = session, Changes(), None
             self._internal = internal_names(session.kb.program)
+            components = session.kb.analysis.dependencies.components
+            self._ranks = {name: rank for rank, names in enumerate(components) for name in names}
         return self._unreported
 
     @contextmanager
@@ -187,7 +191,11 @@ class Debugger:
         hidden = self._internal - self.watched
         came, went = ({name: rows for name, rows in side.items() if name not in hidden} for side in seen.take())
         origin = partial(_deduced_by, session) if self.is_tracing else None
-        lines = list(change_lines(session.kb.program, came, went, _MOST_ROWS, origin))
+        lines = list(
+            change_lines(
+                session.kb.program, came, went, _MOST_ROWS, origin, self._ranks.__getitem__ if origin else None
+            )
+        )
         if lines and cause:
             say(styled("fire ", "bold"), *firing_line(cause))
         say_lines([*([line] for line in printed), *(["   ", *line] for line in lines)])

@@ -149,9 +149,13 @@ def change_lines(
     went: Mapping[str, Sequence[Row]],
     most: int,
     origin: Callable[[str, Row], str] | None = None,
+    rank: Callable[[str], int] | None = None,
 ) -> Iterator[Line]:
-    """What went and what came, at most so many rows of each relation. `origin` remarks on each that came."""
-    for name in sorted({*came, *went}):
+    """What went and what came, at most so many rows of each relation. `origin` remarks on each that came.
+
+    The relations are in order of `rank`, and then of name.
+    """
+    for name in sorted(sorted({*came, *went}), key=rank):
         for sign, side in (styled("- ", "false"), went), (styled("+ ", "true"), came):
             rows = side.get(name, ())
             for row in rows[:most]:
