@@ -68,6 +68,11 @@ def test_a_path_goes_on_after_a_slip(seed):
     assert list(dict.fromkeys(found["path"])) == ["a", "b", "goal"] and "reaches no end" not in text
 
 
+def test_an_episode_earns_the_whole_reward_of_its_end():
+    found, text = called("q_learning(mv, r, 0.9, start: a, ends: ends, episodes: 20)")
+    assert found["average"] == 1 and "earned 1 on average" in text
+
+
 def test_a_policy_that_goes_round_for_ever_says_so():
     learned = decisions.MDP([("a", "go", "b"), ("b", "go", "a")], [], 0.5).q_learning("a", episodes=1)
     assert learned.path == ["a", "b"] and "reaches no end in 1,000 steps" in learned.tree.how()

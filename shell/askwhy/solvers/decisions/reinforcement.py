@@ -124,6 +124,9 @@ def learn(
             entry.tries[action] += 1
             entry.values[action] += (rate or entry.tries[action] ** _DECAY) * (target - entry.values[action])
             if not values:
+                if world:
+                    # The step's reward had the end's own reward discounted, but a total is not discounted.
+                    total += (1 - discount) * float(world.end_reward[world.states.number(state, "the model")])
                 break
             entry, action = following, planned if is_sarsa else choose(values)
         if not math.isfinite(total):
