@@ -58,6 +58,7 @@ def test_a_question_gets_an_answer_of_its_type(prove):
         ("tff(a, type, tom: human).", "bad-tptp", "another type"),
         ("tff(a, axiom, p: $o).", "bad-tptp", "role type"),
         ("tff(a, type, p).", "bad-tptp", "role type"),
+        ("tff(a, unknown, p).", "bad-tptp", "whether to assume this formula or to prove it"),
         ("fof(a, axiom, ![X: cat]: X = X).", "bad-tptp", "tff"),
         ("tff(a, type, age: cat > $int).", "unsupported-tptp", "arithmetic"),
         ("tff(a, axiom, p(1)).", "unsupported-tptp", "arithmetic"),

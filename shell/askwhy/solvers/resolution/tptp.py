@@ -81,7 +81,10 @@ def read_tptp(path: Path, check: Callable[[str], None]) -> Problem:
         span = _span(source, language)
         if role not in _ROLES:
             hint = did_you_mean(role, _ROLES) or f"The roles are {', '.join(_ROLES)}."
-            raise InputError("bad-tptp", f"there is no role {role}", _span(source, role), hint)
+            message = f"there is no role {role}"
+            if role == "unknown":
+                message = "the role unknown does not say whether to assume this formula or to prove it"
+            raise InputError("bad-tptp", message, _span(source, role), hint)
         is_typed = is_typed or language in _TYPED
         if isinstance(formula, _Declaration) != (role == "type") or (role == "type" and language not in _TYPED):
             raise InputError("bad-tptp", "a declaration is written in tff with the role type, as NAME: TYPE", span)
