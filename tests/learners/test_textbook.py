@@ -110,6 +110,10 @@ def test_a_case_that_rules_out_every_class_is_told_so():
     assert "every class has a likelihood of 0" in found.explain().how()
 
 
+def test_a_forest_shows_a_tree_that_tests_something(session):
+    assert re.search(r"for one, says t because [xy] is", how(session, "forest(xor, [1, 0])"))
+
+
 def test_a_perceptron_says_that_it_did_not_converge_on_xor(session):
     text = how(session, "perceptron(xor, [1, 1])")
     assert "it did not converge in 1,000 passes" in text and "it ties with t" in text and "0 against 0" not in text

@@ -157,6 +157,10 @@ def test_each_round_takes_the_least_weighted_error(seed):
     assert float(worked(f"boosting({rows}, rounds: 4)")[0]["rounds"][3][1]) == pytest.approx(least)
 
 
+def test_a_constant_vote_names_its_class():
+    assert "round 3 votes for f always" in worked("boosting([[0, 0, f], [0, 1, f], [1, 0, f], [1, 1, t]])")[1]
+
+
 def test_boosting_stops_at_a_perfect_test_or_at_chance():
     assert worked("boosting([[red, yes], [blue, no]])")[0]["rounds"] == (("if x1 is not blue", 0, 1),)
     assert "in round 1 no test does better than chance" in worked(f"boosting({XOR})")[1]

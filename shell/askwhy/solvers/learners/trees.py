@@ -134,8 +134,8 @@ class Forest(_Trees):
 
         def one_of(trees: Array) -> list[Node]:
             paths = {tree: self._path(case, tree) for tree in trees[:100]}
-            tree = min(paths, key=lambda each: len(paths[each]))
-            because = f" because {listed(paths[tree])}" * bool(paths[tree])
+            tree = min(paths, key=lambda each: (not paths[each], len(paths[each])))
+            because = f" because {listed(paths[tree])}" if paths[tree] else " whatever the case"
             return [reason(f"tree {tree + 1}, for one, says {self.answer(answers[tree])}{because}")]
 
         if not self.classes:

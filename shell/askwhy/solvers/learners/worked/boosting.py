@@ -62,7 +62,8 @@ def boost(context: Context, examples: Examples, rounds: int) -> Outcome:
     rounds = whole("rounds", rounds, 1, MAX_LEARNER_SETTING)
     stumps, record, chosen = _Stumps(examples), Steps("rounds"), list[tuple[str, float, float]]()
     weights, sums = np.full(examples.size, 1 / examples.size), np.zeros(examples.size)
-    positive, mistakes, ending = readable(examples.classes[1]), examples.size, ""
+    positive, negative = readable(examples.classes[1]), readable(examples.classes[-1])
+    mistakes, ending = examples.size, ""
 
     def round_node(
         number: int, stump: _Stump, error: float, alpha: float, before: Array, after: Array, left: int
@@ -73,7 +74,8 @@ def boost(context: Context, examples: Examples, rounds: int) -> Outcome:
             verdict = "wrong" if is_wrong[row] else "right"
             return note(f"{examples.name(row)} is {verdict}: {_share(before[row])} becomes {_share(after[row])}")
 
-        text = f"round {number:,} votes for {positive} {stump.test}, with the least error, {_share(error)}"
+        vote = f"{negative} always" if stump.test == "never" else f"{positive} {stump.test}"
+        text = f"round {number:,} votes for {vote}, with the least error, {_share(error)}"
         if not error:
             return note(text, [note("it gets every example right, so it decides alone")])
         wrong = [examples.name(row) for row in np.flatnonzero(is_wrong).tolist()]
@@ -111,7 +113,7 @@ def boost(context: Context, examples: Examples, rounds: int) -> Outcome:
     def steps() -> list[Node]:
         start = note(f"each example starts with the weight 1/{examples.size}")
         terms = weighted_sum([alpha for *_, alpha in chosen], [f"h{at + 1}" for at in range(len(chosen))])
-        meaning = f"a round's h is 1 if it votes for {positive}, and else -1, for {readable(examples.classes[-1])}"
+        meaning = f"a round's h is 1 if it votes for {positive}, and else -1, for {negative}"
         return [start, *record.nodes(), note(f"the weighted vote is the sign of {clipped(terms, 300)}; {meaning}")]
 
     return outcome(
