@@ -89,6 +89,19 @@ def test_training_follows_the_seed_and_the_dropout_and_leaves_torch_alone(digits
     assert torch.equal(state, torch.get_rng_state())
 
 
+@pytest.mark.parametrize("kind", ["convolutional", "recurrent", "autoencoder"])
+def test_scaling_is_named_and_can_be_switched_off(kind, tmp_path):
+    def predicted(unit, **settings):
+        rows = [{"levels": [unit * at, unit, 0, unit * 2], "high": at > 2} for at in range(6)]
+        ignore = ["high"] * (kind == "autoencoder")
+        return reopened(askwhy.train(rows, kind, epochs=1, ignore=ignore, **settings), tmp_path).predict(rows[0])
+
+    scaled, unscaled = predicted(1), predicted(1, scaled=False)
+    assert "(scaled: true)" in str(scaled.explain()) and "(scaled: false)" in str(unscaled.explain())
+    assert predicted(8).score == scaled.score
+    assert predicted(8, scaled=False).score != unscaled.score
+
+
 def test_the_explanation_points_at_what_was_seen():
     def picture(row, column):
         return ["." * column + "#" + "." * (5 - column) if at == row else "......" for at in range(6)]

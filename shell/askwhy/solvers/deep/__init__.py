@@ -5,7 +5,7 @@
 them, and then the `key` of one.
 
 `dropout` is the share of units that is silenced at each step of training. There are 30 `epochs`, each a pass over the
-examples or at least ten steps.
+examples or at least ten steps. Numbers are counted in standard deviations from their mean unless `scaled` is false.
 """
 
 from __future__ import annotations
@@ -29,10 +29,11 @@ def convolutional(
     *,
     dropout: Fraction | None = None,
     epochs: int | None = None,
+    scaled: bool | None = None,
     **options: Any,
 ) -> Outcome:
     """Give prediction(value, score, scores, unused, warnings) for a picture: a list of rows, each numbers or text."""
-    recipe = Recipe.of("convolutional", dropout=dropout, epochs=epochs, **options)
+    recipe = Recipe.of("convolutional", dropout=dropout, epochs=epochs, scaled=scaled, **options)
     return calls.predicted(context, recipe, examples, case, key)
 
 
@@ -48,13 +49,14 @@ def recurrent(
     size: int | None = None,
     dropout: Fraction | None = None,
     epochs: int | None = None,
+    scaled: bool | None = None,
     **options: Any,
 ) -> Outcome:
     """Give prediction(value, score, scores, unused, warnings) for a text, or a list of words, numbers or such lists.
 
     `cell` is lstm or gru, and its memory has a `size` of 32.
     """
-    recipe = Recipe.of("recurrent", cell=cell, size=size, dropout=dropout, epochs=epochs, **options)
+    recipe = Recipe.of("recurrent", cell=cell, size=size, dropout=dropout, epochs=epochs, scaled=scaled, **options)
     return calls.predicted(context, recipe, examples, case, key)
 
 
@@ -69,6 +71,7 @@ def autoencoder(
     noise: Fraction | None = None,
     dropout: Fraction | None = None,
     epochs: int | None = None,
+    scaled: bool | None = None,
     ignore: Row = (),
 ) -> Outcome:
     """Give reconstruction(value, score, code): the case as rebuilt from a code of `size` 8, and how unusual it is.
@@ -76,5 +79,7 @@ def autoencoder(
     `score` is its error over that of the worst example. With `noise`, that share of each example's numbers is spoilt
     in training, and the net learns to restore them. The examples have no label.
     """
-    recipe = Recipe.of("autoencoder", size=size, noise=noise, dropout=dropout, epochs=epochs, ignore=ignore)
+    recipe = Recipe.of(
+        "autoencoder", size=size, noise=noise, dropout=dropout, epochs=epochs, scaled=scaled, ignore=ignore
+    )
     return calls.predicted(context, recipe, examples, case, key)

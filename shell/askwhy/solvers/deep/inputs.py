@@ -34,6 +34,8 @@ def _wholes(data: Dataset, names: Sequence[str]) -> Any:
 class Grids:
     """Pictures or lists of numbers, all of one size. A case is an array of that shape, in units of the spread."""
 
+    has_numbers = True
+
     def __init__(self, names: list[str], shape: Sequence[int], mean: Any, spread: Any) -> None:
         self.names, self.shape, self.mean, self.spread = names, tuple(shape), np.array(mean), np.array(spread)
 
@@ -107,6 +109,7 @@ class Sequences:
     def __init__(self, names: list[str], words: Row, by_letter: bool, mean: Any, spread: Any) -> None:
         self.names, self.words, self.by_letter = names, words, by_letter
         self.mean, self.spread = np.array(mean, float), np.array(spread, float)
+        self.has_numbers = not words
         self._numbers = {word: number for number, word in enumerate(words, 1)}
 
     @classmethod

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from askwhy.plugin import Context, from_extra
+from askwhy.plugin.algorithms.columns import Dataset
 from askwhy.plugin.algorithms.grids import Array
 from askwhy.solvers.learners.learner import Learner, seed_of
 
@@ -28,6 +29,13 @@ _RANDOMNESS = threading.RLock()
 class Network(Learner):
     places = 4
     batch = 256
+
+    @classmethod
+    def inputs_for(cls, data: Dataset, settings: dict[str, Any]) -> Any:
+        inputs = super().inputs_for(data, settings)
+        if not settings["scaled"]:
+            inputs.mean, inputs.spread = np.zeros_like(inputs.mean), np.ones_like(inputs.spread)
+        return inputs
 
     @cached_property
     def torch(self) -> Any:

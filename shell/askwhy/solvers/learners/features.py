@@ -118,6 +118,10 @@ class Features:
         self._is_category = np.array([each.kind == "category" for each in features])[self.owners]
         self._offsets = np.arange(len(self.owners)) - self.starts[self.owners]
 
+    @property
+    def has_numbers(self) -> bool:
+        return any(each.kind != "category" for each in self.features)
+
     @classmethod
     def learned_from(cls, data: Dataset) -> Self:
         made = cls([Feature.of(column) for column in data.columns])

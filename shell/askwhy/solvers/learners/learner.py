@@ -19,6 +19,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from askwhy.plugin import Context, Node, Outcome, RuleError, Term, Value, from_extra, note
+from askwhy.plugin.algorithms.columns import Dataset
 from askwhy.plugin.algorithms.grids import Array
 from askwhy.plugin.floats import rounded
 from askwhy.plugin.limits import MAX_FLOAT
@@ -82,6 +83,11 @@ class Learner(ABC):
         self.arrays = arrays
         self.settings = about.settings
         self.classes = about.classes
+
+    @classmethod
+    def inputs_for(cls, data: Dataset, settings: dict[str, Any]) -> Any:
+        """The reader that turns such rows into cases."""
+        return cls.reader.learned_from(data)
 
     @abstractmethod
     def fit(self, context: Context, cases: Array, answers: Array, names: Array) -> dict[str, Array]:
@@ -169,7 +175,7 @@ class Learner(ABC):
     def adjustments(self) -> list[str]:
         """The scaling, smoothing and regularisation that apply, each with the setting that changes it."""
         settings, found = self.settings, []
-        if "scaled" in settings and any(each.kind != "category" for each in self.inputs.features):
+        if "scaled" in settings and self.inputs.has_numbers:
             scaled = "numbers in standard deviations (scaled: true)"
             found.append(scaled if settings["scaled"] else "numbers as they are (scaled: false)")
         for name, words in _REGULARISERS.items():

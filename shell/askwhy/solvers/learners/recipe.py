@@ -28,9 +28,15 @@ KINDS: dict[str, tuple[str, dict[str, Any]]] = {
     "forest": ("learners.trees:Forest", {"trees": 100}),
     "net": ("learners.multilayer:Net", {"hidden": [32], "regularisation": 0.01, "scaled": True}),
     "kmeans": ("learners.distances:KMeans", {"k": 2, "scaled": True}),
-    "convolutional": ("deep.classifiers:Convolutional", {"dropout": 0.2, "epochs": 30}),
-    "recurrent": ("deep.classifiers:Recurrent", {"cell": "lstm", "size": 32, "dropout": 0.2, "epochs": 30}),
-    "autoencoder": ("deep.rebuilding:Autoencoder", {"size": 8, "noise": 0.0, "dropout": 0.0, "epochs": 30}),
+    "convolutional": ("deep.classifiers:Convolutional", {"dropout": 0.2, "epochs": 30, "scaled": True}),
+    "recurrent": (
+        "deep.classifiers:Recurrent",
+        {"cell": "lstm", "size": 32, "dropout": 0.2, "epochs": 30, "scaled": True},
+    ),
+    "autoencoder": (
+        "deep.rebuilding:Autoencoder",
+        {"size": 8, "noise": 0.0, "dropout": 0.0, "epochs": 30, "scaled": True},
+    ),
 }
 """For each kind, its class and the defaults of its settings.
 

@@ -137,7 +137,7 @@ class Training:
                     f"{about.target} is {only} in all the rows to learn from, so there is nothing to learn"
                 )
         names = [_name(each, row) for each in self.identifiers[:1] if self.kind.names_examples for row in rows.tolist()]
-        inputs = self.kind.reader.learned_from(data)
+        inputs = self.kind.inputs_for(data, self.settings)
         examples = inputs.of_table(data), answers, np.array(names, str)
         learner = self._fitted(about, inputs, *examples)
         if learner.warnings and len(rows) <= self.kind.few_rows:
