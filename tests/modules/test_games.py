@@ -139,3 +139,6 @@ def test_deepening_shows_the_result_at_each_depth():
     assert [each[:3] for each in choice.depths] == [(1, ["r"], 5), (2, ["l", "a"], 2)]
     assert sum(each.evaluated for each in choice.depths) == choice.evaluated
     assert "at depth 1 the best move is r, worth 5" in str(choice.explain())
+    whole = best_move(lambda at: [(to, to) for to in moves.get(at, "")], scores.get, "", method="deepening")
+    assert "at depth 3 showed that this score rests only on finished games" in str(whole.explain())
+    assert "finished games" not in str(choice.explain())

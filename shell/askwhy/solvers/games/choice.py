@@ -68,7 +68,11 @@ class Choice(NamedTuple):
             Node("step", "true", effort, _game_tree(self.finding, self.maximizing)),
         ]
         if self.depths:
-            children.append(Node("step", "true", "the result at each depth", map(_depth_node, self.depths)))
+            results = list(map(_depth_node, self.depths))
+            if self.proved:
+                ending = f"the search at depth {self.depth} showed that this score rests only on finished games"
+                results.append(Node("note", "true", f"{ending}, so it went no deeper"))
+            children.append(Node("step", "true", "the result at each depth", results))
         player = _PLAYERS[self.maximizing]
         text = f"{self.method} chooses {readable(self.move)} for {player}, with a score of {score}"
         return Node("call", "true", text, children, line=self.line)
