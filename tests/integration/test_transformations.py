@@ -11,6 +11,7 @@ from askwhy.solvers.integration.check import is_steady
 from askwhy.solvers.integration.numeric import real_domain
 from askwhy.solvers.integration.problem import read_problem
 from askwhy.solvers.integration.transformation import Transformation
+from tests.integration.oracle import parsed
 
 
 def base(formula, *provisos, kind="standard"):
@@ -71,7 +72,7 @@ def test_a_transformation_of_ones_own_solves_what_the_bundled_do_not():
     formula = "int(1/((1 + x^4)*sqrt(sqrt(1 + x^4) + c*x^2))) = int(1/(1 - c*t^2), t = x/sqrt(sqrt(1 + x^4) + c*x^2))"
     assert askwhy.integrate(integrand, seconds=300).outcome == "not found"
     solution = askwhy.integrate(integrand, rules=base(formula, kind="heuristic"), seconds=300)
-    assert solution.antiderivative == "atan(x/sqrt(-x^2 + sqrt(x^4 + 1)))"
+    assert parsed(solution.antiderivative) == parsed("atan(x/sqrt(sqrt(x^4 + 1) - x^2))")
     assert solution.tree.rules()[0] == "mine"
 
 
