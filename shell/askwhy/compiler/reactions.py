@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from askwhy.compiler.actions import write_actions
 from askwhy.compiler.catalogue import Catalogue
@@ -17,10 +17,13 @@ from askwhy.compiler.linking import AgendaLinks
 from askwhy.compiler.narrowing import rows_among_alternatives
 from askwhy.compiler.patterns import Pattern
 from askwhy.compiler.planner import can_fail
-from askwhy.compiler.source import Code, Routine, tuple_of
-from askwhy.language.dependencies import read_names
+from askwhy.compiler.source import DEEPEST_IF, Code, Routine, tuple_of
+from askwhy.language.dependencies import read_names, reads_in
+from askwhy.language.modes import key_columns
 from askwhy.language.scopes import scope_of, variables
-from askwhy.model.syntax import Atom, Condition, Constant, Expression, Not, Variable, rebuilt
+from askwhy.model.syntax import Atom, Condition, Constant, Expression, Not, Variable, conjuncts, rebuilt
+
+_BACKWARDS = slice(None, None, -1)
 
 
 class Seed(NamedTuple):
@@ -93,21 +96,46 @@ class _Matcher(Emitter):
     revocable: tuple[str, ...] = ()
     """The tests so far that a firing can make false: that each fact is there, and that each blocker is not."""
     age_test: str | None = None
-    """That the latest row is old enough. It hashes the row, so it is put off until the cheap tests have passed."""
+    """That the latest row is old enough. It hashes the row, so it is put off until the quick tests have passed."""
 
     def test(self, condition: Condition) -> None:
-        if isinstance(condition, Not) and read_names(condition):
+        if not isinstance(condition, Not) or not read_names(condition):
+            super().test(condition)
+        elif blocker := self._looped_blocker(condition):
+            if self.resumable:
+                self.revocable += (self.verdict_of(condition),)
+            self._require_none(*blocker)
+        else:
             self.revocable += (code := self.verdict_of(condition),)
             self.require(code)
-        else:
-            super().test(condition)
+
+    def _looped_blocker(self, negation: Not) -> tuple[Atom, Sequence[Condition]] | None:
+        """The atom and the tests of a `not` that is one plain loop over a bucket, and so needs no function."""
+        atom, *tests = conjuncts(negation.condition)
+        if not tests or not isinstance(atom, Atom) or self.indent > DEEPEST_IF or not self._is_quick(negation):
+            return None
+        bound = self.bound | variables(atom)
+        is_plain = all(variables(test) <= bound and getattr(test, "operator", "") != "=" for test in tests)
+        return (atom, tests) if is_plain and len(key_columns(atom, self.bound)) < len(atom.args) else None
+
+    def _require_none(self, atom: Atom, tests: Sequence[Condition]) -> None:
+        inner, known = self.branch(), key_columns(atom, self.bound)
+        inner.unpack(atom, known, lambda targets: inner.loop(targets, self.bucket(atom, known)))
+        inner.write(f"if {' and '.join(map(inner.verdict_of, tests))}: break")
+        self.enter("else")
+
+    def _is_quick(self, condition: Condition) -> bool:
+        """Whether a condition cannot fail, and reads at most the rows that an index picks."""
+        atoms = [read for read, _ in reads_in(condition)]
+        if atoms and not (isinstance(condition, Not) and all(key_columns(cast(Atom, a), self.bound) for a in atoms)):
+            return False
+        return not can_fail(self.catalogue, condition, self.bound)
 
     def needs_retest(self) -> bool:
         return self.resumable
 
     def _before(self, condition: Condition | None) -> None:
-        is_cheap = condition and not read_names(condition) and not can_fail(self.catalogue, condition, self.bound)
-        if self.age_test and not is_cheap:
+        if self.age_test and not (condition and self._is_quick(condition)):
             self.require(self.age_test)
             self.age_test = None
 
@@ -126,12 +154,18 @@ class _Matcher(Emitter):
                 if known:
                     bucket = self._shared(bucket, [atom.args[column] for column in known]) or self.keep(bucket)
                     self.require(bucket)
-                source = f"[*reversed({bucket})]" if self.resumable else f"reversed({bucket})"
+                source = self._newest_first(bucket, is_table=not known)
             self._loop_over(row, source)
             self.age_test = self._is_old_enough(atom, row, stamp)
             self.unpack(atom, known, lambda targets: self.write(f"{targets} = {row}"))
             self.looped += (atom,)
         self.found(atom, row, stamp)
+
+    def _newest_first(self, rows: str, *, is_table: bool) -> str:
+        """Resumable code walks a copy. These forms take half as long to start as `reversed` does."""
+        if not self.resumable:
+            return f"{rows}.__reversed__()"
+        return f"[*{rows}.__reversed__()]" if is_table else f"{rows}[{self.code.constant(_BACKWARDS)}]"
 
     def _loop_over(self, targets: str, source: str) -> None:
         """In resumable code the loop checks, after each firing, that all that led to it still holds."""

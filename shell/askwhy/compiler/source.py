@@ -27,7 +27,7 @@ from askwhy.values import Type
 SITES = "__sites__"
 """The global of generated code that has the `Site` of each of its lines."""
 
-_DEEPEST_IF = 40
+DEEPEST_IF = 40
 _DEEP_BRACKETS = 100
 _LONG_CHAIN = 1000
 
@@ -250,7 +250,7 @@ class Cursor:
 
     def require(self, test: str) -> None:
         """Go on only where the test is true."""
-        if self.indent > _DEEPEST_IF and not self.loops:
+        if self.indent > DEEPEST_IF and not self.loops:
             self.loop("_", "ONCE")
         if self.loops:
             self.write(f"if not ({test}): continue")

@@ -20,17 +20,21 @@ Index: TypeAlias = dict[Any, Any]
 Hook: TypeAlias = Callable[[Row, int], None]
 
 _SMALL = 16
-_LONGEST_LIST = 8
+_LONGEST_LIST = 16
 """A longer bucket becomes a `_LargeBucket` when a row is first removed from it."""
 _TRIM_EVERY = 61
 
 
 class _LargeBucket(dict[Row, None]):
-    """An ordered set with the two methods of a list that an index uses."""
+    """An ordered set with the methods of a list that indexes and searches use."""
 
     __slots__ = ()
     append = dict.setdefault
     remove = dict.pop
+
+    def __getitem__(self, backwards: Any) -> Any:
+        """Only for `bucket[::-1]`."""
+        return [*self.__reversed__()]
 
 
 def _trim(rows: dict[Row, Any]) -> None:
