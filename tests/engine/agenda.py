@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from tests.engine.oracle import TRUE, Oracle, groundings
-from tests.engine.syntax import Atom, Blank, Lookup, Not, inside, variables
+from tests.engine.syntax import Apply, Atom, Blank, Lookup, Not, Var, inside, variables
 
 
 class Match(NamedTuple):
@@ -36,7 +36,7 @@ def reads(item):
 
 
 def is_compound(reaction, program):
-    """Whether a condition reads more than one matched or one blocking fact."""
+    """Whether a condition reads more than one matched, blocking or witnessing fact."""
 
     listed = {name.name for name in program.names if name.kind == "relation" and not name.needs}
 
@@ -44,8 +44,16 @@ def is_compound(reaction, program):
         inner = getattr(part.condition, "parts", [part.condition])
         return len(found := reads(part)) == 1 and found[0].name in listed and found[0] in inner
 
+    def is_witness(part):
+        inner = part.condition
+        if not isinstance(inner, Not) or not isinstance(atom := inner.condition, Atom) or atom.name not in stated:
+            return False
+        names = [arg for arg in atom.args if isinstance(arg, Var)]
+        return len(set(names)) == len(names) and not any(isinstance(arg, Apply | Lookup) for arg in atom.args)
+
+    stated = {name.name for name in program.names if name.kind == "relation" and not name.level}
     guards = [part for part in reaction.condition.parts if reads(part) and not isinstance(part, Atom)]
-    return not all(isinstance(part, Not) and is_blocker(part) for part in guards)
+    return not all(isinstance(part, Not) and (is_blocker(part) or is_witness(part)) for part in guards)
 
 
 class Agenda:

@@ -57,6 +57,10 @@ class ReactionGenerator(Generator):
 
     def guard(self, bound):
         """A condition that matches no fact of its own."""
+        if self.chance(0.25):
+            name = self.rng.choice(CHANGEABLE)
+            args = [self.simple(sort, bound) if self.chance(0.6) else Blank() for sort in name.sorts]
+            return Not(Not(Atom(name.name, tuple(args))))
         test = self.test(bound, self.depth, False)
         if isinstance(test, Atom):
             return Not(test)

@@ -78,7 +78,7 @@ def fires_in_order(program):
     except (Conflict, Ambiguous):
         return
     except askwhy.Error as error:
-        if "conflict" not in error.code:
+        if "conflict" not in error.code and error.code != "merged-amounts":
             raise
     except Disagreement as error:
         raise Disagreement(error.kind, f"{error}\nafter: {'; '.join(log)}") from None

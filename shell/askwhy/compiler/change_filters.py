@@ -25,7 +25,12 @@ def change_filter_routine(
         for seed in seeds:
             guard = guard_of(seed)
             present = f"{function.row_of(guard)} in {code.rows(guard.name)}" if guard else "True"
-            by_guard.setdefault(present, []).append(_tests(function.branch(), seed, removed, shrinking))
+            tests = _tests(function.branch(), seed, removed, shrinking)
+            if seed.witness_key is not None:
+                # It runs ahead of the rest, which stop at the first seed that passes.
+                note = code.link(AgendaLinks.witness_noter, table, seed.witness_key)
+                tests = [function.keep(" and ".join([present, *tests, f"{note}(row, now)"]))]
+            by_guard.setdefault(present, []).append(tests)
         wanted = " or ".join(f"{present} and {_any_of(ways)}" for present, ways in by_guard.items())
         search = code.link(AgendaLinks.search, level, table, removed)
         function.write(f"if {wanted}: {code.link(AgendaLinks.stacker, level)}((now, {search}, row, None, None))")
@@ -54,6 +59,8 @@ def _tests(cursor: Emitter, seed: Seed, removed: bool, shrinking: Collection[str
     tests += map(cursor.code.rows, dict.fromkeys(others if guard_of(seed) is None else ()))
     if removed:
         return [*tests, _is_not_replaced(seed.atom), *_is_last_blocker(cursor, seed)]
+    if seed.witness_key is not None:
+        return tests
     partner = next((fact for fact in seed.pattern.facts if fact is not seed.atom and not is_ground(fact)), None)
     if partner and variables(*partner.args) & cursor.bound:
         known = key_columns(partner, cursor.bound)

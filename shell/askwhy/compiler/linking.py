@@ -106,7 +106,13 @@ class AgendaLinks(Protocol):
         """Gives a match back if it can still fire."""
 
     def fired_matches(self) -> Mapping[tuple[int, tuple[int, ...]], int]:
-        """When each match last fired because a fact that blocked it was removed."""
+        """When each match last fired because it lost a blocker or gained a witness."""
+
+    def witness_noter(self, name: str, columns: Columns) -> Callable[[Row, int], bool]:
+        """Gives whether an added row is the first with its key, and if so notes it in `first_witnesses`."""
+
+    def first_witnesses(self) -> Collection[tuple[int, Columns]]:
+        """The time of each such addition, with the columns of the key."""
 
 
 class ActionLinks(Protocol):

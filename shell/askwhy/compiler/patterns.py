@@ -46,8 +46,9 @@ class Pattern:
     `facts` are the atoms that order its matches, each with a handle for its stamp; `handles` finds one by its name
     after `as`. A match carries the values of `carried`.
 
-    If every other condition is a pure test or one negated atom, it is matched lazily. Otherwise `listing` names a
-    relation of all its matches, which truth maintenance keeps: the facts' rows, their stamps, then `carried`.
+    If every other condition is a pure test, one of `blockers` or one of `witnesses`, it is matched lazily. Otherwise
+    `listing` names a relation of all its matches, which truth maintenance keeps: the facts' rows, their stamps, then
+    `carried`.
 
     If the conditions rest on a question, `undecided` names a relation over `variables` whose unknown rows are the
     matches that an answer could still make true.
@@ -85,6 +86,7 @@ class Pattern:
         ends = list(accumulate(len(fact.args) for fact in self.facts))
         self._fact_columns = list(map(slice, [0, *ends], ends))
         self.blockers = [blocker for part in body if (blocker := _blocker(catalogue, part))]
+        self.witnesses = [witness for part in body if (witness := _witness(catalogue, part))]
         self.is_observed = any(isinstance(node, Lookup | Aggregate) for node in level_nodes(reaction.condition)) or any(
             isinstance(node, ModuleCall | Task) for node in walk(reaction.condition, *reaction.actions)
         )
@@ -155,7 +157,7 @@ class Pattern:
         return Atom(self.catalogue.auxiliary(table, "seen"), atom.args, atom.handle, atom.span)
 
     def _is_lazy(self, part: Condition) -> bool:
-        if part in self.facts or _blocker(self.catalogue, part):
+        if part in self.facts or _blocker(self.catalogue, part) or _witness(self.catalogue, part):
             return True
         if isinstance(part, Member | Or) and not level_variables(part) <= variables(*self.facts):
             return False
@@ -179,6 +181,16 @@ class Pattern:
 
 def _mentions_field(node: Node) -> bool:
     return any(isinstance(inner, FieldOf) for inner in walk(node))
+
+
+def _witness(catalogue: Catalogue, part: Condition) -> Atom | None:
+    """For `not (not atom)` on a stated relation, where any row with the right key will do: that atom."""
+    match part:
+        case Not(And((Not(And((Atom(name, args) as atom,))),))) if catalogue[name].kind == "base":
+            names = [arg.name for arg in args if isinstance(arg, Variable)]
+            if catalogue.declarations[name].kind == "relation" and len(set(names)) == len(names):
+                return atom
+    return None
 
 
 def _blocker(catalogue: Catalogue, part: Condition) -> tuple[Atom, list[Condition]] | None:

@@ -33,6 +33,13 @@ class Production:
         for pattern, level in zip(patterns, self.level_of, strict=True):
             for seed, removed in reactions.seeds_of(pattern):
                 self.seeds.setdefault((seed.atom.name, removed), {}).setdefault(level, []).append(seed)
+        self.witnessed = {
+            (level, table, removed)
+            for (table, removed), by_level in self.seeds.items()
+            for level, seeds in by_level.items()
+            if any(seed.witness_key is not None for seed in seeds)
+        }
+        """The searches that start from a witness."""
         self.change_filter, self.search, self.firing = (
             cache(self._change_filter),
             cache(self._search),

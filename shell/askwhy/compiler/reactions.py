@@ -1,14 +1,15 @@
 """Lazy matching: routines that, from one change, find the matches that it enabled in the order that they fire.
 
 A match is `(reaction number, stamps, rows, carried values)`. The change is joined only with facts that are older, so a
-match belongs to one change alone. The exception is a match that lost a blocker; refraction covers those.
+match belongs to one change alone. The exception is a match that lost a blocker or gained its first witness; refraction
+covers those.
 """
 
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from itertools import groupby
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple, TypeGuard, cast
 
 from askwhy.compiler.actions import write_actions
 from askwhy.compiler.catalogue import Catalogue
@@ -21,17 +22,34 @@ from askwhy.compiler.source import DEEPEST_IF, Code, Routine, tuple_of
 from askwhy.language.dependencies import read_names, reads_in
 from askwhy.language.modes import key_columns
 from askwhy.language.scopes import scope_of, variables
-from askwhy.model.syntax import Atom, Condition, Constant, Expression, Not, Variable, conjuncts, rebuilt
+from askwhy.model.syntax import (
+    Atom,
+    Compare,
+    Condition,
+    Constant,
+    Expression,
+    Not,
+    Variable,
+    children,
+    conjuncts,
+    rebuilt,
+)
 
 _BACKWARDS = slice(None, None, -1)
 
 
 class Seed(NamedTuple):
-    """A condition from which a search starts: one of the reaction's facts, or a blocker with its tests."""
+    """A condition from which a search starts: one of the reaction's facts, a witness, or a blocker with its tests."""
 
     pattern: Pattern
     atom: Atom
     tests: Sequence[Condition] = ()
+    witness_key: tuple[int, ...] | None = None
+    """Of a witness, the columns that tie it to a match. Only the first row with a key enables any."""
+
+    @property
+    def is_fact(self) -> bool:
+        return self.atom in self.pattern.facts
 
 
 def seeds_of(pattern: Pattern) -> list[tuple[Seed, bool]]:
@@ -39,7 +57,12 @@ def seeds_of(pattern: Pattern) -> list[tuple[Seed, bool]]:
     if pattern.listing:
         return []
     facts = [(Seed(pattern, fact), False) for fact in pattern.facts]
-    return facts + [(_private(pattern, *blocker), True) for blocker in pattern.blockers]
+    shared = scope_of(pattern.body, pattern.wanted)
+    witnesses = [
+        (_private(pattern, atom, ())._replace(witness_key=key_columns(atom, shared)), False)
+        for atom in pattern.witnesses
+    ]
+    return facts + witnesses + [(_private(pattern, *blocker), True) for blocker in pattern.blockers]
 
 
 def _private(pattern: Pattern, atom: Atom, tests: Sequence[Condition]) -> Seed:
@@ -85,6 +108,10 @@ class _Matcher(Emitter):
     strictly_older: Collection[Atom] = ()
     """The atoms that may not match the changed fact itself."""
     changed_columns: Sequence[str] = ()
+    is_present = False
+    """Whether the code has already tested that the changed row is still there."""
+    early_tests: Sequence[Compare] = ()
+    """The comparisons that a removed blocker must have passed, until their variables are bound."""
     shared_lookups: dict[str, str] | None = None
     """The look-ups that need only the changed row, and so are made once for all the rules, with their locals."""
     needed_lookup = ""
@@ -135,12 +162,24 @@ class _Matcher(Emitter):
         return self.resumable
 
     def _before(self, condition: Condition | None) -> None:
+        if self.early_tests:
+            self._test_early()
         if self.age_test and not (condition and self._is_quick(condition)):
             self.require(self.age_test)
             self.age_test = None
 
+    def _test_early(self) -> None:
+        """A comparison could fail, and so runs last. Trying it first as well saves the joins in between."""
+        ready = [test for test in self.early_tests if variables(test) <= self.bound]
+        self.early_tests = [test for test in self.early_tests if test not in ready]
+        for test in ready:
+            self.write(f"try: {(passes := self.code.name('t'))} = {self.verdict_of(test)}")
+            self.write(f"except Exception: {passes} = True")
+            self.require(passes)
+
     def each_row(self, atom: Atom, known: tuple[int, ...]) -> None:
         code = self.code
+        self._test_early()
         stamp = code.name("s")
         if len(known) == len(atom.args):
             row = self.keep(self.row_of(atom))
@@ -223,13 +262,17 @@ class _Matcher(Emitter):
         """Go on once for each match of a seed, whose `guard` has been found. Gives the code for that match."""
         pattern = seed.pattern
         self.rule, self.span = pattern.reaction, seed.atom.span
-        is_fact = seed.atom in pattern.facts
-        self.strictly_older = pattern.facts[: pattern.facts.index(seed.atom)] if is_fact else ()
+        self.strictly_older = pattern.facts[: pattern.facts.index(seed.atom)] if seed.is_fact else ()
+        if seed.witness_key is not None:
+            self.require(f"(now, {seed.witness_key}) in {self.code.link(AgendaLinks.first_witnesses)}")
+        elif seed.is_fact and not self.is_present:
+            self.require(f"{self.code.rows(seed.atom.name)}.get(row) == now")
         types = self.catalogue[seed.atom.name].types
         for arg, column, known_type in zip(seed.atom.args, self.changed_columns, types, strict=True):
             self.match(arg, column, False, known_type)
-        if is_fact:
+        if seed.is_fact:
             self.found(seed.atom, "row", "now")
+        self.early_tests = [test for test in seed.tests if _orders_plain_terms(test)]
         rest = [part for part in pattern.body if part is not seed.atom and part is not guard]
         if prefix := _unrelated_prefix(self.catalogue, seed, rest):
             self._each_prefix_match(prefix)
@@ -238,11 +281,16 @@ class _Matcher(Emitter):
         if self.resumable and not self.looped:
             self.require(f"not yields or {' and '.join(self.revocable)}")
         stamps = self.keep(tuple_of(self.locals[str(fact.handle)] for fact in pattern.facts))
-        if pattern.blockers:
+        if pattern.blockers or pattern.witnesses:
             fired = self.code.link(AgendaLinks.fired_matches)
             self.require(f"not {fired} or {fired}.get(({pattern.number}, {stamps}), -1) < now")
         rows = tuple_of(self.rows[fact] for fact in pattern.facts)
         return f"({pattern.number}, {stamps}, {rows}, {tuple_of(self.locals[name] for name in pattern.carried)})"
+
+
+def _orders_plain_terms(test: Condition) -> TypeGuard[Compare]:
+    is_plain = all(isinstance(side, Variable | Constant) for side in children(test))
+    return isinstance(test, Compare) and test.operator not in ("=", "!=") and is_plain
 
 
 def _unrelated_prefix(catalogue: Catalogue, seed: Seed, conditions: Sequence[Condition]) -> tuple[Condition, ...]:
@@ -270,7 +318,8 @@ def search_routine(code: Code, seeds: Sequence[Seed], shrinking: Collection[str]
     function.rows, function.prefixes, function.shrinking, function.resumable = {}, {}, shrinking, resumable
     columns = [code.name("a") for _ in seeds[0].atom.args]
     function.changed_columns = columns
-    if seeds[0].atom in seeds[0].pattern.facts:
+    function.is_present = all(seed.is_fact for seed in seeds)
+    if function.is_present:
         function.write(f"if {code.rows(seeds[0].atom.name)}.get(row) != now: return")
     function.write(f"{tuple_of(columns)} = row")
     function.write("listed, yields = (), 0")
@@ -303,8 +352,10 @@ def _in_turn(seeds: list[Seed]) -> list[list[Seed]]:
     The changed fact is the newest, so an earlier place wins, unless a fact before both places can differ.
     """
     facts = seeds[0].pattern.facts
+    if not all(seed.is_fact for seed in seeds):
+        return [seeds]
     for count, seed in enumerate(seeds):
-        if seed.atom not in facts or not all(map(is_ground, facts[: facts.index(seed.atom)])):
+        if not all(map(is_ground, facts[: facts.index(seed.atom)])):
             return [*([each] for each in seeds[:count]), seeds[count:]]
     return [[each] for each in seeds]
 

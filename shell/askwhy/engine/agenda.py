@@ -17,7 +17,7 @@ from askwhy.compiler.linking import AgendaLinks
 from askwhy.engine.changes import Log
 from askwhy.engine.recency import Recency
 from askwhy.engine.store import Match, Store
-from askwhy.engine.table import Hook, Table
+from askwhy.engine.table import Columns, Hook, Table
 from askwhy.model.limits import Limits
 from askwhy.values import Row, sort_key
 
@@ -74,7 +74,8 @@ class Agenda(AgendaLinks):
         listing = sorted({self._level_of[pattern.number] for pattern in self.patterns if pattern.listing})
         self._heaps = [(self.levels[level].listed, self._stacks[: level + 1]) for level in listing]
         self.refraction: dict[tuple[int, tuple[int, ...]], int] = {}
-        """When each match last fired because a blocker was removed. Older changes must not fire it again."""
+        """When each match last fired for losing a blocker or gaining a witness. Older changes must not fire it again."""
+        self._first_witnesses: set[tuple[int, Columns]] = set()
         self._refracted_matches: list[Match] = []
         self._listings = {pattern.listing: pattern for pattern in self.patterns if pattern.listing}
         self._listed_matches: dict[str, dict[Row, Listed | None]] = {name: {} for name in self._listings}
@@ -85,7 +86,8 @@ class Agenda(AgendaLinks):
         self._searches: dict[tuple[int, str, bool], Search] = {}
         self._origins: dict[Search, tuple[int, str, bool]] = {}
         self._resumable: dict[Search, Search] = {}
-        self.unblocking: set[Search] = set()
+        self.refracting: set[Search] = set()
+        """The searches whose matches an older change may also find."""
         self._hooked: list[tuple[list[Any], Any]] = []
 
     def start(self) -> None:
@@ -122,6 +124,7 @@ class Agenda(AgendaLinks):
         for level, original in zip(self.levels, other.levels, strict=True):
             level.stack[:], level.listed[:] = original.stack, original.listed
         self.refraction.update(other.refraction)
+        self._first_witnesses.update(other._first_witnesses)
         self._refracted_matches = other._refracted_matches.copy()
         self.recency.since = other.recency.since
         self.recency.log = {name: times.copy() for name, times in other.recency.log.items()}
@@ -138,7 +141,7 @@ class Agenda(AgendaLinks):
         self.unlink()
         origins = self._origins
         self._hooked, self._searches, self._origins, self._resumable = [], {}, {}, {}
-        self.unblocking.clear()
+        self.refracting.clear()
         filters = {}
         for name, removed in self.production.seeds:
             offer = self.production.change_filter(name, removed).bind(self.reasoner.maintainer, self)
@@ -170,8 +173,8 @@ class Agenda(AgendaLinks):
         if key not in self._searches:
             search = self._searches[key] = self._search(*key, resumable=False) if table else partial(self._if_waiting)
             self._origins[search] = key
-            if removed:
-                self.unblocking.add(search)
+            if removed or key in self.production.witnessed:
+                self.refracting.add(search)
         return self._searches[key]
 
     def changing_table(self, name: str) -> Table:
@@ -188,6 +191,22 @@ class Agenda(AgendaLinks):
 
     def fired_matches(self) -> dict[tuple[int, tuple[int, ...]], int]:
         return self.refraction
+
+    def witness_noter(self, name: str, columns: Columns) -> Callable[[Row, int], bool]:
+        table = self.store.table(name)
+
+        def note(row: Row, now: int) -> bool:
+            rows = table.lookup(columns, tuple([row[column] for column in columns]) if columns else ())
+            # When the agenda starts, later rows are there already.
+            is_first = len(rows) == 1 or (now != table.changed and next(iter(rows)) == row)
+            if is_first:
+                self._first_witnesses.add((now, columns))
+            return is_first
+
+        return note
+
+    def first_witnesses(self) -> set[tuple[int, Columns]]:
+        return self._first_witnesses
 
     # Finding matches
 
@@ -210,6 +229,12 @@ class Agenda(AgendaLinks):
     def refract(self, match: Match) -> None:
         self.refraction[match[:2]] = next(self.store.clock)
         self._refracted_matches.append(match)
+
+    def forget_fired(self) -> None:
+        """Once no change is left on a stack, none can find a match again."""
+        self._refracted_matches.clear()
+        self.refraction.clear()
+        self._first_witnesses.clear()
 
     def first_listed(self) -> tuple[Listed | None, list[list[Entry]]]:
         """The first of the listed matches, and the stacks from the highest priority down to its own."""
@@ -372,7 +397,8 @@ class Agenda(AgendaLinks):
             level.stack[:] = [entry for entry in level.stack if _may_match(entry)]
             level.listed[:] = [each for each in level.listed if self._is_waiting(each)]
             heapify(level.listed)
-        pending = any(level.stack for level in self.levels)
+        pending = {entry[0] for level in self.levels for entry in level.stack}
+        self._first_witnesses -= {each for each in self._first_witnesses if each[0] not in pending}
         holds = self.reasoner.firings.holds
         kept = {match[:2]: match for match in self._refracted_matches if pending and holds(match)}
         self._refracted_matches = list(kept.values())
@@ -381,7 +407,8 @@ class Agenda(AgendaLinks):
         self._prune_at = 2 * self._entries() + _SPARE_ENTRIES
 
     def _entries(self) -> int:
-        return len(self._refracted_matches) + sum(len(level.stack) + len(level.listed) for level in self.levels)
+        noted = len(self._refracted_matches) + len(self._first_witnesses)
+        return noted + sum(len(level.stack) + len(level.listed) for level in self.levels)
 
     def _is_waiting(self, listed: Listed) -> bool:
         return self._listed_matches[str(self.patterns[listed[1]].listing)].get(listed[-1]) is listed

@@ -159,7 +159,7 @@ class Firings(ActionLinks):
         """Fire until nothing is left, a rule says stop, `most` have fired or the watcher pauses; gives the count."""
         store, maintainer, changes = self.store, self.reasoner.maintainer, self.reasoner.changes
         journal, acting, routines = store.journal, store.ledger.acting, self._routines
-        unblocking, printing, stopping = agenda.unblocking, self.printing, self.stopping
+        refracting, printing, stopping = agenda.refracting, self.printing, self.stopping
         stacks = [level.stack for level in agenda.levels]
         waiting, unseen = maintainer.waiting, changes.unseen
         observed, has_listings = store.compiled.production.observed, store.compiled.production.has_listings
@@ -209,6 +209,8 @@ class Firings(ActionLinks):
                         listed = None
                 elif match is None:
                     is_finished = True
+                    if not hold:
+                        agenda.forget_fired()
                     return fired
                 if is_inspected:
                     if hold and hold.must_wait(match):
@@ -224,7 +226,7 @@ class Firings(ActionLinks):
                         agenda.set_waiting(listed, False)
                     else:
                         entry = stack[-1] = now, search, row, match, rest
-                        if search in unblocking:
+                        if search in refracting:
                             agenda.refract(match)
                     if not verdict:
                         acting.append(match)

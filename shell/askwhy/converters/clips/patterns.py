@@ -155,6 +155,9 @@ class Patterns:
         return any_of(cases)
 
     def _existence(self, condition: Code) -> Code:
+        if condition.level == Level.OPERAND:
+            # Unlike an aggregate, a doubled `not` around one fact sees every change, as `exists` does.
+            return _absence(_absence(condition))
         return self._context.builtin("any", f"true for {condition}")
 
     def _pattern(self, element: Element, bindings: Bindings) -> Code:

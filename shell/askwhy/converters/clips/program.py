@@ -32,8 +32,9 @@ _ALWAYS = (
     "An error in a rule ends the run, and the actions of that firing are taken back.",
 )
 _NOTES = {
-    "net changes": "A match of exists, forall or a nested not does not fire again for having been false only in the"
-    " middle of one firing. It counts as new from the latest change that could have enabled it.",
+    "net changes": "A match of forall, or of an exists or a nested not with more than one plain pattern, does not fire"
+    " again for having been false only in the middle of one firing. It counts as new from the latest change that could"
+    " have enabled it.",
     "modify": "A modify that changes no slot does nothing, as in CLIPS 6.4. If two patterns of a rule match the same"
     " fact and the rule modifies it through one of them, the other no longer names it.",
     "types": "The types of slots are checked whenever a fact is added. CLIPS checks only constants, by default.",
