@@ -10,7 +10,7 @@ from askwhy.compiler.change_filters import change_filter_routine
 from askwhy.compiler.footprints import Access, Footprint, Guard, footprint_of, reads_of
 from askwhy.compiler.patterns import Pattern
 from askwhy.compiler.source import Routine
-from askwhy.model.syntax import Constant, HostCall, walk
+from askwhy.model.syntax import HostCall, walk
 
 
 class Production:
@@ -40,11 +40,8 @@ class Production:
             if any(seed.witness_key is not None for seed in seeds)
         }
         """The searches that start from a witness."""
-        self.change_filter, self.search, self.firing = (
-            cache(self._change_filter),
-            cache(self._search),
-            cache(self._firing),
-        )
+        self.change_filter, self.firing = cache(self._change_filter), cache(self._firing)
+        self.search, self.walk = cache(self._search), cache(self._walk)
 
     @cached_property
     def footprints(self) -> Sequence[Footprint]:
@@ -78,8 +75,13 @@ class Production:
     def _change_filter(self, table: str, removed: bool) -> Routine:
         return self._write(change_filter_routine, table, removed, self.seeds[table, removed], self._shrinking)
 
-    def _search(self, level: int, table: str, removed: bool, resumable: bool) -> Routine:
-        return self._write(reactions.search_routine, self.seeds[table, removed][level], self._shrinking, resumable)
+    def _search(self, level: int, table: str, removed: bool) -> Routine:
+        return self._write(reactions.search_routine, self.seeds[table, removed][level], self._shrinking, False)
+
+    def _walk(self, number: int, table: str, removed: bool) -> Routine:
+        """Like `search` for one reaction, but it yields all the matches."""
+        seeds = [seed for seed in self.seeds[table, removed][self.level_of[number]] if seed.pattern.number == number]
+        return self._write(reactions.search_routine, seeds, self._shrinking, True)
 
     def _firing(self, number: int) -> Routine:
         return self._write(reactions.firing_routine, self.patterns[number], repeats=True)
@@ -89,8 +91,9 @@ class Production:
         for (table, removed), levels in self.seeds.items():
             self.change_filter(table, removed)
             for level, seeds in levels.items():
-                self.search(level, table, removed, False)
-                if not removed and all(isinstance(arg, Constant) for arg in seeds[0].atom.args):
-                    self.search(level, table, removed, True)
+                self.search(level, table, removed)
+                for seed in seeds:
+                    if not removed and reactions.is_ground(seed.atom) and len(seed.pattern.facts) > 1:
+                        self.walk(seed.pattern.number, table, removed)
         for pattern in self.patterns:
             self.firing(pattern.number)

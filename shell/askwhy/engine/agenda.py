@@ -14,6 +14,7 @@ from operator import itemgetter
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from askwhy.compiler.linking import AgendaLinks
+from askwhy.compiler.source import Routine
 from askwhy.engine.changes import Log
 from askwhy.engine.recency import Recency
 from askwhy.engine.store import Match, Store
@@ -26,14 +27,13 @@ if TYPE_CHECKING:
 
 Search: TypeAlias = Callable[..., Any]
 Entry: TypeAlias = tuple[int, Search, Row, Match | None, Iterator[Match] | None]
-"""A change's time, search and row; the last match that it fired; and its suspended search, if it has one."""
+"""A change's time, search and row; the last match that it fired; and the suspended walk over that reaction's other matches."""
 Listed: TypeAlias = tuple[int, int, list[int], Any, Row]
 """In firing order: time, reaction and stamps (the first and last negated), a tie-break, then the listing's row."""
 
 _SPARE_ENTRIES = 2048
 _MANY_SHARED = 200
 _MOST_CACHED_ROWS = 64
-_BEFORE_ALL: Match = -1, (), (), ()
 
 
 class Level:
@@ -85,7 +85,7 @@ class Agenda(AgendaLinks):
         self._prune_at = _SPARE_ENTRIES
         self._searches: dict[tuple[int, str, bool], Search] = {}
         self._origins: dict[Search, tuple[int, str, bool]] = {}
-        self._resumable: dict[Search, Search] = {}
+        self._walks: dict[tuple[Search, int], Search] = {}
         self.refracting: set[Search] = set()
         """The searches whose matches an older change may also find."""
         self._hooked: list[tuple[list[Any], Any]] = []
@@ -140,7 +140,7 @@ class Agenda(AgendaLinks):
         """Bind the searches to the store's tables and hook into them. Returns each table's filter for new facts."""
         self.unlink()
         origins = self._origins
-        self._hooked, self._searches, self._origins, self._resumable = [], {}, {}, {}
+        self._hooked, self._searches, self._origins, self._walks = [], {}, {}, {}
         self.refracting.clear()
         filters = {}
         for name, removed in self.production.seeds:
@@ -162,8 +162,8 @@ class Agenda(AgendaLinks):
             self._hooked.append((hooks, hook))
             hooks.append(hook)
 
-    def _search(self, level: int, table: str, removed: bool, resumable: bool) -> Search:
-        search: Search = self.production.search(level, table, removed, resumable).bind(self.reasoner.maintainer, self)
+    def _bound(self, routine: Routine) -> Search:
+        search: Search = routine.bind(self.reasoner.maintainer, self)
         return search
 
     # AgendaLinks
@@ -171,8 +171,8 @@ class Agenda(AgendaLinks):
     def search(self, level: int, table: str, removed: bool) -> Search:
         key = level, table, removed
         if key not in self._searches:
-            search = self._searches[key] = self._search(*key, resumable=False) if table else partial(self._if_waiting)
-            self._origins[search] = key
+            search = self._bound(self.production.search(*key)) if table else partial(self._if_waiting)
+            self._searches[key], self._origins[search] = search, key
             if removed or key in self.production.witnessed:
                 self.refracting.add(search)
         return self._searches[key]
@@ -210,15 +210,23 @@ class Agenda(AgendaLinks):
 
     # Finding matches
 
-    def matches_after(self, search: Search, row: Row, now: int, last: Match, first: int) -> Iterator[Match]:
-        """A change's matches after `last`. `first` is the number of the reaction that has the next one."""
-        if search not in self._resumable:
-            self._resumable[search] = self._search(*self._origins[search], resumable=True)
+    def matches_after(self, search: Search, row: Row, now: int, last: Match) -> Iterator[Match]:
+        """A change's matches that come after `last`, and are of the same reaction."""
+        if not (walk := self._walks.get((search, last[0]))):
+            _, table, removed = self._origins[search]
+            walk = self._walks[search, last[0]] = self._bound(self.production.walk(last[0], table, removed))
+        return dropwhile(lambda match: match[1] >= last[1], walk(row, now))
 
-        def is_past(match: Match) -> bool:
-            return match[0] < last[0] or (match[0] == last[0] and match[1] >= last[1])
-
-        return dropwhile(is_past, self._resumable[search](row, now, first))
+    def _remaining(self, entry: Entry) -> Iterator[Match]:
+        now, search, row, last, _ = entry
+        match = search(row, now, last[0] if last else 0)
+        while match is not None:
+            if not last or match[0] != last[0]:
+                yield (last := match)
+            if match is row:
+                return
+            yield from self.matches_after(search, row, now, last)
+            match = search(row, now, match[0] + 1)
 
     def rewind(self) -> None:
         """Restart the top searches, after a match was taken but not fired, or a search raised an error."""
@@ -313,10 +321,9 @@ class Agenda(AgendaLinks):
 
     def _stacked(self) -> list[tuple[int, Match]]:
         found: dict[tuple[int, tuple[int, ...]], tuple[int, Match]] = {}
-        for now, search, row, last, _ in (entry for level in self.levels for entry in reversed(level.stack)):
-            if (first := search(row, now)) is not None:
-                for match in [first] if first is row else self.matches_after(search, row, now, last or _BEFORE_ALL, 0):
-                    found.setdefault(match[:2], (now, match))
+        for entry in (entry for level in self.levels for entry in reversed(level.stack)):
+            for match in self._remaining(entry):
+                found.setdefault(match[:2], (entry[0], match))
         return list(found.values())
 
     def restore(self, waiting: Sequence[tuple[int, Match]], refracted: Sequence[Match]) -> None:

@@ -190,11 +190,11 @@ class Firings(ActionLinks):
                             break
                         if last is None:
                             match = search(row, now)
-                        elif rest is not None:
-                            match = next(rest, None)
-                        elif (match := search(row, now, last[0])) is not None:
-                            rest = agenda.matches_after(search, row, now, last, match[0])
-                            match = next(rest, None)
+                        else:
+                            if rest is None and (match := search(row, now, last[0])) and match[0] == last[0]:
+                                rest = agenda.matches_after(search, row, now, last)
+                            if rest is not None and (match := next(rest, None)) is None:
+                                match, rest = search(row, now, last[0] + 1), None
                         if match is not None:
                             break
                         del stack[-1]
