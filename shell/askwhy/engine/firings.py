@@ -31,6 +31,7 @@ Watcher = Callable[[Firing], bool | Literal["skip"] | None]
 
 _CHECK_EVERY = 512
 _SHORT_RUN = 16
+_FEW_LEVELS = 12
 _FIRINGS_PER_FACT = 10
 
 
@@ -39,18 +40,6 @@ class Observed(tuple[Any, ...]):
 
     readings: Mapping[Node, Value]
     outcomes: list[tuple[Node, Outcome]]
-
-
-class _Routines(dict[int, tuple[Callable[[Match], Any], Callable[[Match], None]]]):
-    """For each reaction, the test that a match still holds and the code of its actions, bound on first use."""
-
-    def __init__(self, firings: Firings) -> None:
-        self._firings = firings
-
-    def __missing__(self, number: int) -> Any:
-        reasoner = self._firings.reasoner
-        self[number] = reasoner.compiled.production.firing(number).bind(reasoner.maintainer, self._firings)
-        return self[number]
 
 
 class Firings(ActionLinks):
@@ -63,13 +52,24 @@ class Firings(ActionLinks):
         self.printing: list[str] = []
         self.stopping: list[bool] = []
         self.on_print: Callable[[str], None] | None = None
-        self._routines = _Routines(self)
+        self._tests: dict[int, Callable[[Match], Any]] = {}
+        self._actions: list[Callable[[Match], None] | None] = [None] * len(reasoner.compiled.patterns)
+        """For each reaction, the code of its actions. Like its test in `_tests`, it is bound on first use."""
 
     def unlink(self) -> None:
-        self._routines.clear()
+        self._tests.clear()
+        self._actions[:] = [None] * len(self._actions)
+
+    def _bind_actions(self, number: int) -> Callable[[Match], None]:
+        routine = self.reasoner.compiled.production.firing(number)
+        self._tests[number], actions = routine.bind(self.reasoner.maintainer, self)
+        self._actions[number] = actions
+        return actions  # type: ignore[no-any-return]
 
     def holds(self, match: Match) -> Any:
-        return self._routines[match[0]][0](match)
+        if match[0] not in self._tests:
+            self._bind_actions(match[0])
+        return self._tests[match[0]](match)
 
     # ActionLinks
 
@@ -158,12 +158,13 @@ class Firings(ActionLinks):
     ) -> int:
         """Fire until nothing is left, a rule says stop, `most` have fired or the watcher pauses; gives the count."""
         store, maintainer, changes = self.store, self.reasoner.maintainer, self.reasoner.changes
-        journal, acting, routines = store.journal, store.ledger.acting, self._routines
+        journal, acting, actions = store.journal, store.ledger.acting, self._actions
         refracting, printing, stopping = agenda.refracting, self.printing, self.stopping
         stacks = [level.stack for level in agenda.levels]
         waiting, unseen = maintainer.waiting, changes.unseen
         observed, has_listings = store.compiled.production.observed, store.compiled.production.has_listings
         is_inspected = bool(hold or watcher or observed)
+        has_few_levels = len(stacks) <= _FEW_LEVELS
         fired = check_at = 0
         listed = verdict = recent = entry = None
         is_finished = False
@@ -183,7 +184,7 @@ class Firings(ActionLinks):
                 if has_listings:
                     listed, stacks = agenda.first_listed()
                 match = None
-                for stack in filter(None, stacks):
+                for stack in stacks if has_few_levels else filter(None, stacks):
                     while stack:
                         now, search, row, last, rest = stack[-1]
                         if listed and stack is stacks[-1] and -listed[0] > now:
@@ -230,7 +231,7 @@ class Firings(ActionLinks):
                             agenda.refract(match)
                     if not verdict:
                         acting.append(match)
-                        routines[match[0]][1](match)
+                        (actions[match[0]] or self._bind_actions(match[0]))(match)
                         acting.clear()
                     journal.clear()
                 except BaseException as error:

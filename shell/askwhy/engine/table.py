@@ -85,7 +85,7 @@ class Table:
         self._indexes: dict[Columns, Index] = {}
         self._keyed_indexes: list[tuple[Callable[[Row], Any], Index]] = []
         self._has_large_buckets = False
-        self._extremes: dict[tuple[Any, ...], dict[Row, tuple[int, Value]]] = {}
+        self._extremes: dict[tuple[Any, ...], Callable[[Row], Value]] = {}
         self._groupings: dict[Callable[[Row], Value], tuple[object, dict[Value, list[Row]] | None]] = {}
 
     def insert(self, row: Row, stamp: int) -> None:
@@ -215,16 +215,41 @@ class Table:
 
     def extreme_finder(self, pick: Callable[..., Value], column: int, columns: Columns) -> Callable[[Row], Value]:
         """Gives the least or greatest in one column of the rows that have a key, or None if there are none."""
-        value_of, kept = itemgetter(column), self._extremes.setdefault((pick, column, columns), {})
+        if (pick, column, columns) not in self._extremes:
+            make = self._keyed_extreme if columns else self._overall_extreme
+            self._extremes[pick, column, columns] = make(pick, column, columns)
+        return self._extremes[pick, column, columns]
+
+    def _overall_extreme(self, pick: Callable[..., Value], column: int, _: Columns) -> Callable[[Row], Value]:
+        as_of, value = -1, None
 
         def find(key: Row) -> Value:
+            nonlocal as_of, value
+            if as_of != self.changed:
+                values = self._indexes.get((column,)) or map(itemgetter(column), self.rows)
+                value, as_of = pick(values) if self.rows else None, self.changed
+            return value
+
+        return find
+
+    def _keyed_extreme(self, pick: Callable[..., Value], column: int, columns: Columns) -> Callable[[Row], Value]:
+        value_of, is_single = itemgetter(column), len(columns) == 1
+        kept: dict[Row, tuple[int, Value]] = {}
+        index: Index = {}
+
+        def find(key: Row) -> Value:
+            nonlocal index
+            index = index or self.index(columns)
+            if not (rows := index.get(key[0] if is_single else key)):
+                return None
+            if len(rows) == 1:
+                (row,) = rows
+                return row[column]
             if (known := kept.get(key)) and known[0] == self.changed:
                 return known[1]
-            rows = self.lookup(columns, key) if columns else self.rows
             if len(kept) > len(self.rows):
                 kept.clear()
-            distinct = None if columns else self._indexes.get((column,))
-            value = pick(distinct or map(value_of, rows)) if rows else None
+            value = pick(map(value_of, rows))
             kept[key] = self.changed, value
             return value
 
