@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from functools import cache
 
 from askwhy.compiler.emitter import Emitter
 from askwhy.compiler.linking import AgendaLinks
@@ -20,11 +21,12 @@ def change_filter_routine(
     function = Emitter(code, "row", "now")
     if removed:
         function.write(f"new = {code.link(AgendaLinks.changing_table, table)}.replacement")
+    is_present = cache(function.keep)
     for level, seeds in levels.items():
         by_guard: dict[str, list[list[str]]] = {}
         for seed in seeds:
             guard = guard_of(seed)
-            present = f"{function.row_of(guard)} in {code.rows(guard.name)}" if guard else "True"
+            present = is_present(f"{function.row_of(guard)} in {code.rows(guard.name)}") if guard else "True"
             tests = _tests(function.branch(), seed, removed, shrinking)
             if seed.witness_key is not None:
                 # It runs ahead of the rest, which stop at the first seed that passes.

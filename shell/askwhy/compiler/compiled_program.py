@@ -8,6 +8,7 @@ from threading import RLock
 from typing import Any, NamedTuple, TypeVar
 
 from askwhy.compiler.catalogue import Catalogue, Predicate
+from askwhy.compiler.deductions import value_routine
 from askwhy.compiler.patterns import Pattern
 from askwhy.compiler.production import Production
 from askwhy.compiler.source import Code, Routine
@@ -88,6 +89,7 @@ class CompiledProgram:
             self.patterns,
             changed_by([each for each in self._actions if not isinstance(each, Add)]),
             partial(self.unshared, forward=True),
+            lambda name: self.routine(value_routine, self.catalogue[name], forward=True),
         )
 
     @cached_property

@@ -8,18 +8,25 @@ from functools import cache, cached_property
 from askwhy.compiler import reactions
 from askwhy.compiler.change_filters import change_filter_routine
 from askwhy.compiler.footprints import Access, Footprint, Guard, footprint_of, reads_of
+from askwhy.compiler.linking import EvaluatorLinks
 from askwhy.compiler.patterns import Pattern
 from askwhy.compiler.source import Routine
 from askwhy.model.syntax import HostCall, walk
 
 
 class Production:
-    """A level is the rank of a priority, 0 for the highest. `write` compiles a routine."""
+    """A level is the rank of a priority, 0 for the highest. `write` compiles a routine, and `value` that of a value."""
 
-    def __init__(self, patterns: Sequence[Pattern], shrinking: Sequence[str], write: Callable[..., Routine]) -> None:
+    def __init__(
+        self,
+        patterns: Sequence[Pattern],
+        shrinking: Sequence[str],
+        write: Callable[..., Routine],
+        value: Callable[[str], Routine],
+    ) -> None:
         self.patterns = patterns
         self._shrinking = shrinking
-        self._write = write
+        self._write, self._value = write, value
         priorities = sorted({pattern.reaction.priority for pattern in patterns}, reverse=True)
         levels = {priority: level for level, priority in enumerate(priorities)}
         self.levels = len(levels)
@@ -95,5 +102,8 @@ class Production:
                 for seed in seeds:
                     if not removed and reactions.is_ground(seed.atom) and len(seed.pattern.facts) > 1:
                         self.walk(seed.pattern.number, table, removed)
-        for pattern in self.patterns:
-            self.firing(pattern.number)
+        routines, values = [self.firing(pattern.number) for pattern in self.patterns], set()
+        for routine in routines:
+            called = {str(link.args[0]) for link in routine.links if link.method is EvaluatorLinks.direct} - values
+            values |= called
+            routines += map(self._value, sorted(called))

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple, TypeGuard, cast
 
 from askwhy.compiler.actions import write_actions
@@ -36,6 +37,7 @@ from askwhy.model.syntax import (
 )
 
 _BACKWARDS = slice(None, None, -1)
+_STAMPS = itemgetter(1)
 
 
 class Seed(NamedTuple):
@@ -382,7 +384,7 @@ def _search(cursor: _Matcher, shared_guard: Atom | None, seeds: Sequence[Seed]) 
     del cursor.lines[length:]
     for seed in seeds:
         write(seed, "listed = listed or []; listed.append({})", resumable=False)
-    by_stamps = f"key={cursor.code.constant(_stamps)}"
+    by_stamps = f"key={cursor.code.constant(_STAMPS)}"
     if cursor.resumable:
         cursor.write("if listed:")
         cursor.write(f" ordered, listed, yields = sorted(listed, {by_stamps}, reverse=True), (), yields + 1")
@@ -391,10 +393,6 @@ def _search(cursor: _Matcher, shared_guard: Atom | None, seeds: Sequence[Seed]) 
     else:
         cursor.write(f"if listed: return max(listed, {by_stamps})")
     return needs
-
-
-def _stamps(match: Sequence[Any]) -> Any:
-    return match[1]
 
 
 def firing_routine(code: Code, pattern: Pattern) -> Routine:

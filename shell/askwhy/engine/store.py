@@ -108,6 +108,8 @@ class Store:
         return twin
 
     def table(self, name: str) -> Table:
+        if name in self.tables:
+            return self.tables[name]
         predicate = self.compiled.catalogue[name]
         name = predicate.serves if predicate.role == "stated" else name
         table = self.tables.get(name) or self.base_facts.tables.get(name)

@@ -30,7 +30,6 @@ class _LargeBucket(dict[Row, None]):
 
     __slots__ = ()
     append = dict.setdefault
-    remove = dict.pop
 
     def __getitem__(self, backwards: Any) -> Any:
         """Only for `bucket[::-1]`."""
@@ -99,21 +98,26 @@ class Table:
 
     def _replace(self, old: Row, new: Row | None, stamp: int) -> None:
         """In each index, take out a row that had this stamp, and put in another if one is given."""
+        is_trimming = stamp % _TRIM_EVERY == 1
         for key_of, index in self._keyed_indexes:
             key = key_of(old)
             bucket = index[key]
-            if len(bucket) > _LONGEST_LIST:
-                if type(bucket) is list:
-                    bucket = index[key] = _LargeBucket.fromkeys(bucket)
-                    self._has_large_buckets = True
-                elif stamp % _TRIM_EVERY == 1:
+            if type(bucket) is not list:
+                if is_trimming:
                     _trim(bucket)
-            bucket.remove(old)
+                del bucket[old]
+            elif len(bucket) <= _LONGEST_LIST:
+                bucket.remove(old)
+            else:
+                bucket = index[key] = _LargeBucket.fromkeys(bucket)
+                self._has_large_buckets = True
+                del bucket[old]
             if new:
-                index[key_of(new)].append(new)
+                new_key = key_of(new)
+                (bucket if new_key == key else index[new_key]).append(new)
             if not bucket:
                 del index[key]
-        if stamp % _TRIM_EVERY == 1 and self.rows:
+        if is_trimming and self.rows:
             _trim(self.rows)
 
     def add(self, row: Row) -> None:
