@@ -222,8 +222,11 @@ def _mark(function: Emitter, reader: Predicate, clause: Clause, place: Place, ga
     branch.solve(joined, pattern_variables(*key), each_once=True)
     behind_gate = gate and code.link(MaintenanceLinks.gate, reader.name, gate)
     marks = behind_gate or code.link(MaintenanceLinks.marks, reader.name, columns, suspect)
-    branch.write(f"if not {marks}: {marks}.wake()")
     marked = branch.keep(tuple_of(map(branch.value, key)))
+    if reader.group and reader.kept and not suspect and len(columns) == reader.arity:
+        # A row that is there needs no new proof. If it is withdrawn later, it is tried again then.
+        branch.require(f"{marked} not in {code.rows(reader.name)}")
+    branch.write(f"if not {marks}: {marks}.wake()")
     branch.write(f"{marks}[{marked}] = None")
     if risky:
         # Its guards may have been left out, so the error proves nothing. Working everything out will tell.

@@ -20,7 +20,7 @@ from askwhy.engine.recency import Recency
 from askwhy.engine.store import Match, Store
 from askwhy.engine.table import Columns, Hook, Table
 from askwhy.model.limits import Limits
-from askwhy.values import Row, sort_key
+from askwhy.values import Row, in_order, sort_key
 
 if TYPE_CHECKING:
     from askwhy.engine.reasoner import Reasoner
@@ -33,6 +33,7 @@ Listed: TypeAlias = tuple[int, int, list[int], Any, Row]
 
 _SPARE_ENTRIES = 2048
 _MANY_SHARED = 200
+_MANY_CHANGES = 200
 _MOST_CACHED_ROWS = 64
 
 
@@ -350,11 +351,7 @@ class Agenda(AgendaLinks):
         maintainer, changes = self.reasoner.maintainer, self.reasoner.changes
         maintainer.settle_all()
         if copies := self.compiled.seen_copies:
-            unseen = self._unseen({name: self.store.table(copies[name]).rows for name in copies})
-            for (name, row), came in sorted(unseen.items(), key=self._place) if len(unseen) > 1 else unseen.items():
-                table = self.store.table(copies[name])
-                (table.add if came else table.remove)(row)
-                self.store.journal.clear()
+            self._show(self._unseen({name: self.store.table(copies[name]).rows for name in copies}))
             maintainer.settle_all()
         now = next(self.store.clock)
         for (name, row), came in (self._unseen(self._listed_matches) if changes.rebuilt else changes.unseen).items():
@@ -366,6 +363,21 @@ class Agenda(AgendaLinks):
         changes.unseen.clear()
         changes.rebuilt = False
         self.recency.advance(now)
+
+    def _show(self, unseen: Log) -> None:
+        """Change the copies that reactions match: removals first, and then by stratum, name and row."""
+        batches: dict[tuple[bool, str], list[Any]] = {}
+        for (name, row), came in unseen.items():
+            batches.setdefault((came, name), []).append(row)
+        catalogue, journal = self.compiled.catalogue, self.store.journal
+        for came, name in sorted(batches, key=lambda key: (key[0], catalogue[key[1]].level, key[1])):
+            rows, table = batches[came, name], self.store.table(self.compiled.seen_copies[name])
+            if len(rows) > _MANY_CHANGES + len(table.rows):
+                self.reasoner.maintainer.mark_readers(table.name)
+            change: Callable[[Any], object] = table.add if came else table.remove
+            for row in in_order(rows):
+                change(row)
+                journal.clear()
 
     def _list(self, match: Match, row: Row, time: int) -> None:
         pattern = self.patterns[match[0]]
@@ -382,10 +394,6 @@ class Agenda(AgendaLinks):
             found = {(name, row): False for name in seen for row in seen[name] if row not in maintainer.stamped(name)}
             found |= {(name, row): True for name in seen for row in maintainer.stamped(name) if row not in seen[name]}
         return found
-
-    def _place(self, change: tuple[tuple[str, Row], bool]) -> tuple[Any, ...]:
-        (name, row), came = change
-        return came, self.compiled.catalogue[name].level, name, sort_key(row)
 
     def drop_since(self, time: int) -> None:
         """Forget the changes from a time on, which have been undone."""

@@ -6,10 +6,10 @@ a cache of the stated facts: after an error it is dropped and built again, so no
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from functools import partial
 from heapq import heappop, heappush
-from itertools import count
+from itertools import count, repeat
 from typing import Any
 
 from askwhy.compiler import deductions
@@ -36,12 +36,14 @@ _ROWS_PER_MARK = 16
 class Marks(dict[Row, None]):
     """The values, for some columns of one name, of the conclusions that may be out of date."""
 
-    __slots__ = ("columns", "derive", "predicate", "table", "wake")
+    __slots__ = ("columns", "derive", "predicate", "supported", "table", "wake")
 
     predicate: Predicate
     columns: Columns
     table: Table
     derive: Callable[..., Any]
+    supported: Callable[..., Any] | None
+    """For suspect rows that cannot be unknown: whether one follows from rows below a rank."""
     wake: Callable[[], None]
 
     def mark(self, key: Row) -> None:
@@ -184,7 +186,7 @@ class Maintainer(Evaluator, MaintenanceLinks):
     def marks(self, name: str, columns: Columns, suspect: bool) -> Marks:
         if (name, columns, suspect) not in self._marks:
             marks = Marks()
-            marks.predicate, marks.columns = (predicate := self.catalogue[name]), columns
+            marks.predicate, marks.columns, marks.supported = (predicate := self.catalogue[name]), columns, None
             if predicate.kind != "relation" or not predicate.kept:
                 work: Callable[[], None] = partial(self._forget, marks)
             elif not self._is_wanted(predicate):
@@ -196,6 +198,11 @@ class Maintainer(Evaluator, MaintenanceLinks):
             marks.wake = partial(heappush, self.waiting, (predicate.level, next(self._serial), work))
             self._marks[name, columns, suspect] = marks
         return self._marks[name, columns, suspect]
+
+    def mark_readers(self, source: str) -> None:
+        """Ahead of many changes to a table: have what reads it worked out once, and not for each row."""
+        for reader, _ in self.compiled.readers.get(source, ()):
+            self.marks(reader.name, (), False).mark(())
 
     def gate(self, name: str, gate: Gate) -> Marks:
         if (name, gate) not in self._gates:
@@ -342,42 +349,44 @@ class _Group:
         self.maintainer = maintainer
         self.name = predicate.name
         self.builds = builds_data(maintainer.catalogue, predicate.group)
-        self.suspects: list[tuple[Marks, Callable[..., Any] | None]] = []
+        self.suspects: list[Marks] = []
         self.candidates: list[Marks] = []
 
     def enlisted(self, marks: Marks, suspect: bool) -> Callable[[], None]:
-        if not suspect:
-            self.candidates.append(marks)
-        elif marks.predicate.uncertain:
-            self.suspects.append((marks, None))
-        else:
-            self.suspects.append((marks, self.maintainer.bound(deductions.support_routine, marks.predicate)))
+        if suspect and not marks.predicate.uncertain:
+            marks.supported = self.maintainer.bound(deductions.support_routine, marks.predicate)
+        (self.suspects if suspect else self.candidates).append(marks)
         return self.run
 
     def run(self) -> None:
         retry: dict[tuple[int, Row], Marks] = {}
-        while pending := [each for each in self.suspects if each[0]]:
-            for marks, supported in pending:
-                for key in self._withdraw(marks, supported):
-                    retry[id(marks), key] = marks
-        changed = [(marks, key) for (_, key), marks in retry.items()]
-        if changed or any(self.candidates):
-            self._restore(changed)
+        while any(self.suspects):
+            for marks in self.suspects:
+                for key in marks.taken() if marks else ():
+                    if not self._stays(marks, key):
+                        retry[id(marks), key] = marks
+        if retry or any(self.candidates):
+            self._restore([(marks, key) for (_, key), marks in retry.items()])
 
-    def _withdraw(self, marks: Marks, supported: Callable[..., Any] | None) -> Iterable[Row]:
-        table, lose = marks.table, self.maintainer.lose
-        keys = marks.taken()
-        for key in keys:
-            for row in list(_present(table, marks.columns, key)):
-                if supported is None or not supported(*row, table.rows[row]):
-                    lose(table, row)
-        return keys
+    def _stays(self, marks: Marks, key: Row) -> bool:
+        """Withdraw the rows with a key that have lost their support. True if the key is a whole row, and it stays."""
+        table, supported = marks.table, marks.supported
+        if supported and key in table.rows:
+            if supported(*key, table.rows[key]):
+                return True
+            self.maintainer.lose(table, key)
+            return False
+        for row in list(_present(table, marks.columns, key)):
+            if supported is None or not supported(*row, table.rows[row]):
+                self.maintainer.lose(table, row)
+        return False
 
     def _restore(self, work: list[tuple[Marks, Row]]) -> None:
         maintainer = self.maintainer
         growth = Growth(maintainer.store, self.name) if self.builds else None
         for depth in count():
-            work += [(marks, key) for marks in self.candidates if marks for key in marks.taken()]
+            for marks in filter(None, self.candidates):
+                work += zip(repeat(marks), marks.taken())
             if not work:
                 break
             for marks, key in work:
@@ -387,5 +396,5 @@ class _Group:
                         growth.check(depth, found)
             work = []
         # Rows that turned from unknown to true were lost on the way, which took no support from anything.
-        for marks, _ in self.suspects:
+        for marks in self.suspects:
             marks.clear()
