@@ -34,7 +34,9 @@ def change_filter_routine(
                 tests = [function.keep(" and ".join([present, *tests, f"{note}(row, now)"]))]
             by_guard.setdefault(present, []).append(tests)
         wanted = " or ".join(f"{present} and {_any_of(ways)}" for present, ways in by_guard.items())
-        search = code.link(AgendaLinks.search, level, table, removed)
+        # A session binds only the searches that it comes to need.
+        held = code.link(AgendaLinks.search_holder, level, table, removed)
+        search = f"{held}.search or {held}.bind()"
         function.write(f"if {wanted}: {code.link(AgendaLinks.stacker, level)}((now, {search}, row, None, None))")
     return code.finish(function.function)
 

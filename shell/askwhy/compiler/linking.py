@@ -90,8 +90,8 @@ class MaintenanceLinks(Protocol):
 class AgendaLinks(Protocol):
     """What the search for a reaction's matches uses."""
 
-    def search(self, level: int, table: str, removed: bool) -> Callable[[Row, int], Any]:
-        """Gives the first match, at one priority level, that a change to a table has enabled."""
+    def search_holder(self, level: int, table: str, removed: bool) -> Any:
+        """Its `search`, once `bind` has set it, gives the first match at a priority level that a change has enabled."""
 
     def changing_table(self, name: str) -> Any:
         """The table that a change is being made to, for its `replacement`."""

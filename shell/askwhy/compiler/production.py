@@ -102,7 +102,8 @@ class Production:
                 for seed in seeds:
                     if not removed and reactions.is_ground(seed.atom) and len(seed.pattern.facts) > 1:
                         self.walk(seed.pattern.number, table, removed)
-        routines, values = [self.firing(pattern.number) for pattern in self.patterns], set()
+        routines = [self.firing(pattern.number) for pattern in self.patterns]
+        values: set[str] = set()
         for routine in routines:
             called = {str(link.args[0]) for link in routine.links if link.method is EvaluatorLinks.direct} - values
             values |= called

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 Search: TypeAlias = Callable[..., Any]
 Entry: TypeAlias = tuple[int, Search, Row, Match | None, Iterator[Match] | None]
-"""A change's time, search and row; the last match that it fired; and the suspended walk over that reaction's other matches."""
+"""A change's time, search and row; the last match that it fired; and a suspended walk over that reaction's others."""
 Listed: TypeAlias = tuple[int, int, list[int], Any, Row]
 """In firing order: time, reaction and stamps (the first and last negated), a tie-break, then the listing's row."""
 
@@ -43,6 +43,18 @@ class Level:
     def __init__(self) -> None:
         self.stack: list[Entry] = []
         self.listed: list[Listed] = []
+
+
+class _SearchHolder:
+    __slots__ = ("_make", "search")
+
+    def __init__(self, make: Callable[[], Search]) -> None:
+        self._make = make
+        self.search: Search | None = None
+
+    def bind(self) -> Search:
+        self.search = self._make()
+        return self.search
 
 
 class _JoinCache:
@@ -75,7 +87,7 @@ class Agenda(AgendaLinks):
         listing = sorted({self._level_of[pattern.number] for pattern in self.patterns if pattern.listing})
         self._heaps = [(self.levels[level].listed, self._stacks[: level + 1]) for level in listing]
         self.refraction: dict[tuple[int, tuple[int, ...]], int] = {}
-        """When each match last fired for losing a blocker or gaining a witness. Older changes must not fire it again."""
+        """When each match last fired for losing a blocker or gaining a witness. No older change may fire it again."""
         self._first_witnesses: set[tuple[int, Columns]] = set()
         self._refracted_matches: list[Match] = []
         self._listings = {pattern.listing: pattern for pattern in self.patterns if pattern.listing}
@@ -167,16 +179,19 @@ class Agenda(AgendaLinks):
         search: Search = routine.bind(self.reasoner.maintainer, self)
         return search
 
-    # AgendaLinks
-
     def search(self, level: int, table: str, removed: bool) -> Search:
         key = level, table, removed
         if key not in self._searches:
             search = self._bound(self.production.search(*key)) if table else partial(self._if_waiting)
-            self._searches[key], self._origins[search] = search, key
             if removed or key in self.production.witnessed:
                 self.refracting.add(search)
+            self._origins[search], self._searches[key] = key, search
         return self._searches[key]
+
+    # AgendaLinks
+
+    def search_holder(self, level: int, table: str, removed: bool) -> _SearchHolder:
+        return _SearchHolder(partial(self.search, level, table, removed))
 
     def changing_table(self, name: str) -> Table:
         return self.store.table(name)

@@ -20,7 +20,7 @@ Index: TypeAlias = dict[Any, Any]
 Hook: TypeAlias = Callable[[Row, int], None]
 
 _SMALL = 16
-_LONGEST_LIST = 16
+_LONGEST_LIST = 32
 """A longer bucket becomes a `_LargeBucket` when a row is first removed from it."""
 _TRIM_EVERY = 61
 
