@@ -15,8 +15,10 @@ from benchmarks.harness import OURS, Benchmark, Clock
 from benchmarks.peers import CLIPS
 
 PUZZLES = [
+    "2x2-p1",
     *(f"3x3-p{number}" for number in range(1, 19)),
     *(f"4x4-p{number}" for number in (1, 3, 4, 8, 9, 10, 13, 17)),
+    *(f"5x5-p{number}" for number in (1, 3, 4, 6, 9, 11)),
 ]
 
 

@@ -233,7 +233,7 @@ def test_rows_that_are_looked_up_by_a_later_condition(condition, expected, react
     assert sorted(session.facts("found")) == expected
 
 
-@pytest.mark.parametrize("guard", ["", " and any(true for open(_))"])
+@pytest.mark.parametrize("guard", ["", " and any(true for open(_))", " and not (not open(_))"])
 def test_a_reaction_takes_the_least_row_each_time_and_only_in_its_phase(guard):
     session = askwhy.parse(f"""
         relation job(n) optional  relation phase(name) optional  fact open(1)
@@ -244,6 +244,37 @@ def test_a_reaction_takes_the_least_row_each_time_and_only_in_its_phase(guard):
     session.remove("job", 1)
     session.add("phase", "work")
     assert session.run().printed == ["2", "3", "4"]
+
+
+def test_a_doubled_not_is_enabled_by_its_first_fact_and_sees_every_change():
+    session = askwhy.parse("""
+        relation shop(name) optional  relation order(shop, id) optional
+        rule: when shop(?s) and not (not order(?s, _)) do print ?s
+    """).session()
+    session.add_all("shop", [("a",), ("b",), ("c",)])
+    session.add_all("order", [("b", 1), ("a", 2), ("b", 3)])
+    assert session.run().printed == ["a", "b"]
+    session.add("order", "a", 4)
+    session.remove("order", "a", 2)
+    assert session.run().printed == []
+    session.add("order", "c", 5)
+    session.add("order", "c", 6)
+    session.remove("order", "a", 4)
+    session.add("order", "a", 7)
+    session.remove("order", "c", 5)
+    assert session.fork().run().printed == session.run().printed == ["a", "c"]
+
+
+def test_a_blocker_that_cannot_be_compared_is_an_error_only_for_a_whole_match():
+    session = askwhy.parse("""
+        relation job(n) optional  relation owner(n, who) optional  relation limit(n) optional
+        rule: when job(?n) and owner(?n, ?who) and not (limit(?m) and ?m < ?n) do print ?who
+    """).session()
+    session.add("job", 1)
+    session.add("limit", "none")
+    session.run()
+    session.remove("limit", "none")
+    assert session.run().printed == []
 
 
 def test_a_cached_join_follows_its_tables():

@@ -7,7 +7,7 @@ from functools import cache
 
 from askwhy.compiler.emitter import Emitter
 from askwhy.compiler.linking import AgendaLinks
-from askwhy.compiler.reactions import Seed, guard_of, indexed_columns, is_ground
+from askwhy.compiler.seeds import Seed, guard_of, indexed_columns, is_ground
 from askwhy.compiler.source import Code, Routine
 from askwhy.language.modes import key_columns
 from askwhy.language.scopes import scope_of, variables

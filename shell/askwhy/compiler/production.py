@@ -10,6 +10,7 @@ from askwhy.compiler.change_filters import change_filter_routine
 from askwhy.compiler.footprints import Access, Footprint, Guard, footprint_of, reads_of
 from askwhy.compiler.linking import EvaluatorLinks
 from askwhy.compiler.patterns import Pattern
+from askwhy.compiler.seeds import Seed, is_ground, seeds_of
 from askwhy.compiler.source import Routine
 from askwhy.model.syntax import HostCall, walk
 
@@ -35,10 +36,10 @@ class Production:
         self.calling_host = {each.number for each in patterns if HostCall in map(type, walk(*each.actions))}
         self.observed = {pattern.number for pattern in patterns if pattern.is_observed}
         """The reactions whose firings keep the values that they read and the calls that they made, to explain them."""
-        self.seeds: dict[tuple[str, bool], dict[int, list[reactions.Seed]]] = {}
+        self.seeds: dict[tuple[str, bool], dict[int, list[Seed]]] = {}
         """By table and whether a row is removed from it, and then by level."""
         for pattern, level in zip(patterns, self.level_of, strict=True):
-            for seed, removed in reactions.seeds_of(pattern):
+            for seed, removed in seeds_of(pattern):
                 self.seeds.setdefault((seed.atom.name, removed), {}).setdefault(level, []).append(seed)
         self.witnessed = {
             (level, table, removed)
@@ -100,7 +101,7 @@ class Production:
             for level, seeds in levels.items():
                 self.search(level, table, removed)
                 for seed in seeds:
-                    if not removed and reactions.is_ground(seed.atom) and len(seed.pattern.facts) > 1:
+                    if not removed and is_ground(seed.atom) and len(seed.pattern.facts) > 1:
                         self.walk(seed.pattern.number, table, removed)
         routines = [self.firing(pattern.number) for pattern in self.patterns]
         values: set[str] = set()

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from heapq import heapify, heappop, heappush
-from itertools import count, dropwhile, takewhile
+from itertools import count, takewhile
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -17,6 +17,7 @@ from askwhy.compiler.linking import AgendaLinks
 from askwhy.compiler.source import Routine
 from askwhy.engine.changes import Log
 from askwhy.engine.recency import Recency
+from askwhy.engine.searches import Entry, JoinCache, Search, Searches, SearchHolder
 from askwhy.engine.store import Match, Store
 from askwhy.engine.table import Columns, Hook, Table
 from askwhy.model.limits import Limits
@@ -25,16 +26,12 @@ from askwhy.values import Row, in_order, sort_key
 if TYPE_CHECKING:
     from askwhy.engine.reasoner import Reasoner
 
-Search: TypeAlias = Callable[..., Any]
-Entry: TypeAlias = tuple[int, Search, Row, Match | None, Iterator[Match] | None]
-"""A change's time, search and row; the last match that it fired; and a suspended walk over that reaction's others."""
 Listed: TypeAlias = tuple[int, int, list[int], Any, Row]
 """In firing order: time, reaction and stamps (the first and last negated), a tie-break, then the listing's row."""
 
 _SPARE_ENTRIES = 2048
 _MANY_SHARED = 200
 _MANY_CHANGES = 200
-_MOST_CACHED_ROWS = 64
 
 
 class Level:
@@ -43,35 +40,6 @@ class Level:
     def __init__(self) -> None:
         self.stack: list[Entry] = []
         self.listed: list[Listed] = []
-
-
-class _SearchHolder:
-    __slots__ = ("_make", "search")
-
-    def __init__(self, make: Callable[[], Search]) -> None:
-        self._make = make
-        self.search: Search | None = None
-
-    def bind(self) -> Search:
-        self.search = self._make()
-        return self.search
-
-
-class _JoinCache:
-    """The matches of a join, until one of its tables changes. A large join is not listed, since one match may do."""
-
-    def __init__(self, tables: list[Table]) -> None:
-        self._tables = tables
-        self._as_of = -1
-        self._matches: list[Any] = []
-
-    def matches(self, join: Callable[[], Iterator[Any]]) -> Iterable[Any]:
-        for table in self._tables:
-            if table.changed > self._as_of:
-                if any(len(each.rows) > _MOST_CACHED_ROWS for each in self._tables):
-                    return join()
-                self._matches, self._as_of = list(join()), max(each.changed for each in self._tables)
-        return self._matches
 
 
 class Agenda(AgendaLinks):
@@ -96,11 +64,7 @@ class Agenda(AgendaLinks):
         self.recency = Recency(self.store)
         self._set_aside: list[tuple[Level, Listed | None, Entry | None]] = []
         self._prune_at = _SPARE_ENTRIES
-        self._searches: dict[tuple[int, str, bool], Search] = {}
-        self._origins: dict[Search, tuple[int, str, bool]] = {}
-        self._walks: dict[tuple[Search, int], Search] = {}
-        self.refracting: set[Search] = set()
-        """The searches whose matches an older change may also find."""
+        self.searches = Searches(self.production, self._bound, self._if_waiting)
         self._hooked: list[tuple[list[Any], Any]] = []
 
     def start(self) -> None:
@@ -142,7 +106,7 @@ class Agenda(AgendaLinks):
         self.recency.since = other.recency.since
         self.recency.log = {name: times.copy() for name, times in other.recency.log.items()}
         self._listed_matches = {name: known.copy() for name, known in other._listed_matches.items()}
-        self._origins = other._origins
+        self.searches.origins = other.searches.origins
         self.link()
 
     def unlink(self) -> None:
@@ -152,9 +116,7 @@ class Agenda(AgendaLinks):
     def link(self) -> dict[str, Any]:
         """Bind the searches to the store's tables and hook into them. Returns each table's filter for new facts."""
         self.unlink()
-        origins = self._origins
-        self._hooked, self._searches, self._origins, self._walks = [], {}, {}, {}
-        self.refracting.clear()
+        self._hooked, origins = [], self.searches.unbind()
         filters = {}
         for name, removed in self.production.seeds:
             offer = self.production.change_filter(name, removed).bind(self.reasoner.maintainer, self)
@@ -165,7 +127,7 @@ class Agenda(AgendaLinks):
             self._watch(name, True, partial(self.recency.note, name))
         for level in self.levels:
             level.stack[:] = [
-                (now, self.search(*origins[old]), row, last, None) for now, old, row, last, _ in level.stack
+                (now, self.searches.search(*origins[old]), row, last, None) for now, old, row, last, _ in level.stack
             ]
         return filters
 
@@ -175,29 +137,19 @@ class Agenda(AgendaLinks):
             self._hooked.append((hooks, hook))
             hooks.append(hook)
 
-    def _bound(self, routine: Routine) -> Search:
-        search: Search = routine.bind(self.reasoner.maintainer, self)
-        return search
-
-    def search(self, level: int, table: str, removed: bool) -> Search:
-        key = level, table, removed
-        if key not in self._searches:
-            search = self._bound(self.production.search(*key)) if table else partial(self._if_waiting)
-            if removed or key in self.production.witnessed:
-                self.refracting.add(search)
-            self._origins[search], self._searches[key] = key, search
-        return self._searches[key]
+    def _bound(self, routine: Routine) -> Any:
+        return routine.bind(self.reasoner.maintainer, self)
 
     # AgendaLinks
 
-    def search_holder(self, level: int, table: str, removed: bool) -> _SearchHolder:
-        return _SearchHolder(partial(self.search, level, table, removed))
+    def search_holder(self, level: int, table: str, removed: bool) -> SearchHolder:
+        return SearchHolder(partial(self.searches.search, level, table, removed))
 
     def changing_table(self, name: str) -> Table:
         return self.store.table(name)
 
     def join_cache(self, tables: tuple[str, ...], place: str) -> Callable[[Callable[[], Any]], Any]:
-        return _JoinCache([self.store.table(name) for name in tables]).matches
+        return JoinCache([self.store.table(name) for name in tables]).matches
 
     def stacker(self, level: int) -> Callable[[Entry], None]:
         return self.levels[level].stack.append
@@ -224,25 +176,7 @@ class Agenda(AgendaLinks):
     def first_witnesses(self) -> set[tuple[int, Columns]]:
         return self._first_witnesses
 
-    # Finding matches
-
-    def matches_after(self, search: Search, row: Row, now: int, last: Match) -> Iterator[Match]:
-        """A change's matches that come after `last`, and are of the same reaction."""
-        if not (walk := self._walks.get((search, last[0]))):
-            _, table, removed = self._origins[search]
-            walk = self._walks[search, last[0]] = self._bound(self.production.walk(last[0], table, removed))
-        return dropwhile(lambda match: match[1] >= last[1], walk(row, now))
-
-    def _remaining(self, entry: Entry) -> Iterator[Match]:
-        now, search, row, last, _ = entry
-        match = search(row, now, last[0] if last else 0)
-        while match is not None:
-            if not last or match[0] != last[0]:
-                yield (last := match)
-            if match is row:
-                return
-            yield from self.matches_after(search, row, now, last)
-            match = search(row, now, match[0] + 1)
+    # Taking matches
 
     def rewind(self) -> None:
         """Restart the top searches, after a match was taken but not fired, or a search raised an error."""
@@ -300,7 +234,7 @@ class Agenda(AgendaLinks):
         self._sort_stacks()
 
     def _entry_for(self, match: Any, time: int) -> Entry:
-        return time, self.search(self._level_of[match[0]], "", True), match, None, None
+        return time, self.searches.search(self._level_of[match[0]], "", True), match, None, None
 
     def _sort_stacks(self) -> None:
         for level in self.levels:
@@ -338,7 +272,7 @@ class Agenda(AgendaLinks):
     def _stacked(self) -> list[tuple[int, Match]]:
         found: dict[tuple[int, tuple[int, ...]], tuple[int, Match]] = {}
         for entry in (entry for level in self.levels for entry in reversed(level.stack)):
-            for match in self._remaining(entry):
+            for match in self.searches.remaining(entry):
                 found.setdefault(match[:2], (entry[0], match))
         return list(found.values())
 

@@ -159,7 +159,7 @@ class Firings(ActionLinks):
         """Fire until nothing is left, a rule says stop, `most` have fired or the watcher pauses; gives the count."""
         store, maintainer, changes = self.store, self.reasoner.maintainer, self.reasoner.changes
         journal, acting, actions = store.journal, store.ledger.acting, self._actions
-        refracting, printing, stopping = agenda.refracting, self.printing, self.stopping
+        refracting, printing, stopping = agenda.searches.refracting, self.printing, self.stopping
         stacks = [level.stack for level in agenda.levels]
         waiting, unseen = maintainer.waiting, changes.unseen
         observed, has_listings = store.compiled.production.observed, store.compiled.production.has_listings
@@ -193,7 +193,7 @@ class Firings(ActionLinks):
                             match = search(row, now)
                         else:
                             if rest is None and (match := search(row, now, last[0])) and match[0] == last[0]:
-                                rest = agenda.matches_after(search, row, now, last)
+                                rest = agenda.searches.matches_after(search, row, now, last)
                             if rest is not None and (match := next(rest, None)) is None:
                                 match, rest = search(row, now, last[0] + 1), None
                         if match is not None:
