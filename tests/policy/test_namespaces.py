@@ -72,3 +72,28 @@ def test_a_tables_file_is_read_by_the_types_of_its_own_namespace(tmp_path, then)
     )
     kb = askwhy.parse('import "fees.kb" as a ask code: number goal a.fee', folder=tmp_path)
     assert [kb.decide({"a.size": size, "a.code": "250.00"})["a.fee"] for size in (2, -2)] == [5, 0]
+
+
+@pytest.mark.parametrize("heading", ["low", "Low"])
+def test_a_tables_file_cannot_read_another_files_private_name(parse, tmp_path, heading):
+    (tmp_path / "fee.csv").write_text(f"{heading},then fee\nyes,5\n")
+    with pytest.raises(askwhy.LoadError, match=f"nothing defines {heading}"):
+        parse('import "school.kb" table fees from "fee.csv"')
+    (tmp_path / "fee.csv").write_text(f"s.{heading},then fee\nyes,5\n")
+    with pytest.raises(askwhy.LoadError, match=r"s\.low is private to school\.kb"):
+        parse('import "school.kb" as s table fees from "fee.csv"')
+
+
+def test_a_tables_file_may_use_another_files_private_word(parse, tmp_path):
+    (tmp_path / "level.csv").write_text("wage,then level,then low\n< 9000,low,yes\n")
+    decision = parse('import "school.kb" table levels from "level.csv"').decide({"wage": 7000})
+    assert (decision["level"], decision["low"], decision["school_aid"]) == ("low", True, False)
+
+
+@pytest.mark.parametrize(("heading", "name"), [("fee", "fee"), ("Fee", "Fee"), ("late fee", "late_fee")])
+def test_what_a_tables_file_concludes_gets_the_prefix(parse, tmp_path, heading, name):
+    (tmp_path / "fee.csv").write_text(f"size,then {heading},then Shared\n> 0,5,1\n<= 0,6,1\n")
+    (tmp_path / "fees.kb").write_text(f'ask size: integer table fees from "fee.csv" rule: then twice = 2 * {name}')
+    kb = parse('import "fees.kb" as a import "fees.kb" as b value shared rule: then fee = 7')
+    decision = kb.decide({"a.size": 1, "b.size": 0})
+    assert [decision[each] for each in (f"a.{name}", f"b.{name}", "a.twice", "fee", "shared")] == [5, 6, 10, 7, 1]

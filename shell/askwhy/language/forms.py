@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cached_property
 from itertools import accumulate
 
@@ -125,6 +125,8 @@ class Page:
         self.text = source.text
         self.renamer: Callable[[Form], None] | None = None
         """Set for a file that is imported under a name, or that has private names."""
+        self.prefixed: Collection[str] = ()
+        """The names that the file defines, as it writes them, if it is imported under a name."""
         self._line_starts = list(accumulate([len(line) + 1 for line in self.text.split("\n")], initial=0))
 
     @cached_property

@@ -6,12 +6,14 @@ Both are handled by renaming in the syntax tree, before any name is resolved.
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from pathlib import PurePath
 from typing import Literal
 
 from askwhy.errors import Error
 from askwhy.language.forms import Form, Page, branch, descendants, token
+from askwhy.language.sheet_names import SheetNames
+from askwhy.values.notation import name_key
 
 _DECLARING = ("relation", "value", "ask", "term", "function")
 _NAMED_RULES = ("rule", "reaction", "table", "formula")
@@ -86,17 +88,21 @@ def _concluded_by_table(table: Form) -> Iterator[tuple[str, bool]]:
                 yield head.partition("(")[0].strip(), "(" in head
 
 
-def put_in_namespace(forms: Sequence[Form], page: Page, prefix: str, outside: Container[str]) -> None:
+def put_in_namespace(
+    forms: Sequence[Form], sheets: Mapping[Form, SheetNames], page: Page, prefix: str, outside: Container[str]
+) -> None:
     """Give what a file defines, and its rules, a prefix. A name that is declared `outside`, and not here, stays."""
     renamer = Renamer()
     declared = declared_names(forms)
-    for name, has_fields in defined_in(forms):
+    from_sheets = [each for form in forms if form in sheets for each in sheets[form].concluded.items()]
+    for name, has_fields in (*defined_in(forms), *from_sheets):
         if "." not in name and (name in declared or name not in outside):
             renamer.names[name] = f"{prefix}.{name}"
             renamer.with_fields |= {name} if has_fields else set()
     for form in forms:
         if form.type in _NAMED_RULES and (name_part := form.children[1]).type == "NAME":
             renamer.rules[name_part.text] = f"{prefix}.{name_part.text}"
+    page.prefixed = renamer.names.keys()
     renamer.prefixes = {alias: f"{prefix}.{alias}" for alias in page.namespaces}
     _apply(renamer, forms, page)
 
@@ -114,9 +120,15 @@ def _apply(renamer: Renamer, forms: Sequence[Form], page: Page) -> None:
     page.renamer = both
 
 
-def hide(private: Sequence[tuple[Form, Page]], files: Mapping[Page, Sequence[Form]], errors: list[Error]) -> None:
+def hide(
+    private: Sequence[tuple[Form, Page]],
+    files: Mapping[Page, Sequence[Form]],
+    sheets: Mapping[Form, SheetNames],
+    errors: list[Error],
+) -> None:
     """Keep each of these declarations from the other files. It is renamed only if one of them has that word too."""
-    words = {page: _words(forms) for page, forms in files.items()}
+    names = [declaration.children[1].text for declaration, _ in private]
+    words = {page: _words(forms, page, sheets, names) for page, forms in files.items()}
     renamers: dict[Page, Renamer] = {}
     for declaration, page in private:
         name = declaration.children[1]
@@ -141,14 +153,23 @@ def hide(private: Sequence[tuple[Form, Page]], files: Mapping[Page, Sequence[For
         _apply(renamer, files[page], page)
 
 
-def _words(forms: Sequence[Form]) -> dict[str, Form]:
-    """Each name in a file, with one place where it stands. A table's rows are not parsed yet."""
+def _words(
+    forms: Sequence[Form], page: Page, sheets: Mapping[Form, SheetNames], private: Collection[str]
+) -> dict[str, Form]:
+    """The names in a file and its sheets, each with one place where it stands. A table's rows are not parsed yet."""
+    local = local_names(page, private)
+
+    def among(words: Container[str], heading_keys: Container[str] = ()) -> list[str]:
+        return [name for name in private if (word := local.get(name, name)) in words or name_key(word) in heading_keys]
+
     found: dict[str, Form] = {}
     for part in (part for form in forms for part in descendants(form)):
         if part.type == "NAME":
             found.setdefault(part.text, part)
         elif part.type == "ROW":
-            found |= dict.fromkeys(re.findall(r"[\w.]+", part.text), part)
+            found |= dict.fromkeys(among(set(re.findall(r"[\w.]+", part.text))), part)
+        elif sheet := sheets.get(part):
+            found |= dict.fromkeys(among(sheet.words, sheet.heading_keys), part)
     return found
 
 

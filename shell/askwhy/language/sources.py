@@ -12,8 +12,9 @@ from typing import NamedTuple
 from askwhy.errors import Error, LoadError, Source, Span, did_you_mean
 from askwhy.language.constants import string
 from askwhy.language.forms import Form, Page
-from askwhy.language.namespaces import declared_names, hide, put_in_namespace
+from askwhy.language.namespaces import declared_names, defined_in, hide, put_in_namespace
 from askwhy.language.parser import parse_part, parse_statements
+from askwhy.language.sheet_names import SheetNames, sheet_names
 from askwhy.model.files import file_and_part, note_read
 from askwhy.model.limits import MAX_NESTING
 from askwhy.model.text_files import not_utf_8, unreadable
@@ -46,6 +47,12 @@ class Statement(NamedTuple):
                 note_read(file_and_part(str(path))[0])
                 return path
         return path_named(literal, self.page, self.folder, has_parts=has_parts)
+
+    def table_file(self) -> Path:
+        """The file after `table … from`."""
+        literal = self.form.clause("file")
+        assert literal is not None
+        return self.path(literal, has_parts=True)
 
 
 def path_named(literal: Form, page: Page, folder: Path | None, *, has_parts: bool = False, whole: bool = False) -> Path:
@@ -114,12 +121,26 @@ class Gathering:
         for text in texts:
             self._add(text)
         self.namespaces = frozenset(prefix.partition(".")[0] for prefix in self._prefixes.values())
-        if self._prefixes:
-            outside = declared_names(each.form for each in self.statements if each.page not in self._prefixes)
-            for page, prefix in self._prefixes.items():
-                put_in_namespace(self._forms[page], page, prefix, outside)
+        if self._prefixes or self._private:
+            self._rename()
+
+    def _rename(self) -> None:
+        outside = declared_names(each.form for each in self.statements if each.page not in self._prefixes)
+        hiding = {page for _, page in self._private}
+        sheets = {
+            each.form: self._names_in_sheet(each, outside)
+            for each in self.statements
+            if each.form.type == "table" and each.form.part("file")
+            if each.page in self._prefixes or hiding - {each.page}
+        }
+        for page, prefix in self._prefixes.items():
+            put_in_namespace(self._forms[page], sheets, page, prefix, outside)
         if self._private:
-            hide(self._private, {page: self._in_full(page) for page in self._forms}, errors)
+            hide(self._private, {page: self._in_full(page) for page in self._forms}, sheets, self._errors)
+
+    def _names_in_sheet(self, table: Statement, outside: set[str]) -> SheetNames:
+        known = outside.union(dict(defined_in(self._forms[table.page])))
+        return sheet_names(table.table_file, table.form.children[1].text, known)
 
     def _in_full(self, page: Page) -> list[Form]:
         """A file's statements, with those that took the short cut past the parser parsed after all."""

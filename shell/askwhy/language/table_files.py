@@ -42,11 +42,11 @@ def as_written(
 
     The columns for `results` are conclusions without `then`.
     """
-    literal_path, name = statement.form.clause("file"), statement.form.children[1].text
-    assert literal_path is not None
-    path = statement.path(literal_path, has_parts=True)
+    path, name = statement.table_file(), statement.form.children[1].text
     local = local_names(statement.page, declarations)
-    declarations = {**declarations, **{written: declarations[full] for full, written in local.items()}}
+    own_keys = set(map(name_key, statement.page.prefixed))
+    shared = {name: each for name, each in declarations.items() if not own_keys or name_key(name) not in own_keys}
+    declarations = shared | {written: declarations[full] for full, written in local.items()}
     results = {local.get(each, each) for each in results}
     text = statement.page.in_memory.get(os.path.realpath(path)) or _translated(path, name, declarations, results)
     rows = [token("ROW", row[0], *row.span()) for row in re.finditer(".+", text)]
