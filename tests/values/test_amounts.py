@@ -111,6 +111,12 @@ def test_currencies(currency, amount, text):
         ("currency usd", "unknown-currency"),
         ("rule: then a = round(rent, 2, nearest)", "not-a-choice"),
         ("rule: then a = marginal(rent, [[100, 10%], [0, 5%]])", "bad-scale"),
+        ("rule: then a = marginal(salary, [[0, 10%], [rent, 12%]])", "unit-clash"),
+        ("rule: then a = marginal(salary, [[rent, 10%]])", "unit-clash"),
+        ("rule: then a = marginal(5, [[salary, 10%], [rent, 12%]])", "unit-clash"),
+        ("rule: then a = marginal(salary, [[10%, 0], [12%, 10_000]])", "unit-clash"),
+        ("value scale = [[0, 10%], [rent, 12%]] rule: then a = marginal(salary, scale)", "unit-clash"),
+        ("rule: then scale = [[0, 10%], [rent, 12%]] rule: then a = marginal(salary, scale)", "unit-clash"),
         ('ask a: one of [x "Same", y "same"]', "repeated-item"),
     ],
 )
@@ -309,3 +315,8 @@ def test_a_typed_amount_with_a_sign_and_three_decimals_is_refused():
         talk.reply("€1.200")
     talk.reply("1.200")
     assert talk.decision["rent"] * 10 == 12
+
+
+def test_a_band_may_start_at_an_amount_in_the_same_unit():
+    kb = askwhy.parse(HEAD + "value band = [0, 10%] rule: then tax = marginal(salary, [band, [12 * rent, 20%]])")
+    assert kb.decide({"salary": 2000, "rent": 100})["tax"] == 120 + 160

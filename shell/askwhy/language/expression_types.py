@@ -2,13 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
 from typing import TypeAlias
 
 from askwhy.errors import Error, did_you_mean
 from askwhy.language.lowering import MAKE_TEXT, TIME_OR_DURATION, involves_time
-from askwhy.language.units import KEEP_THE_UNIT, adopt, clash_hint, has_unit, joined, result_of, unit_of, units_clash
+from askwhy.language.units import (
+    KEEP_THE_UNIT,
+    adopt,
+    band_starts,
+    clash_hint,
+    has_unit,
+    joined,
+    result_of,
+    unit_of,
+    units_clash,
+)
 from askwhy.model import syntax as s
 from askwhy.model.builtins import BUILTINS
 from askwhy.model.internal_functions import FUNCTIONS
@@ -58,6 +68,7 @@ def written(node: s.Node) -> str:
 class ExpressionChecker:
     def __init__(self, program: Program) -> None:
         self.errors: list[Error] = []
+        self._program = program
         self._declarations = program.declarations
         self._inferred: dict[str, list[Type]] = {}
         self._rows: TableRows | None = None
@@ -77,16 +88,21 @@ class ExpressionChecker:
         if not any(each.matters_statically for each in found):
             return common(found)
         units = {kind: part for part, kind in zip(parts, found, strict=True) if kind.matters_statically}
+        if not self._units_agree(what, units, at):
+            return ANY
+        result = joined(found)
+        for part in parts:
+            adopt(part, result if result.matters_statically else next(iter(units)))
+        return result
+
+    def _units_agree(self, what: str, units: Mapping[Type, s.Expression], at: s.Node) -> bool:
         for (one, first), (other, second) in combinations(units.items(), 2):
             if units_clash(one, other):
                 both = f"{written(first)} is {spoken(one)}, but {written(second)} is {spoken(other)}"
                 span = getattr(at, "span", None)
                 self.errors.append(Error("unit-clash", f"{what}: {both}", span, clash_hint(one, other)))
-                return ANY
-        result = joined(found)
-        for part in parts:
-            adopt(part, result if result.matters_statically else next(iter(units)))
-        return result
+                return False
+        return True
 
     def _complain(self, node: s.Expression | s.Condition, message: str, hint: str | None = None) -> None:
         self.errors.append(Error("type-clash", message, node.span, hint))
@@ -239,6 +255,9 @@ class ExpressionChecker:
                 builtin.vet(args[1].value)
             except Error as error:
                 self.errors.append(Error(error.code, error.message, args[1].span, error.hint))
+        if node.name == "marginal":
+            starts = {s.static_type(start): start for start in band_starts(args[1], self._program)}
+            self._units_agree("a band must start at an amount in the same unit", {found[0]: args[0]} | starts, node)
         if node.name == "length" and clash(found[0], LIST) and clash(found[0], TEXT):
             self._complain(node, f"length is for lists and text, but {written(args[0])} is {spoken(found[0])}")
         if node.name in ("min", "max"):

@@ -24,7 +24,6 @@ def type_errors(program: Program, dependencies: Dependencies) -> list[Error]:
 class TypeChecker(ExpressionChecker):
     def __init__(self, program: Program) -> None:
         super().__init__(program)
-        self._program = program
         self._concluded: dict[str, list[Sequence[Type]]] = {}
         self._stated: dict[str, list[tuple[Value, ...]]] = {}
         self._percentages: set[str] = set()

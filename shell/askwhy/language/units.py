@@ -5,12 +5,15 @@ A plain number fits any unit, and an amount without a period fits any period.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
 from functools import reduce
 
 from askwhy.model import syntax as s
+from askwhy.model.program import Program
 from askwhy.model.table_rows import is_cell
-from askwhy.values import ANY, NUMBER, PERCENT, Type, common
+from askwhy.values import ANY, NUMBER, PERCENT, Fraction, Type, common, exact
 
 KEEP_THE_UNIT = {"abs": 1, "round": 1, "floor": 1, "ceiling": 1, "marginal": 1, "round_to": 2, "mod": 2}
 """Functions whose result is in the unit of their first so many arguments."""
@@ -77,6 +80,35 @@ def result_of(sign: str, left: Type, right: Type) -> Type:
     if left.kind == "money" and right.kind != "money":
         return Type("money", currency=left.currency)
     return PERCENT if left.kind == "percent" and not has_unit(right) else NUMBER
+
+
+def band_starts(scale: s.Expression, program: Program) -> Iterator[s.Expression]:
+    """The expressions at which the bands of a `marginal` start, as far as the base itself spells them out."""
+    pending, named = [scale], set()
+    for node in pending:
+        match node:
+            case s.ListOf((start, _), None) if not _is_list(start):
+                yield start
+            case s.ListOf(items, tail):
+                pending += [*items, *filter(None, [tail])]
+            case s.Constant(tuple(), span) if span and (found := re.search(r"\[\s*([\d_.]+)%\s*,", span.text)):
+                # A list of constants keeps no units, so only its text shows a rate that stands in place of a start.
+                percentage = s.Constant(exact(Fraction(Decimal(found[1])) / 100), span)
+                percentage.static_type = PERCENT
+                yield percentage
+            case s.Conditional(_, when_true, when_false):
+                pending += (when_true, when_false)
+            case s.Aggregate("list", term):
+                pending.append(term)
+            case s.Lookup(name) if name not in named:
+                named.add(name)
+                given = [each.value for _, each in program.concluding.get(name, ())]
+                pending += filter(None, [*given, program.declarations[name].default])
+
+
+def _is_list(node: s.Expression) -> bool:
+    is_written_out = type(node) is s.ListOf or (type(node) is s.Constant and type(node.value) is tuple)
+    return is_written_out or s.static_type(node).kind == "list"
 
 
 def adopt(node: s.Expression, context: Type) -> None:
