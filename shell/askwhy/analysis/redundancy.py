@@ -22,6 +22,7 @@ from askwhy.model.syntax import (
     Not,
     Variable,
     Wildcard,
+    fields_of,
     walk,
 )
 from askwhy.values import ANY, FALSE, TRUE, Type, Value, type_of
@@ -126,7 +127,7 @@ class Requirements:
             return Constant, part.value
         if isinstance(part, Node):
             handle = getattr(part, "handle", None)
-            rest = [self.key(each) for name, each in vars(part).items() if name not in ("span", "handle")]
+            rest = [self.key(each) for name, each in fields_of(part).items() if name not in ("span", "handle")]
             return type(part).__name__, self.key(handle and Variable(handle)), *rest
         return tuple(map(self.key, part)) if isinstance(part, tuple) else part
 

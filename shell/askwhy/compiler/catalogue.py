@@ -181,7 +181,11 @@ class Catalogue(dict[str, Predicate]):
 
     def auxiliary(self, name: str, role: Literal["stated", "listing", "seen"]) -> str:
         """The name of the predicate that has a role for this one."""
-        return ((role == "stated" and self._stated_for(name)) or name) + _SUFFIXES[role]
+        return (self.stated_as(name) if role == "stated" else name) + _SUFFIXES[role]
+
+    def stated_as(self, name: str) -> str:
+        """The name under which this one's facts are stated."""
+        return self._stated_for(name) or name
 
     def _stated_for(self, name: str) -> str | None:
         """A stated fact holds on every date, so a dated form reads the facts of the name that it belongs to."""

@@ -10,8 +10,9 @@ hold numbers scaled. The three-valued form is for the cases whose goals do read 
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, partial
+from itertools import repeat
 from typing import Any
 
 from askwhy.compiler.catalogue import Predicate
@@ -29,6 +30,8 @@ from askwhy.model.syntax import Aggregate, And, Condition
 
 _GROUP = 30
 """Python builds a tuple of up to so many items in one step."""
+_FORMULA = "b"
+"""Starts the name of each variable that one expression sets."""
 _MANY_RULES, _MOST_KEPT = 5, 1000
 _LARGE, _STACK_CHUNK = 300, 2048
 """CPython keeps frames in chunks of 2,048 slots. If a large frame all but fills one, each call that it makes maps and
@@ -75,6 +78,8 @@ class _Decision:
 
     def routine(self, plan: Outline) -> Routine:
         code, main = self.code, self.main
+        if self.two_valued and not plan.leaves_unknowns:
+            code.reads_unknowns = False
         inputs = self._take(plan.inputs)
         for name in plan.inlined:
             predicate = self.catalogue[name]
@@ -93,6 +98,8 @@ class _Decision:
             main.write(f"if 0: {tuple_of(f'p{n}' for n in range(_STACK_CHUNK - len(plan.inlined)))} = ()")
         # The memos are cleared at the start, since an interrupt could skip the end.
         start = [f"nonlocal {cell}" for cell in self.cells]
+        # A cell outlasts its case, and a formula that fails does not unbind it.
+        start += [f"{cell} = None; del {cell}" for cell in self.cells if cell.startswith(_FORMULA)]
         start += [f"if {memo}: {memo}.clear()" for memo in self.memos] if len(self.memos) > 1 else []
         main.lines[1:1] = [(f"  {line}", None) for line in start]
         shared = [*(f"{cell} = None" for cell in self.cells), *(f"{memo} = {{}}" for memo in self.memos + self.kept)]
@@ -107,16 +114,21 @@ class _Decision:
         return settled
 
     def _computed_values(self) -> str:
-        failed = self.main.branch()
-        if self.results:
-            failed.enter("if failed")
-        for local in map(dividend_of, self.results.values()):
-            failed.write(f"try: {local}")
-            failed.write(f"except Exception: {local} = FAILED")
         places = {name: (*divmod(n, _GROUP), divisor_of(held)) for n, (name, held) in enumerate(self.results.items())}
         values = list(map(dividend_of, self.results.values()))
-        groups = (tuple_of(values[start : start + _GROUP]) for start in range(0, len(values), _GROUP))
-        return tuple_of([*groups, self.code.constant(places)])
+        groups = [values[start : start + _GROUP] for start in range(0, len(values), _GROUP)]
+        constant, failed = self.code.constant, self.main.branch()
+        if values:
+            failed.enter("if failed")
+        if len(values) >= _STACK_CHUNK:
+            # Slower to run than a `try` for each name, but those would take a third of the time to compile.
+            found = f"{constant(_bound_values)}(locals(), {constant(groups)})"
+            failed.write(f"return goals, (*{found}, {constant(places)})")
+        else:
+            for local in values:
+                failed.write(f"try: {local}")
+                failed.write(f"except Exception: {local} = FAILED")
+        return tuple_of([*map(tuple_of, groups), constant(places)])
 
     def _unbind_on_error(self, local: str) -> None:
         self.main.write(f"except Exception: failed = {local} = True; del {local}")
@@ -162,6 +174,12 @@ class _Decision:
 
     def _add_variable(self, predicate: Predicate, *, traced: bool) -> None:
         name, main, clauses = predicate.name, self.main, self._clauses(predicate)
+        if not traced and (formula := self._formula(predicate, clauses)):
+            self.results[name] = local = self.code.name(_FORMULA)
+            main.write(f"try: {local} = {formula}")
+            main.write("except Exception: failed = True")
+            self._publish(name, local, always=True, unsure=False)
+            return
         traces = [main.keep("(None)") for _ in (clauses if predicate.kind == "relation" else [name]) if traced]
         body = _trying(main)
         if not traced and (keys := self._table_keys(predicate)):
@@ -174,6 +192,16 @@ class _Decision:
             is_value = predicate.kind == "value"
             self.reasons[name] = f"((({traces[0]}, None),) if {traces[0]} else ())" if is_value else tuple_of(traces)
         self._publish(name, found, self._always_has_value(predicate), self._is_unsure(predicate))
+
+    def _formula(self, predicate: Predicate, clauses: Sequence[Clause]) -> str | None:
+        """A statement's verdict as one expression, if its rules only test. That is far quicker to compile."""
+        if not self.two_valued or predicate.kind != "relation" or self._is_unsure(predicate):
+            return None
+        main = self.main
+        if not all(all(map(main.is_expression, clause.body)) for clause in clauses):
+            return None
+        ways = [" and ".join(map(entered(main, each, {}).verdict_of, each.body)) or "True" for each in clauses]
+        return " or ".join(ways)
 
     def _table_keys(self, predicate: Predicate) -> list[str]:
         """The inputs of a value whose many rules read only choices and whole numbers, which cases tend to repeat."""
@@ -195,11 +223,14 @@ class _Decision:
         return with_dividend(found, held)
 
     def _publish(self, name: str, held: str, always: bool, unsure: bool) -> None:
+        local, main = dividend_of(held), self.main.function
+        # With a space it is no plain local, which would be taken for something that cannot raise.
+        value = scaled(f"{local} ", divisor_of(held), optional=not always)
+
         def read(cursor: Cursor, _args: Sequence[str], _maybe_unknown: bool) -> str:
-            if cursor.function != self.main.function:
-                self.cells[dividend_of(held)] = None
-            # In brackets it is no plain local, which would be taken for something that cannot raise.
-            return scaled(f"({dividend_of(held)})", divisor_of(held), optional=not always)
+            if cursor.function != main:
+                self.cells[local] = None
+            return value
 
         self.code.inlined[name] = Inlined(read, unsure and not self.two_valued, always)
 
@@ -247,10 +278,11 @@ class _Decision:
         """A case cannot state a name that rules conclude, so only the base's own facts can."""
         if predicate.kind == "question":
             return ()
-        stated = self.catalogue[self.catalogue.auxiliary(predicate.name, "stated")]
-        return predicate.clauses[0 if self.catalogue.sizes.get(stated.serves) else 1 :]
+        return predicate.clauses[0 if self.catalogue.sizes.get(self.catalogue.stated_as(predicate.name)) else 1 :]
 
     def _is_unsure(self, predicate: Predicate) -> bool:
+        if not self.code.reads_unknowns:
+            return predicate.kind == "question"
         parts = [part for clause in self._clauses(predicate) for part in (*clause.body, clause.value)]
         default = self.catalogue.declarations[predicate.name].default
         return predicate.kind == "question" or self.main.may_be_unknown(*filter(None, [*parts, default]))
@@ -314,6 +346,10 @@ class _Decision:
         if ways:
             cursor.write(f"if {ways} and not {holds}: {holds} = either({ways})")
         return holds
+
+
+def _bound_values(frame: Mapping[str, Any], groups: Sequence[Sequence[str]]) -> list[tuple[Any, ...]]:
+    return [tuple(map(frame.get, group, repeat(FAILED))) for group in groups]
 
 
 def _trying(cursor: Emitter) -> Emitter:

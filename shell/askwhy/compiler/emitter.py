@@ -242,11 +242,12 @@ class Emitter(ExpressionWriter):
 
     def _is_plain_test(self, atom: Atom) -> bool:
         """Whether one look-up tells if the atom holds, with nothing to bind."""
-        if atom.handle or self.catalogue[atom.name].kind == "value":
+        kind = self.catalogue[atom.name].kind
+        if atom.handle or kind == "value":
             return False
-        known = bound_columns(atom, self.bound)
-        if self.catalogue[atom.name].kind == "question":
+        if kind == "question" or not (atom.args or self.may_be_unknown(atom)):
             return True
+        known = bound_columns(atom, self.bound)
         if self.may_be_unknown(atom):
             direct = not self.code.is_stored(atom.name) and not self.catalogue[atom.name].open_columns
             return direct and len(known) == len(atom.args) and not self.may_be_unknown(*atom.args)
@@ -254,6 +255,8 @@ class Emitter(ExpressionWriter):
         return len(known) + blanks == len(atom.args) and not (blanks and self.counting)
 
     def _atom_test(self, atom: Atom) -> str:
+        if not atom.args and atom.name in self.code.inlined:
+            return self.read(atom.name, [], False)
         known = key_columns(atom, self.bound)
         key = [self.value(atom.args[column]) for column in known]
         if atom.name in self.code.inlined or self.catalogue[atom.name].kind == "question":
@@ -338,30 +341,32 @@ class Emitter(ExpressionWriter):
 
     def verdict_of(self, condition: Condition) -> str:
         """An expression that is True, False or an `Unknown`."""
+        if type(condition) is Atom:
+            return self._atom_test(condition)
         unsure = self.may_be_unknown(condition)
+        if type(condition) is Compare:
+            return self._comparison(condition, unsure)
+        if type(condition) is Not:
+            inner = condition.condition
+            only = inner.parts[0] if type(inner) is And and len(inner.parts) == 1 else inner
+            if type(only) is Not:
+                return self.verdict_of(only.condition)
+            return f"negation({self.verdict_of(inner)})" if unsure else f"(not {self.verdict_of(inner)})"
+        if type(condition) is And and len(condition.parts) == 1 and self.is_expression(condition.parts[0]):
+            return self.verdict_of(condition.parts[0])
         match condition:
-            case And((only,)) if self._is_expression(only):
-                return self.verdict_of(only)
-            case Not(And((Not(inner),))) | Not(Not(inner)):
-                return self.verdict_of(inner)
-            case Not(inner):
-                return f"negation({self.verdict_of(inner)})" if unsure else f"(not {self.verdict_of(inner)})"
-            case And(parts) if not unsure and all(map(self._is_expression, parts)):
-                return f"({' and '.join(map(self.verdict_of, parts)) or 'True'})"
-            case Or(parts) if not unsure:
-                return f"({' or '.join(map(self.verdict_of, parts))})"
+            case Or() if not unsure:
+                return f"({' or '.join(map(self.verdict_of, condition.parts))})"
             case Or(parts):
                 return self._exists([conjuncts(part) for part in parts], written=True)
+            case And(parts) if not unsure and all(map(self.is_expression, parts)):
+                return f"({' and '.join(map(self.verdict_of, parts)) or 'True'})"
             case And((Atom() as atom, Compare() as compare)) if not unsure and (
                 test := beyond_extreme(self, atom, compare)
             ):
                 return test
             case And(parts):
                 return any_tallied(self, condition) or self._exists([parts])
-            case Atom():
-                return self._atom_test(condition)
-            case Compare():
-                return self._comparison(condition, unsure)
             case Member(item, items):
                 if unsure:
                     return f"contains({self.value(item)}, as_list({self.value(items)}))"
@@ -372,9 +377,12 @@ class Emitter(ExpressionWriter):
                 return f"truth_of({self.value(expression)})"
         raise AssertionError(condition)
 
-    def _is_expression(self, condition: Condition) -> bool:
-        if isinstance(condition, Atom):
+    def is_expression(self, condition: Condition) -> bool:
+        """Whether it binds nothing, so that `verdict_of` gives all its code."""
+        if type(condition) is Atom:
             return self._is_plain_test(condition)
+        if not condition.contents:
+            return True
         sides = (condition.left, condition.right) if isinstance(condition, Compare) else ()
         if any(map(self._matches, (condition.item,) if isinstance(condition, Member) else sides)):
             return False
@@ -387,14 +395,8 @@ class Emitter(ExpressionWriter):
             if unsure or all(map(self.may_lack_value, sides)):
                 return f"equal({self.optional(left)}, {self.optional(right)})"
             return f"({self.optional(left)} == {self.optional(right)})"
-        fractional = any(
-            type(side) is Operation or (type(side) is Constant and type(side.value) is Fraction) for side in sides
-        )
-        if (
-            fractional
-            and not unsure
-            and (operator not in ("==", "!=") or all(self.type_of(s).is_numeric for s in sides))
-        ):
+        fractional = _may_be_fraction(left) or _may_be_fraction(right)
+        if fractional and not unsure and (operator not in ("==", "!=") or all(map(self.is_numeric, sides))):
             (first, second), _ = self.over_one_divisor(left, right)
         else:
             (first, second), _ = self.alike(left, right)
@@ -501,3 +503,7 @@ class Emitter(ExpressionWriter):
 
     def aggregate(self, aggregate: Aggregate) -> str:
         return aggregate_code(self, aggregate)
+
+
+def _may_be_fraction(side: Expression) -> bool:
+    return type(side) is Operation or (type(side) is Constant and type(side.value) is Fraction)

@@ -34,7 +34,7 @@ from askwhy.model.syntax import (
     walk,
 )
 from askwhy.model.table_rows import is_cell, place_of
-from askwhy.values import ANY, KINDS, NUMBER, Fraction, Term, Type, Value
+from askwhy.values import ANY, KINDS, NUMBER, Fraction, Term, Type, Value, is_number
 
 Ratio = tuple[str, int]
 """A number as code for a dividend and a constant divisor, so that `round(0.3 * x)` makes no fraction."""
@@ -51,13 +51,16 @@ class ExpressionWriter(Cursor):
         raise NotImplementedError
 
     def may_be_unknown(self, *nodes: Node) -> bool:
-        if not self.maybe_unknown and not self.catalogue.analysis.uncertain:
+        if not self.maybe_unknown and not self.code.reads_unknowns:
             return False
         if self.maybe_unknown and not self.maybe_unknown.isdisjoint(variables(*nodes)):
             return True
         inlined, catalogue = self.code.inlined, self.catalogue
-        names = (name for node in nodes for name in read_names(node))
-        return any(inlined[name].maybe_unknown if name in inlined else catalogue[name].uncertain for name in names)
+        for node in nodes:
+            for name in read_names(node):
+                if inlined[name].maybe_unknown if name in inlined else catalogue[name].uncertain:
+                    return True
+        return False
 
     def feeds_recursion(self, node: Node, *, binding: bool = False) -> bool:
         """Whether it makes new data for a recursion: a recursive call's argument, or a `binding` that may be one."""
@@ -71,24 +74,28 @@ class ExpressionWriter(Cursor):
     def type_of(self, expression: Expression) -> Type:
         """A type that the expression is sure to have, unless it is unknown."""
         match expression:
+            case Lookup() | HostCall() if (declaration := self.catalogue.declarations[expression.name]).written:
+                return ANY if declaration.type is None or declaration.type.optional else declaration.type
             case Constant(value):
                 return Type("one of", choices=(value,))
             case Variable(name):
                 return self.types.get(name, NUMBER if type(self.locals.get(name)) is Scaled else ANY)
             case Operation() | Negative() | Aggregate("sum" | "count" | "average" | "product"):
                 return NUMBER
-            case Conditional(_, one, other) if self.type_of(one).is_numeric and self.type_of(other).is_numeric:
+            case Conditional(_, one, other) if self.is_numeric(one) and self.is_numeric(other):
                 return NUMBER
-            case Call("min" | "max", args) if all(self.type_of(arg).is_numeric for arg in args):
+            case Call("min" | "max", args) if all(map(self.is_numeric, args)):
                 return NUMBER
             case Call(name):
                 return FUNCTIONS[name].result
-            case Lookup(name) | HostCall(name) if self.catalogue.declarations[name].written:
-                declared = self.catalogue.declarations[name].type or ANY
-                return ANY if declared.optional else declared
             case Lookup(name, ()) if name in self.code.inlined and type(self.read(name, [], False)) is Scaled:
                 return NUMBER
         return ANY
+
+    def is_numeric(self, expression: Expression) -> bool:
+        if type(expression) is Constant:
+            return is_number(expression.value)
+        return type(expression) is Operation or self.type_of(expression).is_numeric
 
     def conform(self, local: str, actual: Type, expected: Type, what: str) -> None:
         """Check a value's type, unless it is sure to be right."""
@@ -108,6 +115,8 @@ class ExpressionWriter(Cursor):
 
     def value(self, expression: Expression) -> str:
         """Code for an expression that must have a value."""
+        if type(expression) is Lookup:
+            return self._present(expression)
         constant = self.code.constant
         match expression:
             case Constant(Fraction() as number) if self.code.scales and _is_small(expression):
@@ -118,7 +127,7 @@ class ExpressionWriter(Cursor):
                 return self.locals[name]
             case Operation() | Negative():
                 return self._number(expression)
-            case Lookup() | Aggregate() | ModuleCall():
+            case Aggregate() | ModuleCall():
                 return self._present(expression)
             case Call() if is_cell(expression):
                 return f"{self.value(expression.args[0])}[{place_of(expression)}]"
@@ -159,9 +168,9 @@ class ExpressionWriter(Cursor):
 
     def may_lack_value(self, expression: Expression) -> bool:
         if isinstance(expression, Lookup):
-            declaration = self.catalogue.declarations[expression.name]
             if inlined := self.code.inlined.get(expression.name):
                 return not inlined.always_has_value
+            declaration = self.catalogue.declarations[expression.name]
             return declaration.kind == "value" and not declaration.default
         if isinstance(expression, Aggregate):
             return expression.function in ("min", "max", "average")
@@ -169,9 +178,11 @@ class ExpressionWriter(Cursor):
 
     def optional(self, expression: Expression) -> str:
         """Code for an expression that gives None if it has no value."""
+        if type(expression) is Lookup:
+            if not (args := expression.args):
+                return self.read(expression.name, [], False)
+            return self.read(expression.name, list(map(self.value, args)), self.may_be_unknown(*args))
         match expression:
-            case Lookup(name, args):
-                return self.read(name, [self.value(arg) for arg in args], self.may_be_unknown(*args))
             case Aggregate():
                 return self.aggregate(expression)
             case ModuleCall():
@@ -222,7 +233,7 @@ class ExpressionWriter(Cursor):
 
     def _named(self, code: str) -> tuple[str, str]:
         """Code for the first use of a value that is needed twice, and for the second."""
-        if code.removeprefix("(").removesuffix(")").isidentifier() or code.isdigit():
+        if code.removeprefix("(").removesuffix(")").rstrip().isidentifier() or code.isdigit():
             return (f"({code})" if code.isdigit() else code), code
         if type(code) is Scaled and self.code.scales:
             first, again = self._named(code.dividend)
@@ -291,48 +302,54 @@ class ExpressionWriter(Cursor):
         return dividend
 
     def ratio(self, expression: Expression) -> Ratio:
-        match expression:
-            case Constant(Fraction() as number) if number.denominator < LARGEST_DIVISOR:
+        if type(expression) is Operation:
+            return self._operation(expression)
+        if type(expression) is Constant:
+            if is_number(number := expression.value) and number.denominator < LARGEST_DIVISOR:
                 return self.code.constant(number.numerator), number.denominator
-            case Negative(operand):
-                dividend, divisor = self.ratio(operand)
-                return f"(-{dividend})", divisor
-            case Operation("+" | "-" as operator, left, right):
-                (first, second), divisor = self.over_one_divisor(left, right)
-                return f"({first} {operator} {second})", divisor
-            case Operation("*", left, right):
-                (first, divisor), (second, other) = self.ratio(left), self.ratio(right)
-                check = "" if _is_small(left) or _is_small(right) else "bounded"
-                return f"{check}({first} * {second})", divisor * other
-            case Operation("/", left, Constant(number) as right) if _is_small(right) and number > 0:
-                dividend, divisor = self.ratio(left)
-                return times(dividend, number.denominator), divisor * number.numerator
-            case Operation("/", left, right) if not self.may_be_unknown(expression):
-                (first, divisor), (second, other) = self.ratio(left), self.ratio(right)
-                common = gcd(divisor, other)
-                check = "bounded" if self.code.repeats else ""
-                return f"{check}(divide({times(first, other // common)}, {second}))", divisor // common
-            case Operation(operator, left, right):
-                function = "divide" if operator == "/" else "power"
-                operands = f"{self._number(left)}, {self._number(right)}"
-                return f"lift({function}, {operands})" if self.may_be_unknown(
-                    expression
-                ) else f"{function}({operands})", 1
+        elif type(expression) is Negative:
+            dividend, divisor = self.ratio(expression.operand)
+            return f"(-{dividend})", divisor
         code = self.value(expression)
-        if type(code) is Scaled or self.type_of(expression).is_numeric:
-            return dividend_of(code), divisor_of(code)
+        if type(code) is Scaled:
+            return code.dividend, code.divisor
+        if self.is_numeric(expression):
+            return code, 1
         # Only a number has a denominator. Python would join or repeat text and lists, and subtract dates.
         first, again = self._named(code)
         return f"({first}.denominator and {again})", 1
 
+    def _operation(self, operation: Operation) -> Ratio:
+        operator, left, right = operation.operator, operation.left, operation.right
+        if operator in "+-":
+            (first, second), divisor = self.over_one_divisor(left, right)
+            return f"({first} {operator} {second})", divisor
+        if operator == "*":
+            (first, divisor), (second, other) = self.ratio(left), self.ratio(right)
+            check = "" if _is_small(left) or _is_small(right) else "bounded"
+            return f"{check}({first} * {second})", divisor * other
+        if operator == "/" and type(right) is Constant and _is_small(right) and right.value > 0:
+            dividend, divisor = self.ratio(left)
+            return times(dividend, right.value.denominator), divisor * right.value.numerator
+        unsure = self.may_be_unknown(operation)
+        if operator == "/" and not unsure:
+            (first, divisor), (second, other) = self.ratio(left), self.ratio(right)
+            common = gcd(divisor, other)
+            check = "bounded" if self.code.repeats else ""
+            return f"{check}(divide({times(first, other // common)}, {second}))", divisor // common
+        function, operands = "divide" if operator == "/" else "power", f"{self._number(left)}, {self._number(right)}"
+        return f"lift({function}, {operands})" if unsure else f"{function}({operands})", 1
+
     def over_one_divisor(self, *numbers: Expression) -> tuple[list[str], int]:
-        ratios = [self.ratio(number) for number in numbers]
-        common = lcm(*(divisor for _, divisor in ratios))
+        ratios = list(map(self.ratio, numbers))
+        common = 1
+        for _, divisor in ratios:
+            common = lcm(common, divisor)
         return [times(dividend, common // divisor) for dividend, divisor in ratios], common
 
     def alike(self, *parts: Expression, beside: Node | None = None) -> tuple[list[str], int]:
         """Code for values to compare or to choose among, and the divisor that they all have. Numbers may have one."""
-        are_numbers = self.code.scales and all(self.type_of(part).is_numeric for part in parts)
+        are_numbers = self.code.scales and all(map(self.is_numeric, parts))
         if are_numbers and not self.may_be_unknown(*parts, *filter(None, [beside])):
             return self.over_one_divisor(*parts)
         return [self.value(part) for part in parts], 1

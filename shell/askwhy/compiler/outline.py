@@ -25,6 +25,8 @@ class Outline(NamedTuple):
     """The inlined goals and statements."""
     reads_answers: bool
     """Whether the code reads answers other than its inputs, so that the store must have the answers too."""
+    leaves_unknowns: bool
+    """Whether a name that it leaves to the evaluator may be unknown."""
 
 
 def outline(catalogue: Catalogue, goals: Sequence[Goal]) -> Outline:
@@ -48,12 +50,15 @@ def outline(catalogue: Catalogue, goals: Sequence[Goal]) -> Outline:
         tuple(name for name in plain if kinds[name] == "question"),
         tuple(name for name in plain if kinds[name] == "relation" or (kinds[name] == "value" and name in named)),
         any(catalogue[name].uncertain for name in seen.union(named).difference(plain)),
+        any(catalogue[name].uncertain for name in seen.difference(inlined)),
     )
 
 
 def _inlinable(catalogue: Catalogue, goals: dict[str, None]) -> set[str]:
     beneath = [catalogue[name] for name in catalogue.analysis.dependencies.beneath(goals)]
-    matched = {read.name for each in beneath for read, _ in reads_in(*_parts(catalogue, each)) if type(read) is Atom}
+    with_fields = {each.name for each in beneath if catalogue.declarations[each.name].fields}
+    readers = (each for each in beneath if not with_fields.isdisjoint(catalogue.analysis.reads[each.name]))
+    matched = {read.name for each in readers for read, _ in reads_in(*_parts(catalogue, each)) if type(read) is Atom}
     depths: dict[str, int] = {}
     """How deep the calls of each inlinable name nest. Those without arguments are computed beforehand."""
     for predicate in sorted(beneath, key=lambda each: each.level):

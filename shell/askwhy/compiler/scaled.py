@@ -46,7 +46,10 @@ def with_dividend(code: str, dividend: str) -> str:
 
 
 def times(code: str, factor: int) -> str:
-    return code if factor == 1 else f"({code} * {factor:#x})"
+    if factor == 1:
+        return code
+    is_small = code.isdigit() and int(code) * factor < LARGEST_DIVISOR
+    return str(int(code) * factor) if is_small else f"({code} * {factor:#x})"
 
 
 def answer_divisor(declaration: Declaration) -> int:

@@ -83,6 +83,8 @@ class Code:
         self.tables: Collection[str] = ()
         """Names that are read from tables although the evaluator does not keep them."""
         self.inlined: dict[str, Inlined] = {}
+        self.reads_unknowns = bool(catalogue.analysis.uncertain)
+        """Whether any name that the code reads may be unknown."""
         self.scales = False
         """Whether variables may hold dividends. An error in such code cannot show the variables' values."""
         self.deferred: list[str] = []
@@ -204,7 +206,7 @@ class Cursor:
 
     def branch(self) -> Self:
         other = object.__new__(type(self))
-        vars(other).update(vars(self))
+        other.__dict__ = vars(self).copy()
         return other
 
     @property

@@ -35,6 +35,7 @@ from askwhy.model.syntax import (
     Condition,
     Constant,
     Expression,
+    Has,
     HostCall,
     Lookup,
     Member,
@@ -239,6 +240,7 @@ class Amounts:
         roots: list[Node] = [part for rule in program.rules for part in (*rule.body, *rule.conclusions)]
         roots += [part for each in program.actors for part in (each.condition, *each.actions)]
         roots += [each.default for each in program.declarations.values() if each.default]
+        roots = [root for root in roots if root.contents & Has.AGGREGATE]
         return [node for node in walk(*roots) if type(node) is Aggregate]
 
     @cached_property
@@ -348,7 +350,7 @@ def with_values_needed(program: Program) -> Program:
 
     def marked_rule(rule: Rule) -> Rule:
         parts = [*rule.body, *rule.conclusions]
-        if not variables(*parts) or not (equations := _taking_values(parts, program)):
+        if not (equations := _taking_values(parts, program)):
             return rule
         columns = ((each, place) for each in rule.conclusions for place in range(len(each.args)))
         summed = [each.args[place] for each, place in columns if (each.name, place) in amounts.summed_columns]
@@ -386,7 +388,7 @@ def needing_values(node: _Node, program: Program) -> _Node:
 
 def _taking_values(parts: Sequence[Node], program: Program) -> dict[Compare, Names]:
     """The equations between a value that may not exist and a pattern, each with the variables that only it binds."""
-    nodes = walk(*parts)
+    nodes = walk(*parts) if variables(*parts) else []
     found: dict[Compare, Names] = {}
     for node in nodes:
         if type(node) is Compare and node.operator == "=":

@@ -23,12 +23,14 @@ from askwhy.model.syntax import (
     Compare,
     Condition,
     Expression,
+    Has,
     Node,
     Or,
     Require,
     Task,
     Variable,
     Wildcard,
+    any_has,
     children,
     conjuncts,
     walk,
@@ -176,7 +178,7 @@ class Analysis:
         rule = clause.rule
         assert isinstance(rule, Rule)
         parts = [*clause.head, *clause.body, *filter(None, [clause.value])]
-        if rule in self._faulty or not (variables(*parts) or any(type(node) is Wildcard for node in walk(*parts))):
+        if rule in self._faulty or not any_has(Has.VARIABLE | Has.WILDCARD, *parts):
             return
         given = clause.supplied(frozenset(range(len(clause.head))))
         body = clause.body if clause.value is None else (*clause.body, _computing(clause.value))

@@ -35,16 +35,19 @@ from askwhy.model.syntax import (
     Constant,
     Construct,
     Expression,
+    Has,
     ListOf,
     Lookup,
     Member,
     Node,
     Not,
+    Operation,
     Or,
     Quantified,
     Truth,
     Variable,
     Wildcard,
+    any_has,
     children,
     conjuncts,
     rebuilt,
@@ -55,6 +58,8 @@ STRICT = "#"
 """Starts the name of a variable that stands for an argument. Having no value to give it is an error."""
 LENIENT = "%"
 """Starts the name of a variable that stands for one side of `=`, which is false if there is no value."""
+
+_LEAVES = frozenset([Constant, Variable, Lookup])
 
 
 def is_written(name: str) -> bool:
@@ -104,6 +109,9 @@ class Normaliser:
         return Variable(f"{prefix}{next(self._numbers)}")
 
     def clause(self, rule: Rule, conclusion: Conclusion, *, keys_given: bool) -> Clause:
+        if not conclusion.args and not any_has(Has.VARIABLE, *rule.body, *rule.conclusions):
+            value = conclusion.value and self.expression(conclusion.value, NO_NAMES)
+            return Clause(conclusion.name, (), self.conditions(rule.body, NO_NAMES), value, rule)
         outer = used_by(rule.body, *rule.conclusions)
         given = pattern_variables(*conclusion.args) if keys_given else NO_NAMES
         body = list(self.conditions(rule.body, given, outer, users=rule.conclusions))
@@ -119,10 +127,15 @@ class Normaliser:
         self, written: Sequence[Condition], given: Names, outer: Names = NO_NAMES, users: Sequence[Conclusion] = ()
     ) -> tuple[Condition, ...]:
         """`given` are the variables that are bound from outside, and `outer` those that are wanted there."""
+        normal: list[Condition] = []
+        if not (given or outer or any_has(Has.VARIABLE, *written)):
+            for condition in written:
+                for each in conjuncts(condition):
+                    self._condition(each, normal, NO_NAMES, NO_NAMES)
+            return tuple(normal)
         parts = [part for condition in written for part in conjuncts(condition)]
         scope = scope_of(parts, given | outer)
         elsewhere = given | self._bindable(parts) if scope - given else given
-        normal: list[Condition] = []
         for part in (*parts, *users):
             if scope - elsewhere and not isinstance(part, Or):
                 elsewhere = self._list_values(part, elsewhere, normal, scope)
@@ -160,6 +173,9 @@ class Normaliser:
         return bound
 
     def _condition(self, part: Condition, normal: list[Condition], scope: Names, given: Names) -> None:
+        if _is_normal(part):
+            normal.append(part)
+            return
         match part:
             case Atom():
                 self._atom(part, normal, scope)
@@ -214,11 +230,11 @@ class Normaliser:
         return variable
 
     def expression(self, expression: Expression, scope: Names) -> Expression:
+        if type(expression) is Wildcard or _is_plain_arithmetic(expression):
+            return expression
         if hasattr(expression, "static_type"):
             expression = lowered(expression)
         match expression:
-            case Constant() | Variable() | Wildcard() | Lookup(args=()):
-                return expression
             case Aggregate("list") if ordered := _in_key_order(expression, scope):
                 listing = self._aggregate(ordered, scope, expression)
                 return Call(WITHOUT_KEYS.name, (listing, _truth(expression.distinct)))
@@ -244,6 +260,23 @@ class Normaliser:
         inner = self.conditions([over], scope, level_variables(term))
         inner += (rebuilt(taken, lambda side: self.expression(side, scope_of(inner, scope))),)
         return Aggregate(aggregate.function, result, And(inner, over.span), aggregate.distinct, aggregate.span)
+
+
+def _is_normal(part: Condition) -> bool:
+    """Whether it is a plain test, which the normal form can share with the rule as written."""
+    if part.contents:
+        return False
+    if type(part) is Compare:
+        return not part.needs_value and _is_plain_arithmetic(part.left) and _is_plain_arithmetic(part.right)
+    return type(part) is Atom and not part.args
+
+
+def _is_plain_arithmetic(node: Expression) -> bool:
+    """Whether it only calculates with numbers from constants, variables and names without arguments."""
+    if type(node) is Operation:
+        is_plain = _is_plain_arithmetic(node.left) and _is_plain_arithmetic(node.right)
+        return is_plain and (not hasattr(node, "static_type") or lowered(node) is node)
+    return type(node) in _LEAVES and not node.inside
 
 
 def _truth(flag: bool) -> Constant:

@@ -29,6 +29,7 @@ DECLARING: dict[str, Any] = {
     "term": "term",
     "function": "function",
 }
+_HOLD_WORDS = frozenset(["list", "call", "module_call", "change", "labelled", "named", "fact"])
 
 
 def outline(statements: Sequence[Statement], errors: list[Error]) -> dict[str, Declaration]:
@@ -88,17 +89,16 @@ def collect_words(root: Form, words: set[str]) -> None:
         constants = {constant for fact in root.facts for constant in fact.constants}
         words.update(word for constant in constants - RESERVED if (word := constant.strip('"')).isidentifier())
     for form in descendants(root):
-        kind = form.type
+        if (kind := form.type) not in _HOLD_WORDS:
+            continue
         if kind == "list":
             places = form.items
         elif kind in ("call", "module_call", "change"):
             places = [] if form.children[0].text in TAKE_OPERANDS else form.arguments
         elif kind == "labelled":
             places = form.children[:1]
-        elif kind in ("named", "fact"):
-            places = form.children[2:]
         else:
-            continue
+            places = form.children[2:]
         for place in places:
             if place.type == "NAME":
                 words.add(place.text)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
+from typing import Any, get_args
 
 from askwhy.errors import Error
 from askwhy.model.program import Program, Reaction
@@ -14,10 +15,8 @@ from askwhy.model.syntax import (
     Aggregate,
     Atom,
     Change,
-    Constant,
-    HostCall,
+    Has,
     Lookup,
-    ModuleCall,
     Node,
     Not,
     Quantified,
@@ -26,41 +25,41 @@ from askwhy.model.syntax import (
     Stop,
     Task,
     Truth,
-    Variable,
-    children,
+    any_has,
     walk,
 )
 
 Read = Atom | Lookup | Reference
 
+_READS = frozenset(get_args(Read))
 _WHOLE = {Not: "not", Aggregate: "an aggregate", Quantified: "an aggregate", Truth: "a condition used as a value"}
 
 
-def reads_in(*roots: Node) -> Iterator[tuple[Read, str | None]]:
+def reads_in(*roots: Node) -> list[tuple[Read, str | None]]:
     """Each place that reads a name, with what makes it need all of that name at once, if anything does."""
-    pending: list[tuple[Node, str | None]] = [(root, None) for root in roots]
-    for node, through in pending:
-        kind = type(node)
-        if kind is Variable or kind is Constant:
-            continue
-        if isinstance(node, Read):
-            yield node, "a module's argument" if kind is Reference else through
-        through = through or _WHOLE.get(kind)
-        pending.extend([(child, through) for child in children(node)])
+    found: list[tuple[Any, str | None]] = []
+    pending: list[tuple[Sequence[Node], str | None]] = [(roots, None)]
+    for nodes, through in pending:
+        for node in nodes:
+            if (kind := type(node)) in _READS:
+                found.append((node, "a module's argument" if kind is Reference else through))
+            if node.inside:
+                pending.append((node.inside, through or _WHOLE.get(kind)))
+    return found
 
 
 def read_names(node: Node) -> tuple[str, ...]:
-    if (names := getattr(node, "reads", None)) is None:
+    if (names := node.reads) is None:
         own = [node.name] if isinstance(node, Read) else []
-        names = node.reads = tuple(
-            dict.fromkeys(own + [name for child in children(node) for name in read_names(child)])
-        )
+        for child in node.inside:
+            own += read_names(child)
+        names = node.reads = tuple(dict.fromkeys(own))
     return names
 
 
 def calls_out(*roots: Node | None) -> bool:
     """Whether any of these calls the host or a module."""
-    return any(isinstance(node, HostCall | ModuleCall) for node in walk(*filter(None, roots)))
+    return any_has(Has.CALL_OUT, *roots)
 
 
 class Dependencies:
@@ -79,8 +78,9 @@ class Dependencies:
         self.components = components_of(self.reads)
 
     def _note(self, name: str, *roots: Node) -> None:
+        reads = self.reads[name]
         for read, through in reads_in(*roots):
-            self.reads[name][read.name] = None
+            reads[read.name] = None
             if through:
                 self._whole_reads.append((name, read, through))
 
@@ -210,7 +210,8 @@ class Dependencies:
 def components_of(reads: Mapping[str, Iterable[str]]) -> list[list[str]]:
     """The strongly connected components, each after all that it reads, in an order that hashing does not affect."""
     with suppress(CycleError):
-        return _in_order({name: (name,) for name in reads}, reads)
+        others = {name: [each for each in read if each != name] for name, read in reads.items()}
+        return [[name] for name in TopologicalSorter(others).static_order()]
     # Importing networkx takes a third of a command's start-up, and only mutual recursion needs it.
     import networkx as nx
 
@@ -222,7 +223,7 @@ def components_of(reads: Mapping[str, Iterable[str]]) -> list[list[str]]:
 
 
 def _in_order(component: Mapping[str, tuple[str, ...]], reads: Mapping[str, Iterable[str]]) -> list[list[str]]:
-    """Raises `CycleError` if the components read one another. Each is known to the sorter by its first name."""
+    """Each component is known to the sorter by its first name."""
     sorter: TopologicalSorter[str] = TopologicalSorter()
     for name, members in component.items():
         first = members[0]

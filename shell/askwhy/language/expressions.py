@@ -72,6 +72,8 @@ class Resolver(Naming):
     def arguments(
         self, form: Form, declaration: Declaration, *, pattern: bool, complete: bool = False
     ) -> tuple[Expression, ...]:
+        if not form.children and not declaration.fields:
+            return ()
         slots = self.placed(form, declaration.name, declaration.field_names, form.arguments)
         if (complete or not pattern) and None in slots:
             missing = [name for name, slot in zip(declaration.field_names, slots, strict=True) if slot is None]
@@ -220,6 +222,8 @@ class Resolver(Naming):
 
     def _addition(self, form: Form, _pattern: bool) -> Expression:
         """A very long sum is added up in runs, so that it nests no deeper than a short one."""
+        if len(form.children) == 3:
+            return self._operation(form, False)
         signs = ["+", *(sign.text for sign in form.children[1::2])]
         terms = [
             _Term(sign, self.expression(each), each.start, each.end)
@@ -354,21 +358,29 @@ class Resolver(Naming):
         if kind == "handle":
             return self._handle(form, top)
         if kind == "NAME":
-            self.declaration(form, f'Conclude it in a rule, or ask for it: ask {form.text} "...?"')
+            if (found := self.declarations.get(form.text)) is None:
+                raise self.undefined(form, f'Conclude it in a rule, or ask for it: ask {form.text} "...?"')
+            if found.is_statement:
+                return Atom(form.text, self.arguments(form, found, pattern=True), None, self.span(form))
             return as_condition(self._call(form, False))
         return as_condition(self.expression(form))
 
     def _comparison(self, form: Form) -> Condition:
+        if len(form.children) == 3:
+            left, between, right = form.children
+            sign: Any = between.text
+            matches = sign == "="
+            return Compare(sign, self.expression(left, matches), self.expression(right, matches), self.span(form))
         sides = form.children[::2]
         signs: list[Any] = [sign.text for sign in form.children[1::2]]
-        if len(signs) > 1 and {sign[0] for sign in signs} not in ({"<"}, {">"}):
+        if {sign[0] for sign in signs} not in ({"<"}, {">"}):
             hint = "Join them with `and`, or put brackets around one."
             raise self.error(form, "mixed-chain", "comparisons can be chained only as in 1 <= ?x < 5", hint)
         links = []
         for sign, left, right in zip(signs, sides, sides[1:], strict=False):
             span = self.page.between(left.start, right.end)
-            links.append(Compare(sign, self.expression(left, sign == "="), self.expression(right, sign == "="), span))
-        return links[0] if len(links) == 1 else And(tuple(links), self.span(form))
+            links.append(Compare(sign, self.expression(left), self.expression(right), span))
+        return And(tuple(links), self.span(form))
 
     def _handle(self, form: Form, top: bool) -> Condition:
         matched, _, variable = form.children

@@ -146,7 +146,9 @@ class Page:
         return _new_tuple(Span, (self.source, line, start - self._line_starts[line - 1] + 1, start, end))
 
     def span(self, form: Form) -> Span:
-        return self.between(form.start, form.end)
+        # The same as `between`, which would cost each node of a base another call.
+        line = bisect_right(self._line_starts, start := form.start)
+        return _new_tuple(Span, (self.source, line, start - self._line_starts[line - 1] + 1, start, form.end))
 
     def written(self, form: Form) -> str:
         """A form's text on one line, cut short enough for a message."""

@@ -18,6 +18,7 @@ import lark
 from askwhy.errors import Error
 from askwhy.language.forms import GAP, STATEMENT_KEYWORDS, Form, Page, TooDeep, branch, token
 from askwhy.language.plain_facts import plain_facts
+from askwhy.language.quick_tables import QuickTables
 from askwhy.model.limits import MAX_NESTING
 from askwhy.model.parsers import lalr_parser
 from askwhy.values import RESERVED
@@ -62,6 +63,7 @@ class Parser:
             maybe_placeholders=False,
             transformer=_Builder(),
         )
+        self._tables = cache(partial(QuickTables, self._lark))
         terminals = {str(terminal.name): terminal.pattern for terminal in self._lark.terminals}
         self.patterns = {name: pattern.value for name, pattern in terminals.items() if pattern.type == "re"}
         self.literals = {pattern.value: name for name, pattern in terminals.items() if pattern.type == "str"}
@@ -77,8 +79,7 @@ class Parser:
 
     def parse(self, goal: str, page: Page, position: int, end: int) -> Form:
         """One `goal` of the grammar. A statement stops where the next one starts."""
-        session = self._lark.parse_interactive("", goal)
-        state: Any = session.parser_state
+        state = self._tables(goal).start()
         feed, stack, choices = state.feed_token, state.state_stack, state.parse_conf.states
         text, scan, literals = page.text, self._scan, self.literals
         namespaces = page.namespaces

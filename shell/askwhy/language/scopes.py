@@ -10,9 +10,9 @@ from askwhy.model.syntax import (
     Aggregate,
     Atom,
     Condition,
-    Constant,
     Construct,
     Expression,
+    Has,
     ListOf,
     Node,
     Not,
@@ -37,32 +37,29 @@ ENCLOSING = (Not, Aggregate, Quantified, Truth)
 def variables(*roots: Node) -> Names:
     names = NO_NAMES
     for root in roots:
-        if (own := getattr(root, "names", None)) is None:
-            own = root.names = _own_name(root) or variables(*children(root))
-            if type(root) is Atom and root.handle:
-                own = root.names = own | {root.handle}
-        if own:
+        if root.contents & Has.VARIABLE:
+            if (own := root.names) is None:
+                own = frozenset([root.name]) if type(root) is Variable else variables(*root.inside)
+                own = root.names = own | {root.handle} if type(root) is Atom and root.handle else own
             names = names | own if names else own
     return names
-
-
-def _own_name(node: Node) -> Names:
-    return frozenset([node.name]) if type(node) is Variable else NO_NAMES
 
 
 def level_nodes(*roots: Node) -> list[Node]:
     """The nodes that no `not` or aggregate encloses."""
     found = list(roots)
     for node in found:
-        if not isinstance(node, (Variable, Constant, *ENCLOSING)):
-            found.extend(children(node))
+        if node.inside and not isinstance(node, ENCLOSING):
+            found += node.inside
     return found
 
 
 def level_variables(*roots: Node) -> Names:
     names = NO_NAMES
     for root in roots:
-        if (own := getattr(root, "level_names", None)) is None:
+        if not root.contents & Has.VARIABLE:
+            continue
+        if (own := root.level_names) is None:
             own = NO_NAMES if isinstance(root, ENCLOSING) else variables(root)
             if own and type(root) is not Variable:
                 handle = root.handle if type(root) is Atom else None
@@ -94,6 +91,8 @@ def pattern_leaves(pattern: Expression) -> list[Expression]:
 
 
 def pattern_variables(*patterns: Expression) -> Names:
+    if not patterns:
+        return NO_NAMES
     leaves = [leaf for pattern in patterns for leaf in pattern_leaves(pattern)]
     return frozenset([leaf.name for leaf in leaves if type(leaf) is Variable])
 

@@ -5,10 +5,12 @@ Nodes are never changed once built. They compare by identity, so they can key a 
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar, dataclass_transform
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias, TypeVar, dataclass_transform
 
 from askwhy.errors import Span
 from askwhy.values import ANY, Type, Value
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 
 _Class = TypeVar("_Class", bound=type)
 _Node = TypeVar("_Node", bound="Node")
+_HOLDS_NODES = re.compile(r"\b(?:Expression|Condition|Truth|Reference|Any)\b")
 
 
 @dataclass_transform(frozen_default=True, eq_default=False)
@@ -27,25 +30,62 @@ def record(cls: _Class) -> _Class:
     return cls
 
 
+class Has:
+    """Flags for what a node is or has anywhere inside it, so that a pass can skip a rule without walking it."""
+
+    VARIABLE, WILDCARD, AGGREGATE, CALL_OUT = 1, 2, 4, 8
+
+
 class Node:
-    """Any part of a rule. The slots keep what has been worked out about it, apart from its fields."""
+    """Any part of a rule. The attributes here keep what has been worked out about it, apart from its fields."""
 
-    __slots__ = ("__dict__", "inside", "level_names", "names", "reads", "static_type")
+    __match_args__: ClassVar[tuple[str, ...]] = ()
 
-    inside: tuple[Node, ...]
-    names: frozenset[str]
-    level_names: frozenset[str]
-    reads: tuple[str, ...]
+    inside: tuple[Node, ...] = ()
+    contents = 0
+    """The flags of `Has`."""
+    names: frozenset[str] | None = None
+    level_names: frozenset[str] | None = None
+    reads: tuple[str, ...] | None = None
     static_type: Type
     """Set by the type checker, only where the type `matters_statically`. Read it with `static_type()`."""
 
-    def __getstate__(self) -> object:
-        # The other slots are caches, but the type checker does not run again on a base that is unpickled.
-        return (vars(self), {"static_type": self.static_type}) if hasattr(self, "static_type") else vars(self)
+    def __init_subclass__(cls) -> None:
+        holders = {name: kind for name, kind in cls.__annotations__.items() if _HOLDS_NODES.search(kind)}
+        if holders and "__post_init__" not in vars(cls):
+            cls.__post_init__ = _summariser(holders)  # type: ignore[attr-defined]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The other attributes can be worked out again, but the type checker does not run on a base that is unpickled.
+        state = {"static_type": self.static_type} if hasattr(self, "static_type") else None
+        return type(self), tuple(fields_of(self).values()), state
 
     def __repr__(self) -> str:
-        parts = (repr(part) for name, part in vars(self).items() if name != "span")
+        parts = (repr(part) for name, part in fields_of(self).items() if name != "span")
         return f"{type(self).__name__}({', '.join(parts)})"
+
+
+def fields_of(node: Node) -> dict[str, Any]:
+    return {name: getattr(node, name) for name in node.__match_args__}
+
+
+def _summariser(holders: dict[str, str]) -> Callable[[Node], None]:
+    """What sets a new node's `inside` and `contents`, given the annotations of the fields that hold nodes."""
+    get, kinds = attrgetter(*holders), list(holders.values())
+    is_one = len(kinds) == 1 and not kinds[0].startswith("tuple")
+    is_ragged = len(kinds) > 1 and any(kind.startswith("tuple") or kind.endswith("None") for kind in kinds)
+
+    def summarise(node: Node) -> None:
+        inside = (get(node),) if is_one else get(node)
+        if is_ragged:
+            inside = tuple([each for part in inside if part for each in (part if type(part) is tuple else (part,))])
+        if inside:
+            contents = node.contents
+            for part in inside:
+                contents |= part.contents
+            node.inside, node.contents = inside, contents
+
+    return summarise
 
 
 @record
@@ -60,6 +100,8 @@ class Constant(Node):
 class Variable(Node):
     """`?name`; the name is kept without its question mark."""
 
+    contents = Has.VARIABLE
+
     name: str
     span: Span | None = None
 
@@ -67,6 +109,8 @@ class Variable(Node):
 @record
 class Wildcard(Node):
     """`_`, or a named field that was left out."""
+
+    contents = Has.WILDCARD
 
     span: Span | None = None
 
@@ -129,6 +173,8 @@ class Call(Node):
 class HostCall(Node):
     """A function that the embedding program supplies."""
 
+    contents = Has.CALL_OUT
+
     name: str
     args: tuple[Expression, ...]
     span: Span | None = None
@@ -161,8 +207,7 @@ class Base(Node):
     references: tuple[Reference, ...] = ()
 
     def hold(self, references: tuple[Reference, ...]) -> None:
-        vars(self)["references"] = references
-        object.__setattr__(self, "inside", references)
+        vars(self).update(references=references, inside=references)
 
 
 @record
@@ -177,6 +222,8 @@ class Quoted(Node):
 @record
 class ModuleCall(Node):
     """`module.name(…)`. `parameters` names the parameter that each argument fills."""
+
+    contents = Has.CALL_OUT
 
     module: str
     name: str
@@ -206,6 +253,8 @@ class FieldOf(Node):
 @record
 class Aggregate(Node):
     """`function(distinct term for over by key)`. `all` and `any` are conditions: see `Quantified`."""
+
+    contents = Has.AGGREGATE
 
     function: Literal["sum", "count", "min", "max", "average", "list", "product"]
     term: Expression
@@ -253,6 +302,12 @@ class Atom(Node):
     args: tuple[Expression, ...] = ()
     handle: str | None = None
     span: Span | None = None
+
+    def __post_init__(self) -> None:
+        contents = Has.VARIABLE if self.handle else 0
+        for arg in self.args:
+            contents |= arg.contents
+        self.inside, self.contents = self.args, contents  # type: ignore[misc]
 
 
 @record
@@ -418,37 +473,40 @@ Action: TypeAlias = Add | Remove | Change | Print | Stop | Assign | Task | Requi
 
 def children(node: Node) -> tuple[Node, ...]:
     """The nodes directly inside a node, as written."""
-    if (inside := getattr(node, "inside", None)) is None:
-        found: list[Node] = []
-        for part in vars(node).values():
-            if isinstance(part, Node):
-                found.append(part)
-            elif type(part) is tuple and part and isinstance(part[0], Node):
-                found += part
-        inside = node.inside = tuple(found)
-    return inside
+    return node.inside
 
 
 def walk(*roots: Node) -> list[Node]:
     """The given nodes and all those inside them, outermost first."""
     found = list(roots)
     for node in found:
-        if type(node) is not Variable and type(node) is not Constant:
-            found.extend(children(node))
+        found += node.inside
     return found
+
+
+def any_has(flags: int, *roots: Node | None) -> bool:
+    """Whether any of these nodes has any of these flags of `Has`."""
+    for root in roots:  # noqa: SIM110
+        if root and root.contents & flags:
+            return True
+    return False
 
 
 def conjuncts(condition: Condition) -> tuple[Condition, ...]:
     """The conditions that `and` joins, however they are bracketed."""
-    if isinstance(condition, And):
-        return tuple(inner for part in condition.parts for inner in conjuncts(part))
-    return (condition,)
+    if type(condition) is not And:
+        return (condition,)
+    for part in condition.parts:
+        if type(part) is And:
+            return tuple([inner for each in condition.parts for inner in conjuncts(each)])
+    return condition.parts
 
 
 def rebuilt(node: _Node, change: Callable[[Any], Node]) -> _Node:
     """A copy of a node, with each node directly inside it passed through `change`."""
     parts = []
-    for part in vars(node).values():
+    for name in node.__match_args__:
+        part = getattr(node, name)
         if isinstance(part, Node):
             part = change(part)
         elif type(part) is tuple and part and isinstance(part[0], Node):
