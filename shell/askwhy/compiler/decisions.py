@@ -200,7 +200,7 @@ class _Decision:
         main = self.main
         if not all(all(map(main.is_expression, clause.body)) for clause in clauses):
             return None
-        ways = [" and ".join(map(entered(main, each, {}).verdict_of, each.body)) or "True" for each in clauses]
+        ways = [" and ".join(map(entered(main, each, {}).operand, each.body)) or "True" for each in clauses]
         return " or ".join(ways)
 
     def _table_keys(self, predicate: Predicate) -> list[str]:

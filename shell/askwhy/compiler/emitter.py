@@ -347,20 +347,19 @@ class Emitter(ExpressionWriter):
         if type(condition) is Compare:
             return self._comparison(condition, unsure)
         if type(condition) is Not:
+            if affirmed := _twice_negated(condition):
+                return self.verdict_of(affirmed)
             inner = condition.condition
-            only = inner.parts[0] if type(inner) is And and len(inner.parts) == 1 else inner
-            if type(only) is Not:
-                return self.verdict_of(only.condition)
-            return f"negation({self.verdict_of(inner)})" if unsure else f"(not {self.verdict_of(inner)})"
+            return f"negation({self.verdict_of(inner)})" if unsure else f"(not {self.operand(inner)})"
         if type(condition) is And and len(condition.parts) == 1 and self.is_expression(condition.parts[0]):
             return self.verdict_of(condition.parts[0])
         match condition:
             case Or() if not unsure:
-                return f"({' or '.join(map(self.verdict_of, condition.parts))})"
+                return f"({' or '.join(map(self.operand, condition.parts))})"
             case Or(parts):
                 return self._exists([conjuncts(part) for part in parts], written=True)
             case And(parts) if not unsure and all(map(self.is_expression, parts)):
-                return f"({' and '.join(map(self.verdict_of, parts)) or 'True'})"
+                return f"({' and '.join(map(self.operand, parts)) or 'True'})"
             case And((Atom() as atom, Compare() as compare)) if not unsure and (
                 test := beyond_extreme(self, atom, compare)
             ):
@@ -376,6 +375,14 @@ class Emitter(ExpressionWriter):
             case Holds(expression):
                 return f"truth_of({self.value(expression)})"
         raise AssertionError(condition)
+
+    def operand(self, condition: Condition) -> str:
+        """Like `verdict_of`, for a place beside `and`, `or` or `not`. Python is slow to parse needless brackets."""
+        if type(condition) is And and len(condition.parts) == 1 and self.is_expression(condition.parts[0]):
+            condition = condition.parts[0]
+        code = self.verdict_of(condition)
+        binds_tightly = type(condition) is Compare or (type(condition) is Not and not _twice_negated(condition))
+        return code[1:-1] if binds_tightly and code[0] == "(" else code
 
     def is_expression(self, condition: Condition) -> bool:
         """Whether it binds nothing, so that `verdict_of` gives all its code."""
@@ -507,3 +514,9 @@ class Emitter(ExpressionWriter):
 
 def _may_be_fraction(side: Expression) -> bool:
     return type(side) is Operation or (type(side) is Constant and type(side.value) is Fraction)
+
+
+def _twice_negated(negation: Not) -> Condition | None:
+    inner = negation.condition
+    only = inner.parts[0] if type(inner) is And and len(inner.parts) == 1 else inner
+    return only.condition if type(only) is Not else None

@@ -44,6 +44,7 @@ from askwhy.model.syntax import (
     Or,
     Variable,
     Wildcard,
+    any_has,
     children,
     conjuncts,
     rebuilt,
@@ -350,7 +351,7 @@ def with_values_needed(program: Program) -> Program:
 
     def marked_rule(rule: Rule) -> Rule:
         parts = [*rule.body, *rule.conclusions]
-        if not (equations := _taking_values(parts, program)):
+        if not any_has(Has.VARIABLE, *parts) or not (equations := _taking_values(parts, program)):
             return rule
         columns = ((each, place) for each in rule.conclusions for place in range(len(each.args)))
         summed = [each.args[place] for each, place in columns if (each.name, place) in amounts.summed_columns]
@@ -388,7 +389,7 @@ def needing_values(node: _Node, program: Program) -> _Node:
 
 def _taking_values(parts: Sequence[Node], program: Program) -> dict[Compare, Names]:
     """The equations between a value that may not exist and a pattern, each with the variables that only it binds."""
-    nodes = walk(*parts) if variables(*parts) else []
+    nodes = walk(*parts)
     found: dict[Compare, Names] = {}
     for node in nodes:
         if type(node) is Compare and node.operator == "=":

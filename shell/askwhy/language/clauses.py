@@ -177,6 +177,11 @@ class Normaliser:
             normal.append(part)
             return
         match part:
+            case Not():
+                normal.append(Not(self._enclosed([part.condition], scope), part.span))
+            case Or():
+                branches = [And(self.conditions([branch], given, scope), branch.span) for branch in part.parts]
+                normal.append(Or(tuple(branches), part.span))
             case Atom():
                 self._atom(part, normal, scope)
             case Compare("=", left, right, needs_value=True):
@@ -186,11 +191,6 @@ class Normaliser:
                 self._value_atom(part, value, other, normal, scope)
             case Compare("=", other, Lookup() as value) if self._is_keyed_value(value):
                 self._value_atom(part, value, other, normal, scope)
-            case Or(parts):
-                branches = [And(self.conditions([branch], given, scope), branch.span) for branch in parts]
-                normal.append(Or(tuple(branches), part.span))
-            case Not(inner):
-                normal.append(Not(self._enclosed([inner], scope), part.span))
             case Quantified("all", test, over):
                 normal.append(Not(self._enclosed([over, Not(test, test.span)], scope), part.span))
             case Quantified("any", test, over):

@@ -88,10 +88,8 @@ def collect_words(root: Form, words: set[str]) -> None:
     if isinstance(root, PlainFacts):
         constants = {constant for fact in root.facts for constant in fact.constants}
         words.update(word for constant in constants - RESERVED if (word := constant.strip('"')).isidentifier())
-    for form in descendants(root):
-        if (kind := form.type) not in _HOLD_WORDS:
-            continue
-        if kind == "list":
+    for form in [each for each in descendants(root) if each.type in _HOLD_WORDS]:
+        if (kind := form.type) == "list":
             places = form.items
         elif kind in ("call", "module_call", "change"):
             places = [] if form.children[0].text in TAKE_OPERANDS else form.arguments

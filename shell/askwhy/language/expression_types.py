@@ -80,7 +80,9 @@ class ExpressionChecker:
     def _columns(self, name: str) -> list[Type]:
         """The types of a name's fields, and then that of its value."""
         if name not in self._inferred:
-            self._inferred[name] = list(self._declarations[name].static_types)
+            # Plain numbers are told by identity, which is the quickest test.
+            declared = self._declarations[name].static_types
+            self._inferred[name] = [NUMBER if each == NUMBER else each for each in declared]
         return self._inferred[name]
 
     def _in_one_unit(self, what: str, parts: Sequence[s.Expression], found: Sequence[Type], at: s.Node) -> Type:
@@ -158,25 +160,30 @@ class ExpressionChecker:
         return found
 
     def type_of(self, node: s.Expression, scope: Scope) -> Type:
-        found = self._type_of(node, scope)
+        if type(node) is s.Lookup and not node.args:
+            found = self._columns(node.name)[-1]
+        else:
+            found = self._type_of(node, scope)
         if found is not NUMBER and found.matters_statically:
             node.static_type = found
         return found
 
     def _type_of(self, node: s.Expression, scope: Scope) -> Type:
+        if type(node) is s.Constant:
+            if hasattr(node, "static_type"):
+                return node.static_type
+            value = node.value
+            if type(value) is int:
+                return NUMBER
+            return Type("list", item=common(map(family_of, value))) if type(value) is tuple else family_of(value)
+        if type(node) is s.Operation:
+            return self._arithmetic(node, node.operator, (node.left, node.right), scope)
         match node:
             case s.Variable():
                 return scope.get(node.name, ANY)
-            case s.Constant() if hasattr(node, "static_type"):
-                return node.static_type
-            case s.Constant(value):
-                return Type("list", item=common(map(family_of, value))) if type(value) is tuple else family_of(value)
             case s.Lookup() | s.HostCall():
-                if node.args:
-                    self._row(node.name, node.args, scope)
+                self._row(node.name, node.args, scope)
                 return self._columns(node.name)[-1]
-            case s.Operation():
-                return self._arithmetic(node, node.operator, (node.left, node.right), scope)
             case s.Negative():
                 return self._arithmetic(node, "-", (node.operand,), scope)
             case s.Call() if is_cell(node):
@@ -208,7 +215,9 @@ class ExpressionChecker:
 
     def _arithmetic(self, node: s.Expression, sign: str, operands: Sequence[s.Expression], scope: Scope) -> Type:
         found = [self.type_of(operand, scope) for operand in operands]
-        is_plain = not any(hasattr(operand, "static_type") for operand in operands)
+        is_plain = not (hasattr(operands[0], "static_type") or hasattr(operands[-1], "static_type"))
+        if is_plain and found[0] is NUMBER is found[-1]:
+            return NUMBER
         if not is_plain and any(map(involves_time, operands)):
             return self._time_arithmetic(node, sign, operands, found)
         for operand, kind in zip(operands, found, strict=True):

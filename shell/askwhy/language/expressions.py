@@ -139,6 +139,8 @@ class Resolver(Naming):
 
     def _word(self, form: Form, pattern: bool) -> Expression:
         word, vocabulary = form.text, self.vocabulary
+        if (found := self.declarations.get(word)) and found.type and not found.fields and found.kind != "function":
+            return Lookup(word, (), self.span(form))
         if not vocabulary.stands_alone(word) and any(word in words for words in vocabulary.words):
             self._bare_words.append(form)
             return Constant(word, self.span(form))

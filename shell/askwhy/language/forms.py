@@ -113,7 +113,8 @@ def descendants(root: Form) -> list[Form]:
     """A form and all those inside it, outermost first."""
     found = [root]
     for form in found:
-        found += form.children
+        if form.children:
+            found += form.children
     return found
 
 

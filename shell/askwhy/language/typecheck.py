@@ -11,7 +11,7 @@ from askwhy.language.expression_types import ExpressionChecker, Scope, clash, sp
 from askwhy.language.units import adopt, clash_hint, has_unit, joined, units_clash
 from askwhy.model import syntax as s
 from askwhy.model.program import Declaration, Program, Rule
-from askwhy.values import ANY, BOOLEAN, LIST, NULL, PERCENT, Term, Type, Value, common, family_of
+from askwhy.values import ANY, BOOLEAN, LIST, NULL, NUMBER, PERCENT, Term, Type, Value, common, family_of
 
 
 def type_errors(program: Program, dependencies: Dependencies) -> list[Error]:
@@ -118,6 +118,10 @@ class TypeChecker(ExpressionChecker):
     def _conjunction(self, parts: Sequence[s.Condition], outer: Scope, given: Scope | None = None) -> Scope:
         """`given` has the types of the variables that a caller binds if no atom does."""
         scope = dict(outer)
+        if not given and not s.any_has(s.Has.VARIABLE, *parts):
+            for part in parts:
+                self._part(part, scope)
+            return scope
         for part in parts:
             if type(part) is s.Atom:
                 for arg, column in zip(part.args, self._columns(part.name), strict=False):
@@ -143,16 +147,19 @@ class TypeChecker(ExpressionChecker):
                 self._bind(item, kind.item, scope)
 
     def _part(self, node: s.Condition, scope: Scope) -> None:
-        match node:
-            case s.Compare():
-                self._comparison(node, scope)
-            case s.Atom():
+        if type(node) is s.Compare:
+            self._comparison(node, scope)
+        elif type(node) is s.Atom:
+            if node.args:
                 self._row(node.name, node.args, scope)
-            case s.Not():
-                self.condition(node.condition, scope)
-            case s.Or() | s.And():
-                for part in node.parts:
-                    self.condition(part, scope)
+        elif type(node) is s.Not or type(node) is s.Or or type(node) is s.And:
+            for part in s.children(node):
+                (self.condition if part.contents else self._part)(part, scope)  # type: ignore[arg-type]
+        else:
+            self._other_part(node, scope)
+
+    def _other_part(self, node: s.Condition, scope: Scope) -> None:
+        match node:
             case s.Quantified():
                 self.condition(node.test, self.condition(node.over, scope))
             case s.Member():
@@ -165,6 +172,8 @@ class TypeChecker(ExpressionChecker):
 
     def _comparison(self, node: s.Compare, scope: Scope) -> None:
         left, right = self.type_of(node.left, scope), self.type_of(node.right, scope)
+        if left is NUMBER is right and node.operator != "=":
+            return
         sides = ((node.left, node.right, right), (node.right, node.left, left))
         if clash(left, right):
             what = f"{written(node.left)} is {spoken(left)}, but {written(node.right)} is {spoken(right)}"
