@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Any, NamedTuple
 
 from askwhy.errors import Error
@@ -14,7 +14,7 @@ from askwhy.language.expressions import Resolver, as_condition
 from askwhy.language.forms import Form, Page, branch, descendants, token
 from askwhy.language.parser import parse_part
 from askwhy.language.sources import Statement
-from askwhy.language.table_templates import MOST_ROWS_AS_RULES, Splitter
+from askwhy.language.table_templates import MOST_ROWS_AS_RULES, Lines, Splitter
 from askwhy.model.builtins import BUILTINS
 from askwhy.model.program import Declaration
 from askwhy.model.syntax import (
@@ -90,33 +90,41 @@ def is_ruling(row: Form) -> bool:
     return _RULING.fullmatch(row.text) is not None
 
 
+def _with_cells(lines: Lines) -> Lines:
+    """Those that are neither empty nor rulings."""
+    kept = [text and not ("---" in text and _RULING.fullmatch(text)) for text in lines.texts]
+    return lines if all(kept) else Lines(*(list(compress(each, kept)) for each in lines))
+
+
 def parse_table(
     statement: Statement, declarations: Mapping[str, Declaration], errors: list[Error], results: Collection[str] = ()
 ) -> Table:
     page: Page = statement.page
-    written = statement.form.children
     if statement.form.part("file"):
         from askwhy.language.table_files import as_written
 
-        page, written = as_written(statement, declarations, results)
+        page = as_written(statement, declarations, results)
         page.renamer, page.namespaces = statement.page.renamer, statement.page.namespaces
-    header, *lines = [row for row in written if row.type == "ROW" and not is_ruling(row)] or [statement.form]
-    if not lines:
+        lines = _with_cells(Lines.of_text(page.text))
+    else:
+        lines = _with_cells(Lines.of_tokens(page, [row for row in statement.form.children if row.type == "ROW"]))
+    if len(lines.texts) < 2:
         raise statement.page.error(
             statement.form.children[1], "bad-table", "a table needs a header and at least one row"
         )
+    header, count = lines.token(0), len(lines.texts) - 1
     headers = [parse_part("header", page, cell.start, cell.end) for cell in cut(header, page)[0]]
     if not any(each.type == "then_header" for each in headers):
         hint = "Put `then` before the name of what the table gives."
         raise page.error(header, "bad-table", "no column of this table is a conclusion", hint)
     # An exception is worked out against each row of the table that makes it.
-    is_large = len(lines) > MOST_ROWS_AS_RULES and not statement.form.part("overrides")
+    is_large = count > MOST_ROWS_AS_RULES and not statement.form.part("overrides")
     table = Table(page, headers, [], Splitter(page, declarations) if is_large else None)
-    groups = table.splitter.grouped(lines) if table.splitter else [()] * len(lines)
+    groups = table.splitter.grouped(lines) if table.splitter else [()] * count
     for position, alike in enumerate(groups, 1):
         number = alike[0][NUMBER] if alike else position
         try:
-            table.rows.append(parse_row(table, lines[number - 1], number, alike))
+            table.rows.append(parse_row(table, lines.token(number), number, alike))
         except Error as error:
             errors.append(error)
     return table

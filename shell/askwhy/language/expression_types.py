@@ -160,15 +160,16 @@ class ExpressionChecker:
         return found
 
     def type_of(self, node: s.Expression, scope: Scope) -> Type:
-        if type(node) is s.Lookup and not node.args:
-            found = self._columns(node.name)[-1]
-        else:
-            found = self._type_of(node, scope)
+        found = self._type_of(node, scope)
         if found is not NUMBER and found.matters_statically:
             node.static_type = found
         return found
 
     def _type_of(self, node: s.Expression, scope: Scope) -> Type:
+        if type(node) is s.Lookup or type(node) is s.HostCall:
+            if node.args:
+                self._row(node.name, node.args, scope)
+            return self._columns(node.name)[-1]
         if type(node) is s.Constant:
             if hasattr(node, "static_type"):
                 return node.static_type
@@ -181,9 +182,6 @@ class ExpressionChecker:
         match node:
             case s.Variable():
                 return scope.get(node.name, ANY)
-            case s.Lookup() | s.HostCall():
-                self._row(node.name, node.args, scope)
-                return self._columns(node.name)[-1]
             case s.Negative():
                 return self._arithmetic(node, "-", (node.operand,), scope)
             case s.Call() if is_cell(node):

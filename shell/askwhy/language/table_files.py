@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
-from functools import cache
+from itertools import chain
 from pathlib import Path
 
 from askwhy.errors import Error, InputError, Source, Span, did_you_mean
-from askwhy.language.forms import Form, Page, descendants, token
+from askwhy.language.forms import Form, Page, descendants
 from askwhy.language.namespaces import local_names
 from askwhy.language.parser import Stuck, parser
 from askwhy.language.sources import Statement
@@ -26,19 +26,17 @@ _REMARKS = ("remark", "remarks", "comment", "comments", "note", "notes", "descri
 _WORDS_OF_TEXT = r"[^\W\d_][\w &'’.,()/-]*"
 _NAME_OR_CODE = re.compile(r"[A-Z0-9][A-Za-z0-9]*(?:[ -][A-Z0-9][A-Za-z0-9]*)*")
 _TWO_NUMBERS = r"(?i)(?:not ?\(?)?(\d+),(\d+)\)?"
-_WILDCARD = r"(?i)any|anything|all|else|otherwise"
+_WILDCARD = re.compile(r"(?i)any|anything|all|else|otherwise")
 _COMPARISON_IN_WORDS = r"(?i)(?:under|over|above|below|from|up to|\w+ than|at least|at most|max|min)\.? *-?\d"
 _NEGATION = r"(?i)(?:not\s*\((.*)\)|(?:<>|!=)\s*(.*))"
-_LIKE_A_TEST = (
+_LIKE_A_TEST = re.compile(
     r"(?i)^(?:[<>=!~¬]|(?:not|in|except|between|neither|either|other than|all but|any but|anything but)[\s(\[])"
     r"|^\[.*\]$|\s(?:or|to)\s|\.\.|[*,;|]"
 )
 
 
-def as_written(
-    statement: Statement, declarations: Mapping[str, Declaration], results: Collection[str]
-) -> tuple[Page, list[Form]]:
-    """Return the translated text, with each row on its line number in the file, and the rows' tokens.
+def as_written(statement: Statement, declarations: Mapping[str, Declaration], results: Collection[str]) -> Page:
+    """Return the translated text, with each row on its line number in the file.
 
     The columns for `results` are conclusions without `then`.
     """
@@ -49,8 +47,7 @@ def as_written(
     declarations = shared | {written: declarations[full] for full, written in local.items()}
     results = {local.get(each, each) for each in results}
     text = statement.page.in_memory.get(os.path.realpath(path)) or _translated(path, name, declarations, results)
-    rows = [token("ROW", row[0], *row.span()) for row in re.finditer(".+", text)]
-    return Page(Source(str(path), text)), rows
+    return Page(Source(str(path), text))
 
 
 def _translated(path: Path, name: str, declarations: Mapping[str, Declaration], results: Collection[str]) -> str:
@@ -61,19 +58,26 @@ def _translated(path: Path, name: str, declarations: Mapping[str, Declaration], 
     header, *body = read_grid(path, name, translator.is_text, translator.is_share, is_result)
     headings = [translator.heading(cell) for cell in header.cells]
     kept = [column for column, heading in enumerate(headings) if not translator.is_remark(heading)]
-    lines = {header.line: [headings[column] for column in kept]}
-    readers = {column: cache(translator.reader(headings[column])) for column in kept}
-    for row in body:
-        lines[row.line] = cells = []
-        for column, read in readers.items():
-            try:
-                cells.append(read(row.cells[column]))
-            except InputError as error:
-                message = f"line {row.line}, column {header.cells[column]}: {error.message}"
-                span = Span(Source(str(path)), row.line, row.columns[column])
-                raise InputError(error.code, message, span, error.hint) from None
-    rows = {line: f"| {' | '.join(cells)} |" for line, cells in lines.items()}
-    return "\n".join(rows.get(line, "") for line in range(1, max(rows) + 1))
+    saved = list(zip(*[row.cells for row in body], strict=True)) or [()] * len(headings)
+    columns: list[Iterable[str]] = []
+    faults: list[tuple[int, int, InputError]] = []
+    for column in kept:
+        read, texts = translator.reader(headings[column]), dict.fromkeys(saved[column], "")
+        try:
+            for cell in texts:
+                texts[cell] = read(cell)
+        except InputError as error:
+            faults.append((saved[column].index(cell), column, error))
+        columns.append(chain([headings[column]], map(texts.__getitem__, saved[column])))
+    if faults:
+        place, column, fault = min(faults)
+        row = body[place]
+        message = f"line {row.line}, column {header.cells[column]}: {fault.message}"
+        raise InputError(fault.code, message, Span(Source(str(path)), row.line, row.columns[column]), fault.hint)
+    lines = [""] * (body or [header])[-1].line
+    for row, cells in zip([header, *body], map(" | ".join, zip(*columns, strict=True)), strict=True):
+        lines[row.line - 1] = f"| {cells} |"
+    return "\n".join(lines)
 
 
 def _parsed(goal: str, text: str) -> Form | None:
@@ -166,12 +170,10 @@ class _Translator:
         return quoted(saved) if is_text else text
 
     def _could_be_a_test(self, text: str, wanted: Type, is_text: bool) -> bool:
-        if re.fullmatch(_WILDCARD, text):
+        if _WILDCARD.fullmatch(text):
             return text not in self._declarations and wanted.kind in ("text", "any")
         # In a column that is declared as text, `under 5` can only be a label.
-        return is_text and bool(
-            re.search(_LIKE_A_TEST, text) or (wanted is ANY and re.match(_COMPARISON_IN_WORDS, text))
-        )
+        return is_text and bool(_LIKE_A_TEST.search(text) or (wanted is ANY and re.match(_COMPARISON_IN_WORDS, text)))
 
     def _text_test(self, text: str, form: Form | None) -> str | None:
         """`not(New York, Oslo)` or `<> New York` with its operands in quotes; None for any other cell."""
@@ -181,11 +183,7 @@ class _Translator:
         if '"' in listed or (negation[2] and self._is_formula(form, False)):
             return f"not({listed})" if negation[1] else f"!= {listed}"
         operands = [operand.strip() for operand in listed.split(",")]
-        if (
-            not all(operands)
-            or any(re.search(_LIKE_A_TEST, each) for each in operands)
-            or (negation[2] and operands[1:])
-        ):
+        if not all(operands) or any(_LIKE_A_TEST.search(each) for each in operands) or (negation[2] and operands[1:]):
             raise ambiguous(text, "several different tests", 'Quote each text: not "a b", "c".')
         return "not " + ", ".join(each if self._names_a_value(each) else quoted(each) for each in operands)
 

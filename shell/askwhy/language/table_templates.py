@@ -7,6 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
+from itertools import accumulate
+from operator import itemgetter, methodcaller
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from askwhy.language.forms import Form, Page, token
 from askwhy.model.program import Declaration, Rule
@@ -22,7 +25,41 @@ _BEFORE = r"(?:(?<=[ |\[(<>=\]])|(?<=\.\.))"
 _AFTER = r"(?=[ |)\]\[]|, |\.\.|$)"
 _DIGITS = r"(?:0|[1-9][0-9]{0,17})"
 _CONSTANT = rf'"[^"\\]*"|[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}|-?{_DIGITS}(?:\.[0-9]{{1,18}})?%?'
+_NUMBER_CELL = re.compile(rf" *(-?{_DIGITS})(?:\.([0-9]{{1,18}}))? *")
+_LONE_NUMBER = "", "number", None, ""
 _BETWEEN_ENDS = re.compile(r"\s*(?:to|\.\.)\s*")
+
+_Item = TypeVar("_Item")
+Shape: TypeAlias = tuple[str | None, ...]
+"""What `Splitter` cuts a text into, with the kind of each constant in its place and without padding."""
+
+
+class Lines(NamedTuple):
+    """A table's header and rows as written, each with its offset and its line's number in the page."""
+
+    texts: Sequence[str]
+    offsets: Sequence[int]
+    numbers: Sequence[int]
+
+    @classmethod
+    def of_text(cls, text: str) -> Lines:
+        texts = text.split("\n")
+        return cls(texts, list(accumulate([len(each) + 1 for each in texts[:-1]], initial=0)), range(1, len(texts) + 1))
+
+    @classmethod
+    def of_tokens(cls, page: Page, rows: Sequence[Form]) -> Lines:
+        return cls([row.text for row in rows], [row.start for row in rows], [page.span(row).line for row in rows])
+
+    def token(self, place: int) -> Form:
+        return token("ROW", self.texts[place], self.offsets[place], self.offsets[place] + len(self.texts[place]))
+
+
+class _Column(NamedTuple):
+    """`shapes` and `constants` have each cell once, however many rows have it."""
+
+    cells: Sequence[str]
+    shapes: dict[str, Shape]
+    constants: dict[str, Row]
 
 
 class Splitter:
@@ -36,34 +73,54 @@ class Splitter:
         # Other text in quotes, and a comment, are matched only so that nothing inside them is.
         constant = "|".join([_CONSTANT, *words])
         self._pieces = re.compile(rf'{_BEFORE}({constant}){_AFTER}|("(?:[^"\\]|\\.)*")|#.*')
-        self._constants: dict[str, tuple[str, Value]] = {}
 
-    def grouped(self, lines: Iterable[Form]) -> list[list[Row]]:
+    def grouped(self, lines: Lines) -> list[list[Row]]:
         """The rows, in groups that have the same text between their constants."""
-        groups: dict[tuple[str | None, ...], list[Row]] = {}
-        constants, split, count = self._constants, self._pieces.split, self._page.text.count
-        offset, line_number = 0, 1
-        for number, line in enumerate(lines, 1):
-            pieces = split(line.text)
-            offset, line_number = line.start, line_number + count("\n", offset, line.start)
-            row: list[Value] = [number, line_number, offset]
+        texts, count = lines.texts[1:], len(lines.texts) - 1
+        columns = self._columns(texts) or [self._column(texts)]
+        varied = [map(each.shapes.get, each.cells) for each in columns if len(set(each.shapes.values())) > 1]
+        members: dict[object, list[int]] = {} if varied else {None: list(range(count))}
+        for place, key in enumerate(zip(*varied, strict=True)):
+            members.setdefault(key, []).append(place)
+        positions = range(1, count + 1), lines.numbers[1:], lines.offsets[1:]
+        groups = []
+        for places in members.values():
+            parts: list[Iterable[Value]] = [_at(places, each) for each in positions]
+            starts: list[int] = []
+            for cells, shapes, constants in columns:
+                sample = cells[places[0]]
+                starts += _range_starts(shapes[sample], len(parts))
+                found = list(map(constants.__getitem__, _at(places, cells)))
+                parts += [map(itemgetter(place), found) for place in range(len(constants[sample]))]
+            groups += _by_direction(list(zip(*parts, strict=True)), starts)
+        return groups
+
+    def _columns(self, texts: Sequence[str]) -> list[_Column]:
+        """The rows cut at each bar; none if the rows differ in their bars, or one may be in a text or a comment."""
+        bars = set(map(methodcaller("count", "|"), texts))
+        if len(bars) > 1:
+            return []
+        width, cells = bars.pop() + 1, "|".join(texts).split("|")
+        columns = [self._column(cells[place::width]) for place in range(width)]
+        between = (piece for each in columns for shape in set(each.shapes.values()) for piece in shape[::3])
+        has_comment = any("#" in "".join(each.shapes) for each in columns[:-1])
+        return [] if has_comment or any('"' in (piece or "") for piece in between) else columns
+
+    def _column(self, cells: Sequence[str]) -> _Column:
+        shapes: dict[str, Shape] = dict.fromkeys(cells, _LONE_NUMBER)
+        constants: dict[str, Row] = {}
+        for text in shapes:
+            if found := _NUMBER_CELL.fullmatch(text):
+                constants[text] = (_number(found[1], found[2]),)
+                continue
+            pieces, values = self._pieces.split(f" {text}"), []
+            pieces[::3] = [" ".join(piece.split()) for piece in pieces[::3]]
             for place in range(1, len(pieces), 3):
-                if (text := pieces[place]) is not None:
-                    if text not in constants:
-                        constants[text] = _read(text)
-                    pieces[place], value = constants[text]
-                    row.append(value)
-            groups.setdefault(tuple(pieces), []).append(tuple(row))
-        # An aligned table pads its cells by their length.
-        shapes: dict[tuple[str | None, ...], list[Row]] = {}
-        for padded, rows in groups.items():
-            shapes.setdefault(
-                tuple(
-                    piece and " ".join(piece.split()) if place % 3 == 0 else piece for place, piece in enumerate(padded)
-                ),
-                [],
-            ).extend(rows)
-        return [part for shape, rows in shapes.items() for part in _by_direction(sorted(rows), _range_starts(shape))]
+                if pieces[place] is not None:
+                    pieces[place], value = _read(pieces[place])
+                    values.append(value)
+            shapes[text], constants[text] = tuple(pieces), tuple(values)
+        return _Column(cells, shapes, constants)
 
     def line(self, row: Row) -> tuple[Form, int]:
         """A row as written, and its number."""
@@ -111,14 +168,25 @@ def _read(text: str) -> tuple[str, Value]:
     if text[-1] == "%":
         return "percent", exact(Fraction(Decimal(text[:-1])) / 100)
     whole, _, decimals = text.partition(".")
-    return "number", exact(Fraction(int(whole + decimals), 10 ** len(decimals))) if decimals else int(text)
+    return "number", _number(whole, decimals)
 
 
-def _range_starts(shape: Sequence[str | None]) -> list[int]:
+def _number(whole: str, decimals: str | None) -> Value:
+    if not decimals:
+        return int(whole)
+    number = Fraction(int(whole + decimals), 10 ** len(decimals))
+    return number if number.denominator > 1 else number.numerator
+
+
+def _at(places: Sequence[int], items: Sequence[_Item]) -> Iterable[_Item]:
+    return items if len(places) == len(items) else map(items.__getitem__, places)
+
+
+def _range_starts(shape: Shape, first_place: int) -> list[int]:
     positions = [position for position in range(1, len(shape), 3) if shape[position] is not None]
     return [
         place
-        for place, position in enumerate(positions, FIRST_CELL)
+        for place, position in enumerate(positions, first_place)
         if position + 3 in positions and shape[position] == shape[position + 3] != "word"
         if _BETWEEN_ENDS.fullmatch(shape[position + 2] or "")
     ]
