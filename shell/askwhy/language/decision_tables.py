@@ -93,7 +93,7 @@ def is_ruling(row: Form) -> bool:
 def _with_cells(lines: Lines) -> Lines:
     """Those that are neither empty nor rulings."""
     kept = [text and not ("---" in text and _RULING.fullmatch(text)) for text in lines.texts]
-    return lines if all(kept) else Lines(*(list(compress(each, kept)) for each in lines))
+    return lines if all(kept) else Lines._make(list(compress(each, kept)) for each in lines)
 
 
 def parse_table(

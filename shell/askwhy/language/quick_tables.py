@@ -29,7 +29,7 @@ class QuickTables(dict[int, dict[str, Any]]):
         self._moves, self._reductions = setup.states, {rule: _Reduction(rule) for rule in setup.callbacks}
         builders = {self._reductions[rule]: _builder(rule, build) for rule, build in setup.callbacks.items()}
         setup.states, setup.callbacks = self, builders
-        self.start: Callable[[], Any] = partial(type(state), setup, None)
+        self.start: Callable[[], Any] = partial(state.__class__, setup, None)
         """Gives a new `ParserState` to feed tokens to."""
 
     def __missing__(self, state: int) -> dict[str, Any]:

@@ -307,7 +307,7 @@ class Atom(Node):
         contents = Has.VARIABLE if self.handle else 0
         for arg in self.args:
             contents |= arg.contents
-        self.inside, self.contents = self.args, contents  # type: ignore[misc]
+        self.inside, self.contents = self.args, contents
 
 
 @record
