@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from askwhy.compiler.aggregates import aggregate_code, any_tallied, beyond_extreme
-from askwhy.compiler.expressions import ExpressionWriter
 from askwhy.compiler.extremes import bind_to_extreme
 from askwhy.compiler.inversion import inversions
 from askwhy.compiler.linking import EvaluatorLinks
@@ -19,10 +18,11 @@ from askwhy.compiler.planner import Planner, can_fail
 from askwhy.compiler.scaled import dividend_of
 from askwhy.compiler.source import key_of, tuple_of
 from askwhy.compiler.table_rows import candidate_rows
+from askwhy.compiler.verdicts import VerdictWriter
 from askwhy.language.clauses import STRICT, is_strict
 from askwhy.language.modes import bound_columns, key_columns
-from askwhy.language.scopes import NO_NAMES, Names, level_variables, pattern_leaves, scope_of, variables
-from askwhy.model.program import Reaction, Rule
+from askwhy.language.scopes import NO_NAMES, Names, scope_of, variables
+from askwhy.model.program import Rule
 from askwhy.model.syntax import (
     Aggregate,
     And,
@@ -32,28 +32,22 @@ from askwhy.model.syntax import (
     Constant,
     Construct,
     Expression,
-    Holds,
     ListOf,
     Member,
     Node,
-    Not,
-    Operation,
     Or,
     Variable,
     Wildcard,
     conjuncts,
 )
 from askwhy.model.table_rows import rows_taken
-from askwhy.values import ANY, Fraction, Type
+from askwhy.values import ANY, Type
 
 DEEPEST_LOOP = 14
 """Python nests at most 20 blocks in a function."""
 
 
-class Emitter(ExpressionWriter):
-    counting = False
-    """Whether every combination of facts must come up, as in an aggregate."""
-
+class Emitter(VerdictWriter):
     as_written = False
     later: Sequence[Condition] = ()
     """The conditions that come after the atom that is being scanned."""
@@ -145,15 +139,6 @@ class Emitter(ExpressionWriter):
             case _:
                 self.test(condition)
 
-    def _matches(self, side: Expression) -> bool:
-        """Whether this is a pattern that has something to bind or to narrow."""
-        if isinstance(side, Variable):
-            return side.name not in self.locals or side.name in self.maybe_unknown
-        return any(
-            type(leaf) is Wildcard or (type(leaf) is Variable and leaf.name not in self.locals)
-            for leaf in pattern_leaves(side)
-        )
-
     def _computed(self, source: Expression, strict: bool) -> tuple[str, bool, Type]:
         """A local with the value of the source of a match, whether it may be unknown, and its type."""
         if isinstance(source, Variable | Constant):
@@ -240,44 +225,6 @@ class Emitter(ExpressionWriter):
         else:
             self.each_row(atom, known)
 
-    def _is_plain_test(self, atom: Atom) -> bool:
-        """Whether one look-up tells if the atom holds, with nothing to bind."""
-        kind = self.catalogue[atom.name].kind
-        if atom.handle or kind == "value":
-            return False
-        if kind == "question" or not (atom.args or self.may_be_unknown(atom)):
-            return True
-        known = bound_columns(atom, self.bound)
-        if self.may_be_unknown(atom):
-            direct = not self.code.is_stored(atom.name) and not self.catalogue[atom.name].open_columns
-            return direct and len(known) == len(atom.args) and not self.may_be_unknown(*atom.args)
-        blanks = sum(type(arg) is Wildcard for arg in atom.args)
-        return len(known) + blanks == len(atom.args) and not (blanks and self.counting)
-
-    def _atom_test(self, atom: Atom) -> str:
-        if not atom.args and atom.name in self.code.inlined:
-            return self.read(atom.name, [], False)
-        known = key_columns(atom, self.bound)
-        key = [self.value(atom.args[column]) for column in known]
-        if atom.name in self.code.inlined or self.catalogue[atom.name].kind == "question":
-            return self.read(atom.name, key, self.may_be_unknown(*atom.args))
-        if not self.code.is_stored(atom.name):
-            found = f"{self.code.link(EvaluatorLinks.memo, atom.name, known)}[{tuple_of(key)}]"
-            return found if len(known) == len(atom.args) else f"(len({found}) > 0)"
-        if len(known) == len(atom.args):
-            return f"({self.row_of(atom)} in {self.code.rows(atom.name)})"
-        if not known:
-            return f"(len({self.code.rows(atom.name)}) > 0)"
-        if isinstance(self.rule, Reaction):
-            return f"({self.code.bucket_getter(atom.name, known)}({key_of(key)}) is not None)"
-        return f"({key_of(key)} in {self.code.link(EvaluatorLinks.index, atom.name, known)})"
-
-    def row_of(self, atom: Atom) -> str:
-        constants = [arg.value for arg in atom.args if isinstance(arg, Constant)]
-        if constants and len(constants) == len(atom.args):
-            return self.code.constant(tuple(constants), is_row=True)
-        return tuple_of(map(self.value, atom.args))
-
     def bucket(self, atom: Atom, known: tuple[int, ...]) -> str:
         """Code for the rows that agree with an atom in the known columns."""
         key = [self.value(atom.args[column]) for column in known]
@@ -339,75 +286,13 @@ class Emitter(ExpressionWriter):
         self.require(f"{verdict} is not False")
         self.conjoin(verdict)
 
-    def verdict_of(self, condition: Condition) -> str:
-        """An expression that is True, False or an `Unknown`."""
-        if type(condition) is Atom:
-            return self._atom_test(condition)
-        unsure = self.may_be_unknown(condition)
-        if type(condition) is Compare:
-            return self._comparison(condition, unsure)
-        if type(condition) is Not:
-            if affirmed := _twice_negated(condition):
-                return self.verdict_of(affirmed)
-            inner = condition.condition
-            return f"negation({self.verdict_of(inner)})" if unsure else f"(not {self.operand(inner)})"
-        if type(condition) is And and len(condition.parts) == 1 and self.is_expression(condition.parts[0]):
-            return self.verdict_of(condition.parts[0])
-        match condition:
-            case Or() if not unsure:
-                return f"({' or '.join(map(self.operand, condition.parts))})"
-            case Or(parts):
-                return self._exists([conjuncts(part) for part in parts], written=True)
-            case And(parts) if not unsure and all(map(self.is_expression, parts)):
-                return f"({' and '.join(map(self.operand, parts)) or 'True'})"
-            case And((Atom() as atom, Compare() as compare)) if not unsure and (
-                test := beyond_extreme(self, atom, compare)
-            ):
+    def search(self, condition: And | Or, unsure: bool) -> str:
+        if isinstance(condition, Or):
+            return self._exists([conjuncts(part) for part in condition.parts], written=True)
+        match condition.parts:
+            case (Atom() as atom, Compare() as compare) if not unsure and (test := beyond_extreme(self, atom, compare)):
                 return test
-            case And(parts):
-                return any_tallied(self, condition) or self._exists([parts])
-            case Member(item, items):
-                if unsure:
-                    return f"contains({self.value(item)}, as_list({self.value(items)}))"
-                if isinstance(items, Constant) and type(items.value) is tuple:
-                    return f"({self.value(item)} in {self.code.constant(frozenset(items.value))})"
-                return f"({self.value(item)} in as_list({self.value(items)}))"
-            case Holds(expression):
-                return f"truth_of({self.value(expression)})"
-        raise AssertionError(condition)
-
-    def operand(self, condition: Condition) -> str:
-        """Like `verdict_of`, for a place beside `and`, `or` or `not`. Python is slow to parse needless brackets."""
-        if type(condition) is And and len(condition.parts) == 1 and self.is_expression(condition.parts[0]):
-            condition = condition.parts[0]
-        code = self.verdict_of(condition)
-        binds_tightly = type(condition) is Compare or (type(condition) is Not and not _twice_negated(condition))
-        return code[1:-1] if binds_tightly and code[0] == "(" else code
-
-    def is_expression(self, condition: Condition) -> bool:
-        """Whether it binds nothing, so that `verdict_of` gives all its code."""
-        if type(condition) is Atom:
-            return self._is_plain_test(condition)
-        if not condition.contents:
-            return True
-        sides = (condition.left, condition.right) if isinstance(condition, Compare) else ()
-        if any(map(self._matches, (condition.item,) if isinstance(condition, Member) else sides)):
-            return False
-        return level_variables(condition) <= self.bound
-
-    def _comparison(self, compare: Compare, unsure: bool) -> str:
-        left, right = sides = compare.left, compare.right
-        operator = "==" if compare.operator == "=" else compare.operator
-        if operator == "==" and not is_strict(left) and any(map(self.may_lack_value, sides)):
-            if unsure or all(map(self.may_lack_value, sides)):
-                return f"equal({self.optional(left)}, {self.optional(right)})"
-            return f"({self.optional(left)} == {self.optional(right)})"
-        fractional = _may_be_fraction(left) or _may_be_fraction(right)
-        if fractional and not unsure and (operator not in ("==", "!=") or all(map(self.is_numeric, sides))):
-            (first, second), _ = self.over_one_divisor(left, right)
-        else:
-            (first, second), _ = self.alike(left, right)
-        return f"({first} {operator} {second})"
+        return any_tallied(self, condition) or self._exists([condition.parts])
 
     # Helper functions, for what cannot be one expression or one chain of loops
 
@@ -510,13 +395,3 @@ class Emitter(ExpressionWriter):
 
     def aggregate(self, aggregate: Aggregate) -> str:
         return aggregate_code(self, aggregate)
-
-
-def _may_be_fraction(side: Expression) -> bool:
-    return type(side) is Operation or (type(side) is Constant and type(side.value) is Fraction)
-
-
-def _twice_negated(negation: Not) -> Condition | None:
-    inner = negation.condition
-    only = inner.parts[0] if type(inner) is And and len(inner.parts) == 1 else inner
-    return only.condition if type(only) is Not else None

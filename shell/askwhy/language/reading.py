@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, TypeVar
 from askwhy.contract import Modules
 from askwhy.errors import Error, LoadError, Source
 from askwhy.language.actions import actions
-from askwhy.language.amounts import needing_values
 from askwhy.language.analysis import Analysis
 from askwhy.language.chances import plain_reads
 from askwhy.language.checks import CHECKS
@@ -22,6 +21,7 @@ from askwhy.language.expressions import Resolver
 from askwhy.language.facts import conflicts, facts, row
 from askwhy.language.forms import Form
 from askwhy.language.implied import fill_in
+from askwhy.language.needed_values import needing_values
 from askwhy.language.parser import parse_part
 from askwhy.language.sources import Gathering, Text, page_of
 from askwhy.language.statements import Assembly

@@ -12,11 +12,10 @@ from askwhy.contract import Modules
 from askwhy.errors import Error, Span
 from askwhy.language import decision_tables
 from askwhy.language.actions import actions
-from askwhy.language.amounts import with_values_needed
-from askwhy.language.chances import checked_chance, exclusive, set_apart
+from askwhy.language.chances import exclusive
 from askwhy.language.collecting import collected
-from askwhy.language.constants import day, string
-from askwhy.language.dating import in_force, no_date, with_dated_forms
+from askwhy.language.constants import string
+from askwhy.language.dating import no_date
 from askwhy.language.declarations import (
     DECLARING,
     add_implied,
@@ -27,51 +26,23 @@ from askwhy.language.declarations import (
     refuse_repeated_options,
     versions_of,
 )
-from askwhy.language.entities import declared_entities, with_items_typed
+from askwhy.language.entities import declared_entities
 from askwhy.language.expressions import Resolver
-from askwhy.language.facts import PROBABLE_FACTS, facts, needs_value, plainly_stated, row, takes_no_value
+from askwhy.language.facts import PROBABLE_FACTS, facts, plainly_stated, row
 from askwhy.language.forms import Form
 from askwhy.language.implied import fill_in
 from askwhy.language.plain_facts import PlainFacts
+from askwhy.language.rewritings import REWRITINGS
+from askwhy.language.rules import conclusion_in, condition_in, deduction, priority_in, reaction, row_parts, with_options
 from askwhy.language.sources import Gathering, Statement
 from askwhy.language.type_forms import declares_optional, set_currency
 from askwhy.language.vocabulary import Vocabulary, noun
-from askwhy.model.program import (
-    Conclusion,
-    Declaration,
-    Expectation,
-    Fact,
-    Goal,
-    Load,
-    Method,
-    Program,
-    Reaction,
-    Rule,
-    Test,
-)
-from askwhy.model.syntax import And, Compare, Condition, Constant, Holds, Not, Truth, conjuncts
+from askwhy.model.program import Declaration, Expectation, Fact, Goal, Load, Method, Program, Reaction, Rule, Test
+from askwhy.model.syntax import And, Compare, Condition, Constant, Holds
 from askwhy.values import DATE, NUMBER, Value
 
 if TYPE_CHECKING:
     from askwhy.model.formulas import Axiom
-
-
-def _with_exceptions(program: Program, errors: list[Error]) -> Program:
-    if not any(rule.overrides for rule in program.rules):
-        return program
-    from askwhy.language.exceptions import with_exceptions  # imports networkx, which is slow
-
-    return with_exceptions(program, errors)
-
-
-REWRITINGS: tuple[Callable[[Program, list[Error]], Program], ...] = (
-    with_items_typed,
-    with_dated_forms,
-    lambda program, _: with_values_needed(program),
-    _with_exceptions,
-    lambda program, _: set_apart(program),
-)
-"""The passes that turn the rules as written into plain ones, in order. Each may add errors."""
 
 
 class Assembly:
@@ -227,7 +198,7 @@ class Assembly:
         conclusions, chances = [], []
         for each in form.children[::2] if form.type == "exclusive_facts" else [form]:
             head, chance = each.children
-            conclusion = _conclusion(resolver, head, None, resolver.span(each))
+            conclusion = conclusion_in(resolver, head, None, resolver.span(each))
             args = row(resolver, head, resolver.declaration(head.name))
             conclusions.append(replace(conclusion, args=tuple(map(Constant, args))))
             chances.append(Constant(resolver.constant(chance.children[-1]), resolver.span(chance)))
@@ -257,7 +228,7 @@ class Assembly:
         number = len(self._parts[Rule]) + len(self._parts[Reaction]) + 1
         return (
             name.text if name else self._fresh(f"rule_{number}", resolver.span(form)),
-            _priority(resolver, priority) if priority else 0,
+            priority_in(resolver, priority) if priority else 0,
             string(source, resolver.page) if source else None,
         )
 
@@ -268,43 +239,10 @@ class Assembly:
         return name
 
     def _rule(self, resolver: Resolver, statement: Statement) -> Rule:
-        form = statement.form
-        name, priority, source = self._heading(resolver, form)
-        condition, unless = _condition(resolver, form.clause("if")), form.clause("unless")
-        exception = resolver.condition(unless) if unless else None
-        written = form.children[-1].children[1::2]
-        conclusions = []
-        for each in written:
-            if each.type == "denial":
-                conclusions.append(_denial(resolver, each, form))
-                continue
-            head, value = each.children[0], each.children[2] if len(each.children) == 3 else None
-            conclusions.append(conclusion := _conclusion(resolver, head, value, resolver.span(each)))
-            if value and each is not written[-1] and type(conclusion.value) is Truth and value.type != "group":
-                message = "it is not clear whether `and` goes on with this value or starts another conclusion"
-                raise resolver.error(each, "ambiguous-and", message, "Put brackets around the whole value.")
-        chance = form.clause("probability")
-        probability = checked_chance(resolver.expression(chance)) if chance else None
-        span = resolver.span(form)
-        rule = Rule(name, condition, tuple(conclusions), exception, priority, source, None, None, span, probability)
-        if written[0].type == "probable_fact":
-            rule = exclusive(rule, [resolver.expression(each.children[1].children[-1]) for each in written])
-        return _with_options(rule, form, resolver)
+        return deduction(resolver, statement.form, *self._heading(resolver, statement.form))
 
     def _reaction(self, resolver: Resolver, statement: Statement) -> Reaction:
-        form = statement.form
-        name, priority, source = self._heading(resolver, form)
-        if chance := form.part("probability"):
-            hint = "Test probability.of(...) in its condition."
-            raise resolver.error(chance, "only-probable", "a reaction cannot have a probability", hint)
-        if overrides := form.part("overrides"):
-            hint = "Give it a higher priority, and let it remove what the other reaction needs."
-            raise resolver.error(overrides, "bad-exception", "only a deduction can override another rule", hint)
-        condition = _condition(resolver, form.clause("when"))
-        if unless := form.clause("unless"):
-            condition = And((*conjuncts(condition), Not(resolver.condition(unless), resolver.span(unless))))
-        steps = actions(resolver, form.children[-1].children[1])
-        return Reaction(name, _while_in_force(condition, form, resolver), steps, priority, source, resolver.span(form))
+        return reaction(resolver, statement.form, *self._heading(resolver, statement.form))
 
     def _method(self, resolver: Resolver, statement: Statement) -> Method:
         form = statement.form
@@ -314,7 +252,7 @@ class Assembly:
             message = f"{task.name} is {noun(task)}, so a task cannot have that name"
             raise resolver.error(head.name, "duplicate-name", message, f"It is defined at {task.span}.")
         args = resolver.arguments(head, task, pattern=True)
-        condition = _condition(resolver, form.clause("if"))
+        condition = condition_in(resolver, form.clause("if"))
         steps = actions(resolver, form.children[-1].children[1], in_method=True)
         return Method(task.name, args, condition, steps, resolver.span(form))
 
@@ -362,7 +300,7 @@ class Assembly:
             rows = self._parts[Rule][first:]
             if function := statement.form.clause("collect"):
                 rows = collected(rows, function, statement, self._declarations, self._fresh)
-            self._parts[Rule][first:] = [_with_options(rule, statement.form, resolver) for rule in rows]
+            self._parts[Rule][first:] = [with_options(rule, statement.form, resolver) for rule in rows]
 
     def _row(
         self,
@@ -376,23 +314,7 @@ class Assembly:
     ) -> Rule | None:
         """The rule for the next pending row. In a large table it is a template, and may leave more rows pending."""
         line = pending.pop()
-        conditions: list[Condition] = []
-        conclusions = []
-        for column, (header, cell) in enumerate(zip(table.headers, line.cells, strict=True)):
-            subject = header.children[-1]
-            if cell is None:
-                continue
-            if header.type == "header" and subject.text == "priority" and "priority" not in self._declarations:
-                priority = _priority(resolver, cell.children[0])
-            elif header.type == "header":
-                conditions += decision_tables.tests(resolver, subject, cell, column_has_null=column in with_null)
-            elif resolver.declaration(subject.name).kind != "relation":
-                conclusions.append(_conclusion(resolver, subject, cell, resolver.span(cell)))
-            elif (holds := decision_tables.YES_NO.get(cell.text.lower())) is None:
-                message = f"{subject.name.text} is a relation, so it has no value"
-                raise resolver.error(cell, "wrong-kind", message, "Type yes, no or - in this cell.")
-            elif holds:
-                conclusions.append(_conclusion(resolver, subject, None, resolver.span(cell)))
+        conditions, conclusions, priority = row_parts(resolver, table, line, with_null, priority)
         if not conclusions:
             return None
         span = resolver.span(line.whole)
@@ -447,42 +369,6 @@ def _unique(taken: dict[str, Span], name: str, span: Span, kind: str) -> None:
     taken[name] = span
 
 
-def _with_options(rule: Rule, form: Form, resolver: Resolver) -> Rule:
-    """The rule with what its heading, or its table's, says of exceptions and dates."""
-    if option := form.part("overrides"):
-        rule = replace(rule, overrides=tuple((name.text, resolver.span(name)) for name in option.children[1::2]))
-    condition = _while_in_force(rule.condition, form, resolver)
-    return rule if condition is rule.condition else replace(rule, condition=condition)
-
-
-def _while_in_force(condition: Condition, form: Form, resolver: Resolver) -> Condition:
-    options = [part for part in form.children if part.type in ("since", "until")]
-    if not options:
-        return condition
-    if (as_of := resolver.vocabulary.as_of) is None:
-        raise no_date(f"`{options[0].type}`", resolver.span(options[0]))
-    days = {option.type: day(option.children[1], resolver.page) for option in options}
-    if len(days) == 2 and days["since"] > days["until"]:
-        raise resolver.error(options[-1], "empty-range", f"no day is from {days['since']} to {days['until']}")
-    signs = {"since": ">=", "until": "<="}
-    tests = [in_force(as_of, signs[option.type], days[option.type], resolver.span(option)) for option in options]
-    return And((*tests, *conjuncts(condition)), condition.span)
-
-
-def _denial(resolver: Resolver, denial: Form, rule: Form) -> Conclusion:
-    head = denial.children[1]
-    if not rule.part("overrides"):
-        hint = "What no rule concludes is false already. Add `unless` to the other rule, or `overrides` to this."
-        message = "only a rule that overrides another can conclude `not`"
-        raise resolver.error(denial.children[0], "negative-conclusion", message, hint)
-    found = resolver.declaration(head.name)
-    return Conclusion(found.name, resolver.arguments(head, found, pattern=True), None, resolver.span(denial), True)
-
-
-def _condition(resolver: Resolver, form: Form | None) -> Condition:
-    return resolver.condition(form, top=True) if form else And(())
-
-
 def _move_of_clock(resolver: Resolver, form: Form) -> Value:
     if not isinstance(move := resolver.constant(form), datetime | timedelta):
         hint = "For example: advance 2027-05-04T09:00Z, minutes(5)"
@@ -495,26 +381,6 @@ def _doubted(condition: Condition) -> Condition:
     if isinstance(condition, Holds):
         return Compare("=", condition.expression, replace(condition.expression), condition.span)
     return condition
-
-
-def _priority(resolver: Resolver, form: Form) -> Value:
-    priority = resolver.constant(form)
-    if not NUMBER.allows(priority):
-        raise resolver.error(form, "wrong-type", "a priority must be a number", "The highest wins; 0 is the usual one.")
-    return priority
-
-
-def _conclusion(resolver: Resolver, head: Form, value: Form | None, span: Span) -> Conclusion:
-    found = resolver.declaration(head.name)
-    if found.kind not in ("relation", "value"):
-        hint = "Give the question a `default`, or conclude another name." if found.kind == "question" else None
-        raise resolver.error(head, "wrong-kind", f"{found.name} is {noun(found)}, so no rule can conclude it", hint)
-    if found.kind == "relation" and value:
-        raise takes_no_value(resolver, head, found)
-    if found.kind == "value" and not value:
-        raise needs_value(resolver, head, found)
-    args = resolver.arguments(head, found, pattern=True, complete=True)
-    return Conclusion(found.name, args, resolver.expression(value) if value else None, span)
 
 
 def _goal(resolver: Resolver, head: Form) -> Goal:

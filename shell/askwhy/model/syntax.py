@@ -319,7 +319,7 @@ class Compare(Node):
     right: Expression
     span: Span | None = None
     needs_value: bool = False
-    """Whether a side with no value is an error, although the operator is `=`. See `language/amounts.py`."""
+    """Whether a side with no value is an error, although the operator is `=`: see `language/needed_values.py`."""
     in_force: bool = False
     """Whether it stands for a `since` or an `until`, rather than for a condition that the author wrote."""
 
