@@ -30,6 +30,7 @@ from askwhy.model.syntax import (
 from askwhy.values import Type
 
 _DEEPEST_DIRECT = 3
+_NO_COLUMNS: Columns = frozenset()
 
 # No name in a base can end in one of these.
 LISTED = "*"
@@ -109,7 +110,7 @@ class Catalogue(dict[str, Predicate]):
     def _enter(self, component: Sequence[str], level: int) -> None:
         analysis = self.analysis
         cyclic = analysis.dependencies.is_cyclic(component)
-        cycle = frozenset(component if cyclic else ())
+        cycle = frozenset(component) if cyclic else NO_NAMES
         only_relations = all(self.declarations[name].kind == "relation" for name in component)
         group = tuple(component) if cyclic and only_relations else ()
         kept = only_relations and all(map(analysis.is_listable, component))
@@ -130,7 +131,7 @@ class Catalogue(dict[str, Predicate]):
                     self._direct_depth(name, clauses) if kind == "value" and declaration.fields and not cyclic else 0
                 )
                 self[name] = Predicate(
-                    name, kind, len(types), clauses, types, uncertain, frozenset(), group, cycle, kept, level, direct
+                    name, kind, len(types), clauses, types, uncertain, _NO_COLUMNS, group, cycle, kept, level, direct
                 )
         self.find_open_columns([name for name in component if name in self and self[name].kind == "relation"])
 

@@ -177,8 +177,7 @@ class Analysis:
     def _check_clause(self, clause: Clause) -> None:
         rule = clause.rule
         assert isinstance(rule, Rule)
-        parts = [*clause.head, *clause.body, *filter(None, [clause.value])]
-        if rule in self._faulty or not any_has(Has.VARIABLE | Has.WILDCARD, *parts):
+        if rule in self._faulty or not any_has(Has.VARIABLE | Has.WILDCARD, *clause.head, *clause.body, clause.value):
             return
         given = clause.supplied(frozenset(range(len(clause.head))))
         body = clause.body if clause.value is None else (*clause.body, _computing(clause.value))

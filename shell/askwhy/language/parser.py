@@ -79,8 +79,9 @@ class Parser:
 
     def parse(self, goal: str, page: Page, position: int, end: int) -> Form:
         """One `goal` of the grammar. A statement stops where the next one starts."""
-        state = self._tables(goal).start()
-        feed, stack, choices = state.feed_token, state.state_stack, state.parse_conf.states
+        tables = self._tables(goal)
+        state = tables.start()
+        feed, stack, choices = state.feed_token, state.state_stack, tables.moves
         text, scan, literals = page.text, self._scan, self.literals
         namespaces = page.namespaces
         seen: list[Form] = []

@@ -1,8 +1,11 @@
-"""Lark's LALR tables in a form that its own parsing loop runs through faster."""
+"""Lark's LALR tables in a form that its own parsing loop runs through faster.
+
+Over half of all reductions are by a `?rule` of one part, which only passes that part on. Here the move that follows a
+reduction skips any of those that would come next. Each move is worked out when it is first made.
+"""
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable
 from functools import partial
 from operator import itemgetter
@@ -16,32 +19,43 @@ class _Reduction:
 
     __slots__ = ("expansion", "name", "origin")
 
-    def __init__(self, rule: Any) -> None:
-        self.expansion, self.name, self.origin = rule.expansion, sys.intern(str(rule.origin.name)), self
+    def __init__(self, rule: Any, lookahead: str) -> None:
+        self.expansion, self.name, self.origin = rule.expansion, f"{rule.origin.name} {lookahead}", self
 
 
-class QuickTables(dict[int, dict[str, Any]]):
-    """The moves from each state. They are converted on first use, since most texts reach few states."""
+class _Lazy(dict[Any, Any]):
+    def __init__(self, make: Callable[[Any], Any]) -> None:
+        self._make = make
 
+    def __missing__(self, key: Any) -> Any:
+        return self.setdefault(key, self._make(key))
+
+
+class QuickTables:
     def __init__(self, parser: lark.Lark, goal: str) -> None:
         state: Any = parser.parse_interactive("", goal).parser_state
         setup = state.parse_conf
-        self._moves, self._reductions = setup.states, {rule: _Reduction(rule) for rule in setup.callbacks}
-        builders = {self._reductions[rule]: _builder(rule, build) for rule, build in setup.callbacks.items()}
-        setup.states, setup.callbacks = self, builders
+        self.moves: Any = setup.states
+        """Lark's own table: for each state, the action and its target by symbol."""
+        self._builders, self._callbacks = setup.callbacks, dict[_Reduction, Any]()
+        setup.states, setup.callbacks = _Lazy(lambda state: _Lazy(partial(self._move, state))), self._callbacks
         self.start: Callable[[], Any] = partial(state.__class__, setup, None)
         """Gives a new `ParserState` to feed tokens to."""
 
-    def __missing__(self, state: int) -> dict[str, Any]:
-        self[state] = moves = {
-            sys.intern(str(symbol)): (action, self._reductions.get(target, target))
-            for symbol, (action, target) in self._moves[state].items()
-        }
-        return moves
+    def _move(self, state: int, key: str) -> Any:
+        """The key is a token's type, or a reduction's `name`. Raises `KeyError` if no such token can come next."""
+        symbol, _, lookahead = key.partition(" ")
+        action, target = self.moves[state][symbol]
+        if type(target) is not int:
+            reduction = _Reduction(target, symbol)
+            self._callbacks[reduction] = itemgetter(0) if _passes_on(target) else self._builders[target]
+            return action, reduction
+        while (following := self.moves[target].get(lookahead)) and _passes_on(following[1]):
+            target = self.moves[state][following[1].origin.name][1]
+        return action, target
 
 
-def _builder(rule: Any, build: Callable[[list[Any]], Any]) -> Callable[[list[Any]], Any]:
-    """Most reductions are by a `?rule` of one part, which only passes that part on."""
-    parts = rule.expansion
-    passes_on = rule.options.expand1 and not rule.alias and len(parts) == 1 and not parts[0].name.startswith("_")
-    return itemgetter(0) if passes_on else build
+def _passes_on(target: Any) -> bool:
+    if type(target) is int or target.alias or not target.options.expand1:
+        return False
+    return len(target.expansion) == 1 and not target.expansion[0].name.startswith("_")
