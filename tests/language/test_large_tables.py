@@ -169,3 +169,17 @@ def test_the_deep_check_sees_each_row(monkeypatch):
 def test_reading_one_digit_leaves_the_zero_byte_alone(monkeypatch):
     both_ways('ask n: number "N?"\ntable t:\n  | n | then share |\n  | 1 | 7% |\n', monkeypatch)
     assert bytes([0])[0] == 0
+
+
+@pytest.mark.parametrize("ending", ["", "# 1 | 2"])
+@pytest.mark.parametrize("code", ["a", "a | 7 | b", "# 7"])
+def test_a_bar_in_a_text_or_a_comment_starts_no_column(code, ending, monkeypatch):
+    rows = "\n".join(f'| "{code} {n}" | {n} to {n + 1} | {n}.5 | {ending}' for n in range(3))
+    for kb in both_ways(f"{DECLARATIONS}table prices:\n| code | weight | then price |\n{rows}", monkeypatch):
+        assert [kb.decide({"code": f"{code} {n}", "weight": 2})["price"] for n in range(3)] == [None, 1.5, 2.5]
+
+
+def test_the_earliest_bad_cell_of_a_file_is_reported(tmp_path):
+    (tmp_path / "t.csv").write_text("zone,code,then price\nhome,a,1\nhome,any,2\nany,a,3\nhome,any,4\n")
+    with pytest.raises(askwhy.LoadError, match="line 3, column code"):
+        askwhy.parse('ask zone: text ask code: text table prices from "t.csv"', folder=tmp_path)

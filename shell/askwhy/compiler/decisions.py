@@ -122,7 +122,7 @@ class _Decision:
             failed.enter("if failed")
         if len(values) >= _STACK_CHUNK:
             # Slower to run than a `try` for each name, but those would take a third of the time to compile.
-            found = f"{constant(_bound_values)}(locals(), {constant(groups)})"
+            found = f"{constant(_bound_values)}({constant(locals)}(), {constant(groups)})"
             failed.write(f"return goals, (*{found}, {constant(places)})")
         else:
             for local in values:
