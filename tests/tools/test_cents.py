@@ -1,3 +1,4 @@
+import csv
 import io
 import random
 from fractions import Fraction
@@ -6,6 +7,7 @@ import pytest
 
 import askwhy
 from askwhy.workbench import cases
+from askwhy.workbench.cents import CentsColumn, CentsReader
 
 RULES = """
 currency USD
@@ -25,6 +27,7 @@ table level:
   | > 6    | size / 4        |
 """
 ODD = ["", "-0.01", "1.005", "$5.00", "1e2", "1;2", "٣.٠٠", "100000000000.01", "999999999999999.99", " 1.50", "1.", "?"]
+ODD += [".25", "9" * 30 + ".00", "0e5", "3e0", "1/4", "1\n2", "2٠", "NA", "(4.50)", "1,234", "0,125", "€2", "5%", "-"]
 
 
 def batch(path):
@@ -33,23 +36,41 @@ def batch(path):
     return output.getvalue()
 
 
-@pytest.mark.parametrize("odd", ["2.50", "7", "007.5", *ODD])
-def test_reading_a_column_as_cents_changes_no_result(odd, tmp_path, monkeypatch):
-    generator = random.Random(odd)
+@pytest.mark.parametrize(
+    ("spelled", "separator", "odd"),
+    [
+        *(("{:.2f}".format, ",", [odd]) for odd in ["2.50", "7", "007.5", ".25", "1.", "9" * 30 + ".00", "1\n2"]),
+        ("{:.2f}".format, ",", ODD),
+        (str, ",", ODD),
+        ("${:,.2f}".format, ",", ODD),
+        (lambda amount: f"{amount:,.2f}".translate({44: 46, 46: 44}), ";", ["1.234", "1,234", "0,5", ""]),
+    ],
+)
+def test_reading_a_column_as_cents_changes_no_result(spelled, separator, odd, tmp_path, monkeypatch):
+    generator = random.Random(1)
 
-    def amount():
-        return f"{generator.randrange(10 ** generator.randint(1, 11))}.{generator.randrange(100):02}"
+    def amount(sign):
+        return spelled(sign * generator.randrange(10 ** generator.randint(1, 13)) / 100)
 
-    rows = [f"{amount()},-{amount()},0.25,{generator.choice([1, 2, 3, 4, 5, 6, 7])}" for _ in range(30)]
-    rows[3], rows[20] = f"{odd},1.00,0.25,1", f"1.00,{odd},0.25,1"
-    path = tmp_path / "cases.csv"
-    path.write_text("\n".join(["pay,change,rate,size", *rows]), encoding="utf-8")
+    rows = [[amount(1), amount(-1), "25%", generator.choice([1, 2, 3, 4, 5, 6, 7])] for _ in range(20)]
+    rows += [[*pair, "25%", 1] for cell in odd for pair in ([cell, spelled(1)], [spelled(1), cell])]
+    with (path := tmp_path / "cases.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, delimiter=separator).writerows([["pay", "change", "rate", "size"], *rows])
     one_by_one = batch(path)
-    read, columns = cases.read_cents, []
-    monkeypatch.setattr(cases, "read_cents", lambda *given: columns.append(read(*given)) or columns[-1])
+    read, columns = CentsReader.read, []
+    monkeypatch.setattr(CentsReader, "read", lambda *given: columns.append(read(*given)) or columns[-1])
     monkeypatch.setattr(cases, "_FEW_ROWS", 0)
     assert batch(path) == one_by_one
-    assert any(columns)
+    assert any(type(column) is CentsColumn for column, _ in columns)
+
+
+@pytest.mark.parametrize("row", ["=1,1.50,1,25%,1", "a,1.50,1,25%,1,", "a,1.50,1,25%", "a,1.50,1,25%,1,x", "", " ,,,,"])
+def test_lines_are_copied_to_the_results_only_where_their_cells_would_be_written_alike(row, tmp_path):
+    lines = ["id,pay,change,rate,size,", "b,2,1,25%,2,", row, "c,2,1,25%,2,"]
+    for number, each in enumerate([lines, [line.removesuffix(",") for line in lines]]):
+        (plain := tmp_path / f"plain{number}.csv").write_text("\n".join(each))
+        (quoted := tmp_path / f"quoted{number}.csv").write_text("\n".join(each).replace("b,", '"b",'))
+        assert batch(plain) == batch(quoted)
 
 
 def test_a_table_gives_the_same_each_time_that_its_inputs_recur():

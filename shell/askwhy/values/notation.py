@@ -84,6 +84,8 @@ SPREADSHEET_ERRORS = frozenset(
 
 # Patterns are compiled on first use, by `re`'s own cache: most programs never read a number from text.
 PLAIN_NUMBER = r"-?[0-9]{1,99}(?:\.[0-9]{1,99})?"
+SHAPE = bytes.maketrans(b"23456789", b"11111111")
+"""Turns a number's text into its shape, which decides how it is read. Zeros stay, since 0,125 cannot mean 125."""
 _SCIENTIFIC = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,9})?"
 _DRESSED = r"([-+]?) ?([$£€¥]?) ?([-+]?)([\d.,][\d.,'’ ]*?(?:[eE][-+]?\d+)?) ?([$£€¥]?)(-?)"
 _ACCOUNTING_ZERO = r"[$£€¥] ?[-—]|[-—] ?[$£€¥]"
@@ -268,9 +270,10 @@ class Survey:
         self.days_first: set[bool] = set()
 
     def numbers(self, cells: Iterable[str]) -> None:
-        numbers = (re.fullmatch(_ONE_NUMBER, cell) for cell in cells if "." in cell or "," in cell)
-        shapes = {re.sub(r"[^\d.,]", "", number[1]) for number in numbers if number}
-        for digits in shapes:
+        marked = (cell for cell in cells if "." in cell or "," in cell)
+        shapes = map(bytes.decode, {cell.encode(errors="replace").translate(SHAPE) for cell in marked})
+        numbers = (re.fullmatch(_ONE_NUMBER, shape) for shape in shapes)
+        for digits in {re.sub(r"[^\d.,]", "", number[1]) for number in numbers if number}:
             if re.fullmatch(_TWO_READINGS, digits):
                 continue
             if grouped := re.fullmatch(_GROUPED, digits):

@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import lru_cache
 from itertools import chain, islice
+from operator import is_not
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from askwhy.errors import InputError
@@ -18,6 +19,7 @@ from askwhy.model.collector import collector_paused
 from askwhy.model.files import files_of, output_file, protecting, refuse_input
 from askwhy.model.program import Goal
 from askwhy.tables.cells import cell_text
+from askwhy.tables.delimited import Unquoted
 from askwhy.tables.sheet import Block, Columns
 from askwhy.tables.writing import csv_cell, csv_column, csv_line, csv_lines, set_apart
 from askwhy.values import ANY, Type, Value, type_of
@@ -125,9 +127,15 @@ def _extension(output: str | os.PathLike[str] | Writer) -> str:
     return os.path.splitext(output)[1].lower() if isinstance(output, str | os.PathLike) else ""
 
 
-def input_columns(columns: Columns) -> list[Sequence[str]]:
-    """The input's cells, quoted for CSV."""
-    return [csv_column(cells if columns.only_text else list(map(cell_text, cells))) for cells in columns.cells]
+def _input_columns(block: Block, columns: Columns) -> list[Sequence[str]]:
+    """The input's cells, quoted for CSV; or its lines as one column, if joining the cells would give the same."""
+    written = [csv_column(cells if columns.only_text else list(map(cell_text, cells))) for cells in columns.cells]
+    if not isinstance(block, Unquoted) or block.separator != "," or any(map(is_not, written, columns.cells)):
+        return written
+    is_regular = len(columns.lines) == block.size and not columns.faults
+    if is_regular and block.text.count(",") == block.size * (len(written) - 1):
+        return [block.text.split("\n")[:-1]]
+    return written
 
 
 @lru_cache(100)
@@ -137,6 +145,7 @@ def _cell_writer(static_type: Type) -> Callable[[Value], str]:
 
 
 outcome_cell = _cell_writer(ANY)
+_quoted = lru_cache(50_000)(csv_cell)
 
 
 def result_text(value: Value, static_type: Type) -> str:
@@ -160,21 +169,21 @@ class _Job:
             columns = block.columns(self.judge.reader.shape)
             judged = self.judge.judge(columns)
             errors = {index: error_text(error) for index, error in judged.errors.items()}
-            text = self._json(columns, judged, errors) if self.as_json else self._csv(columns, judged, errors)
+            text = self._json(columns, judged, errors) if self.as_json else self._csv(block, columns, judged, errors)
         first_error = errors[min(errors)] if errors else None
         return text, BatchSummary(len(columns.lines), len(judged.missing), len(errors), first_error)
 
-    def _csv(self, columns: Columns, judged: Judged, errors: dict[int, str]) -> str:
+    def _csv(self, block: Block, columns: Columns, judged: Judged, errors: dict[int, str]) -> str:
         def sparse(texts: dict[int, str]) -> list[str]:
             cells = [""] * len(columns.lines)
             for index, text in texts.items():
-                cells[index] = outcome_cell(text)
+                cells[index] = _quoted(text)
             return cells
 
         missing = {index: "; ".join(questions) for index, questions in judged.missing.items()}
         goals = [self._cells(goal, column) for goal, column in zip(self.judge.goals, judged.goals, strict=True)]
-        reasons = list(map(outcome_cell, judged.reasons))
-        return csv_lines([*input_columns(columns), *goals, sparse(missing), reasons, sparse(errors)])
+        reasons = list(map(_quoted, judged.reasons))
+        return csv_lines([*_input_columns(block, columns), *goals, sparse(missing), reasons, sparse(errors)])
 
     def _cells(self, goal: Goal, column: Sequence[Value]) -> list[str]:
         declaration = self.judge.reader.kb.program.declarations[goal.name]

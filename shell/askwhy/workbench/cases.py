@@ -25,7 +25,7 @@ from askwhy.values import LIST, TEXT, Row, Value, statement
 from askwhy.values.compound import refuse_comma_in_number
 from askwhy.values.notation import Style, Survey, name_key, tidy
 from askwhy.values.objects import fields_in
-from askwhy.workbench.cents import read_cents, reads_plain_decimals
+from askwhy.workbench.cents import CentsReader, is_read_by_shape
 from askwhy.workbench.headings import EXPECTED, Heading, Names, headings, similar_input
 from askwhy.workbench.nested_cases import Flattened, NestedCells, inner_cells
 from askwhy.workbench.related_sheets import sheet_questions, with_related
@@ -219,9 +219,9 @@ class CaseReader:
             for heading in given
         ]
         self._in_cents = {
-            heading.position
-            for heading in given
-            if answer_divisor(heading.declaration) == CENTS and reads_plain_decimals(heading.type, style)
+            heading.position: CentsReader(reader)
+            for heading, reader in zip(given, self._readers, strict=True)
+            if answer_divisor(heading.declaration) == CENTS and is_read_by_shape(heading.type, style)
         }
         self._rows_read = 0
         self._about_items = kb.inputs.entities.questions if kb.inputs.entities else set()
@@ -233,7 +233,7 @@ class CaseReader:
             for index, fault in columns.faults.items()
         }
         self._rows_read += len(columns.lines)
-        in_cents = self._in_cents if columns.only_text and self._rows_read > _FEW_ROWS else ()
+        in_cents = self._in_cents if columns.only_text and self._rows_read > _FEW_ROWS else {}
         values = []
         for heading, reader in zip(self.headings, self._readers, strict=True):
             cells = columns.cells[heading.position]
@@ -242,8 +242,8 @@ class CaseReader:
                 column = cells
             elif heading.is_whole or heading.declaration.kind == "relation":
                 column, faults = self._rows_of_each(heading, reader, cells)
-            elif heading.position in in_cents and (read := read_cents(cells, heading.type)):
-                column = read
+            elif heading.position in in_cents:
+                column, faults = in_cents[heading.position].read(cells)
             else:
                 column, faults = reader.read(cells, columns.only_text)
             values.append(column)

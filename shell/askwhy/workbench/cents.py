@@ -1,25 +1,37 @@
-"""Reads a column of plain amounts straight into cents, which is how a compiled decision takes them."""
+"""Reads a column of amounts straight into cents, which is how a compiled decision takes them.
+
+An amount in whole cents is its digits times 1, 10 or 100. Which it is, and the sign, depend only on the cell's *shape*,
+such as `$1,111.11`. So the ordinary reader reads each shape once, and NumPy does the rest.
+"""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
-from typing import Any
+from math import ceil, floor
+from typing import TYPE_CHECKING, Any
 
-from askwhy.compiler.runtime import unscaled
+from askwhy.compiler.runtime import scaled_up, unscaled
 from askwhy.compiler.scaled import CENTS
+from askwhy.errors import Error, InputError
+from askwhy.tables.columns import ColumnReader
 from askwhy.values import Type, Value
-from askwhy.values.notation import Style
+from askwhy.values.notation import SHAPE, Style, tidy
 
-_TWO_PLACES = re.compile(r"(?:-?+[0-9]{1,12}+\.[0-9][0-9];)*+")
-_UP_TO_TWO_PLACES = re.compile(r"(?:;|-?+[0-9]{1,12}+(?:\.[0-9][0-9]?+)?+;)*+")
-"""With at most 14 digits, a float is off by far less than half a cent, so rounding it gives the exact amount."""
+if TYPE_CHECKING:
+    from numpy import int64
+    from numpy.typing import NDArray
+
+_DIGITS = b"0123456789"
+_MARKS = bytes(set(range(256)) - set(_DIGITS + b"\n"))
+_LONGEST = 16
+"""So many digits, times 100, fit in 64 bits."""
+_MOST_SHAPES = 30_000
 
 
 class CentsColumn(Sequence[Value]):
-    """A column of numbers, with None for an empty cell. A number is only made from its `cents` when it is read."""
+    """A column of numbers, with None for no answer. A number is only made from its `cents` when it is read."""
 
-    def __init__(self, cents: Sequence[int | None], has_gaps: bool) -> None:
+    def __init__(self, cents: Sequence[Value], has_gaps: bool) -> None:
         self.cents = cents
         self.has_gaps = has_gaps
 
@@ -30,29 +42,77 @@ class CentsColumn(Sequence[Value]):
         return unscaled(self.cents[index], CENTS)
 
 
-def reads_plain_decimals(type: Type, style: Style) -> bool:
-    """False for percentages, and where the decimal mark may be a comma."""
-    return type.read_column(["0.25"], style) == [0.25]
+def is_read_by_shape(type: Type, style: Style) -> bool:
+    """False for percentages, since what a bare number means there depends on its size."""
+    return type.read_column(["1"], style) == [1]
 
 
-def read_cents(cells: Sequence[str], type: Type) -> CentsColumn | None:
-    """None unless each cell is empty, or a plain number with at most two places that is within the type's bounds."""
+class _Factors(dict[bytes, int]):
+    """From a shape to what its digits are multiplied by to give cents; 0 if its cells must be read one by one."""
+
+    def __init__(self, reader: ColumnReader) -> None:
+        self.reader = reader
+
+    def __missing__(self, shape: bytes) -> int:
+        if len(self) > _MOST_SHAPES:
+            self.clear()
+        self[shape] = self._factor(shape)
+        return self[shape]
+
+    def _factor(self, shape: bytes) -> int:
+        digits, text = shape.translate(None, _MARKS), shape.decode()
+        if not 0 < len(digits) <= _LONGEST or len(digits) != sum(map(str.isnumeric, text)):
+            return 0
+        try:
+            value = self.reader.type.read(tidy(text), self.reader.cells, 0)
+        except Error:
+            return 0
+        factors = () if value is None else (1, 10, CENTS, -1, -10, -CENTS)
+        return next((factor for factor in factors if value * CENTS == int(digits) * factor), 0)
+
+
+class CentsReader:
+    """Reads one column of answers, a block at a time, to the same values and errors as the `reader` does."""
+
+    def __init__(self, reader: ColumnReader) -> None:
+        self._reader = reader
+        self._factors = _Factors(reader)
+
+    def read(self, cells: Sequence[str]) -> tuple[Sequence[Value], dict[int, InputError]]:
+        import numpy as np
+
+        # With a zero before it, a cell that has no digit is a number too.
+        lines = ("0" + "\n0".join(cells) + "\n").encode(errors="replace")
+        if lines.count(b"\n") != len(cells):
+            return self._reader.read(cells, True)
+        cents = np.fromstring(lines.translate(None, _MARKS), np.int64, sep="\n")
+        if self._factors[b"1.11"] == 1 and _has_two_places(lines, len(cells)):
+            is_odd = np.zeros(len(cells), bool)
+        else:
+            shapes = lines.translate(SHAPE)[1:-1].split(b"\n0")
+            factors = np.fromiter(map(self._factors.__getitem__, shapes), np.int64, len(cells))
+            cents, is_odd = cents * factors, factors == 0
+        odd = np.flatnonzero(is_odd | _out_of_bounds(cents, self._reader.type)).tolist()
+        column = cents.tolist()
+        if not odd:
+            return CentsColumn(column, has_gaps=False), {}
+        values, faults = self._reader.read([cells[index] for index in odd], True)
+        for index, value in zip(odd, values, strict=True):
+            column[index] = value and scaled_up(value, CENTS)
+        return CentsColumn(column, has_gaps=True), {odd[place]: fault for place, fault in faults.items()}
+
+
+def _has_two_places(lines: bytes, count: int) -> bool:
+    """Whether each line is only digits, with a point before the last two. That is quicker to see than the shapes."""
     import numpy as np
 
-    joined = ";".join(cells) + ";"
-    if joined.count(";") != len(cells):
-        return None
-    if _TWO_PLACES.fullmatch(joined):
-        cents = np.fromstring(joined[:-1].replace(".", ""), np.int64, sep=";")
-    elif _UP_TO_TWO_PLACES.fullmatch(joined) and any(cells):
-        cents = np.rint(np.array(list(filter(None, cells)), float) * CENTS).astype(np.int64)
-    else:
-        return None
-    if type.low is not None and int(cents.min()) < type.low * CENTS:
-        return None
-    if type.high is not None and int(cents.max()) > type.high * CENTS:
-        return None
-    if len(cents) == len(cells):
-        return CentsColumn(cents.tolist(), has_gaps=False)
-    filled = iter(cents.tolist())
-    return CentsColumn([next(filled) if cell else None for cell in cells], has_gaps=True)
+    if lines.translate(None, _DIGITS) != b".\n" * count:
+        return False
+    characters = np.frombuffer(lines, np.uint8)
+    ends = np.flatnonzero(characters == ord("\n"))
+    return bool((characters[ends - 3] == ord(".")).all() and max(ends[0], np.diff(ends).max(initial=0)) <= _LONGEST)
+
+
+def _out_of_bounds(cents: NDArray[int64], type: Type) -> Any:
+    is_low = type.low is not None and cents < ceil(type.low * CENTS)
+    return is_low | (type.high is not None and cents > floor(type.high * CENTS))

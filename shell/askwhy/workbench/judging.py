@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property, lru_cache
+from itertools import compress
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from askwhy.compiler.runtime import scaled_up
@@ -176,7 +177,18 @@ class _Route:
                 complete = [known and value is not None for known, value in zip(complete, column, strict=True)]
                 column = [blank if value is None else value for value in column]
             inputs.append(column)
-        return self.decider.run_each(list(zip(*inputs, strict=True)) if inputs else [()] * cases.size, complete)
+        return self._run_each(list(zip(*inputs, strict=True)) if inputs else [()] * cases.size, complete)
+
+    def _run_each(self, cases: Sequence[Sequence[Any]], complete: Sequence[bool]) -> list[Any]:
+        """The complete cases go together, so that a gap in one case does not slow the others."""
+        if all(complete):
+            return self.decider.run_each(cases, complete)
+        together = list(compress(cases, complete))
+        results = iter(self.decider.run_each(together, [True] * len(together)))
+        return [
+            next(results) if is_complete else self.decider.run_compiled(inputs, False, None, None)
+            for inputs, is_complete in zip(cases, complete, strict=True)
+        ]
 
     def one(self, kb: LoadedBase, case: Case) -> tuple[Any, str | None]:
         """The result, and the reason if the traces cannot give it."""
