@@ -1,5 +1,5 @@
 """Every feature through every interface, at two sizes: `python -m benchmarks.everything --help`."""
 
-from benchmarks.everything import engine, modules, tools
+from benchmarks.everything import engine, modules, policy, tools
 
-JOBS = [*engine.JOBS, *tools.JOBS, *modules.JOBS]
+JOBS = [*engine.JOBS, *tools.JOBS, *policy.JOBS, *modules.JOBS]

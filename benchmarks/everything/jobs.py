@@ -93,6 +93,7 @@ class Http:
 
     work: Callable[[Post, int], object]
     before: Callable[[Any, int], object] = lambda kb, n: kb
+    log: str | None = None
     name: ClassVar[str] = "http"
 
     def run(self, n: int, clock: Clock) -> int:
@@ -104,7 +105,7 @@ class Http:
             return runner.run(_post(app, route, body))
 
         routes: list[str] = []
-        app = create_app(self.before(askwhy.load(BASE), n), askwhy.Limits(seconds=600))
+        app = create_app(self.before(askwhy.load(BASE), n), askwhy.Limits(seconds=600), log=self.log)
         with asyncio.Runner() as runner, clock:
             self.work(post, n)
         return len(routes)
