@@ -23,15 +23,16 @@ from askwhy.model.unknown import Unknown
 from askwhy.values import (
     BOOLEAN,
     DATE,
+    FALSE,
     NULL,
     SURELY_FEW_BITS,
+    TRUE,
     UNKNOWN,
     History,
     Row,
     Term,
     Type,
     Value,
-    exact,
     from_python,
     is_unknown,
     normal_text,
@@ -200,18 +201,16 @@ class Inputs:
         if is_database_row(item):
             wanted = (*declaration.field_names, *(["value"] if declaration.kind == "value" else []))
             return tuple(item[field] for field in wanted) if set(wanted) <= set(item.keys()) else tuple(item)
-        named = _field_names(item)
+        named = fields_in(item, even_unset=True)
         if (
             named
             and declaration.written
             and (not isinstance(item, tuple) or set(declaration.field_names) <= set(named))
         ):
             wanted = (*declaration.field_names, *(["value"] if declaration.kind == "value" else []))
-            return self.by_field(
-                declaration.name, (), {field: getattr(item, field) for field in wanted if field in named}
-            )
+            return self.by_field(declaration.name, (), {field: named[field] for field in wanted if field in named})
         if named:
-            return tuple(getattr(item, field) for field in named)
+            return tuple(named.values())
         return tuple(item) if isinstance(item, list | tuple) else (item,)
 
     @staticmethod
@@ -236,18 +235,18 @@ class Inputs:
     def answer(self, declaration: Declaration, args: Row, item: object, what: str = "") -> Value:
         """`what` names the answer in errors, if its statement should not."""
         expected = declaration.type or BOOLEAN
+        if type(item) is bool and expected.kind == "boolean":
+            return TRUE if item else FALSE
+        if _is_right(item, expected):
+            return item
         if is_unknown(item):
             return NULL if item is None and expected.optional else UNKNOWN
         if declaration.varies and isinstance(item, Mapping) and is_history(item):
             return self._history(expected, item, what or statement(declaration.name, args))
-        if _is_right(item, expected):
-            return item
-        if type(item) is bool and expected.kind == "boolean":
-            return from_python(item)
-        if type(item) is Decimal:
+        if type(item) is Decimal or type(item) is float:
             # What does not fit goes the long way, which words the error.
             with suppress(Error):
-                if expected.allows(number := exact(item)):
+                if expected.allows(number := from_python(item)):
                     return number
         what = what or statement(declaration.name, args)
         return expected.check_answer(self.value(item, expected, what), what)
@@ -362,7 +361,8 @@ class Inputs:
             nested.add_all(about_items)
             answers |= nested.answers()
             facts = {name: nested.rows(name, rows) for name, rows in facts.items()}
-        for key in [key for key in answers if key in self.base_facts.answers and not hypothetical]:
+        stated = () if hypothetical else self.base_facts.answers
+        for key in [key for key in answers if key in stated] if stated else ():
             # No answer is not another answer, so the base's stands.
             if answers.pop(key) is not UNKNOWN:
                 self.check_is_input(*key)
@@ -391,13 +391,6 @@ def _are_among(items: list[Any], allowed: set[type]) -> bool:
     numbers = items if len(kinds) == 1 else filter(int.__instancecheck__, items)
     total: int = sum(map(abs, numbers))
     return total.bit_length() < SURELY_FEW_BITS
-
-
-def _field_names(item: Any) -> Sequence[str]:
-    """Of a dataclass, a named tuple or a pydantic model."""
-    if dataclasses.is_dataclass(item):
-        return [field.name for field in dataclasses.fields(item)]
-    return list(getattr(item, "_fields", None) or getattr(type(item), "model_fields", ()))
 
 
 def as_text(item: object) -> str:

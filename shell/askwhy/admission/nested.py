@@ -7,6 +7,7 @@ about it. Anything else there is a reference. References are resolved last, so t
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple, Protocol
 
@@ -51,13 +52,16 @@ class _Described(NamedTuple):
     is_positional: bool
 
 
-class _Given(NamedTuple):
+@dataclass(slots=True)
+class _Given:
     declaration: Declaration
     args: Row
     answer: Any
     path: str
-    is_checked: bool
+    is_checked: bool = False
     """Whether the answer is a list of items that are described right there, which needs no more work."""
+    may_refer: bool = True
+    """False for a field of an item that is about no other item, and so has no reference to resolve."""
 
 
 class _Slot(NamedTuple):
@@ -162,13 +166,18 @@ class NestedCase:
             raise InputError("limit-nesting", f"{slot.path[:60]}…: {too_deep().message}")
         kind = self._entities.giving[slot.declaration.name]
         path = f"{slot.path} ({given.place})" if type(given) is PlacedRecord else slot.path
-        fields = self._matched(fields, kind, path, is_strict=isinstance(given, Mapping))
+        fields = self._matched(fields, kind, path, is_strict=fields is given)
         item = self._identified(fields, kind, slot)
         self._by_object.setdefault(id(given), (given, item))
         self._open_objects.append(id(given))
         owners, questions = (*slot.owners, item), self._entities.about[kind]
+        plain = self._entities.plain
         for name, answer in fields.items():
-            if question := questions.get(name):
+            if not (question := questions.get(name)):
+                continue
+            if name in plain:
+                self._given.append(_Given(question, (item,), answer, f"{path}.{name}", False, False))
+            else:
                 args = [item] if len(question.fields) == 1 else _arguments(question, owners)
                 self._add(question, args, answer, f"{path}.{name}", owners)
         self._open_objects.pop()
@@ -195,7 +204,7 @@ class NestedCase:
         return matched
 
     def _identified(self, fields: Mapping[str, Any], kind: str, slot: _Slot) -> Item:
-        given_id, name = (_word(fields.get(field), f"{slot.path}.{field}") for field in _OWN_FIELDS)
+        given_id, name = _word(fields, "id", slot.path), _word(fields, "name", slot.path)
         question = slot.declaration.name
         owner = slot.owners[-1] if slot.owners else next(items_in(slot.args), None)
         if owner and not slot.owners:
@@ -210,8 +219,8 @@ class NestedCase:
                 hint = f"Give each {kind} an id of its own. If they are the same one, give only the id the second time."
                 raise InputError("repeated-item", message, None, hint)
             return earlier.item
-        known = self._so_far.with_id(item)
-        if known and given_id and name in (None, known.name) and not is_bare(known):
+        known = self._so_far.with_id(item) if given_id else None
+        if known and name in (None, known.name) and not is_bare(known):
             self._kept.append(known)
             return known
         place = question.replace("_", " ") if slot.position is None else f"{kind} {slot.position + 1}"
@@ -229,7 +238,11 @@ class NestedCase:
         _label(list(self._described.values()), roster)
         for item in self._described:
             roster.add(item, replace=True)
-        read = [(each, each.answer if each.is_checked else self._reader.answer(*each[:4])) for each in self._given]
+        checked = self._reader.answer
+        read = [
+            (each, each.answer if each.is_checked else checked(each.declaration, each.args, each.answer, each.path))
+            for each in self._given
+        ]
         self._introduce_words(read)
         # A position says nothing of who held it before, so what was said of that item is not said of this one.
         moved = {each.item for each in self._described.values() if each.is_positional}
@@ -264,7 +277,7 @@ class NestedCase:
 
     def _store(self, answers: Answers, given: _Given, answer: Value) -> None:
         declaration, args = given.declaration, given.args
-        if not all(type(arg) is Item and not is_bare(arg) for arg in args):
+        if given.may_refer and not all(type(arg) is Item and not is_bare(arg) for arg in args):
             with errors_at(given.path):
                 args = self.roster.resolved(args)
         if not given.is_checked and declaration.name in self._entities.giving and answer is not UNKNOWN:
@@ -273,7 +286,8 @@ class NestedCase:
             if type(answer) is tuple and declaration.type:
                 declaration.type.check_answer(answer, given.path)  # an id and a name may be one item
         key = declaration.name, args
-        if not same(earlier := answers.setdefault(key, answer), answer) and answer is not UNKNOWN:
+        earlier = answers.setdefault(key, answer)
+        if earlier is not answer and answer is not UNKNOWN and not same(earlier, answer):
             if earlier is not UNKNOWN:
                 raise InputError("conflict", f"{given.path}: {statement(*key)} is given two different answers")
             answers[key] = answer
@@ -283,12 +297,12 @@ def _key(key: object) -> str:
     return quoted(key) if isinstance(key, str) else str(key)
 
 
-def _word(given: object, path: str) -> str | None:
+def _word(fields: Mapping[str, Any], field: str, path: str) -> str | None:
     """An id or a name."""
-    if given is None or (isinstance(given, str) and not given.strip()):
+    if (given := fields.get(field)) is None or (isinstance(given, str) and not given.strip()):
         return None
     if (word := as_id(given)) is None:
-        raise InputError("wrong-type", f"{path} must be text or a whole number, but is {str(given)[:60]}")
+        raise InputError("wrong-type", f"{path}.{field} must be text or a whole number, but is {str(given)[:60]}")
     return word
 
 
@@ -314,7 +328,8 @@ def _label(described: Sequence[_Described], others: Roster) -> None:
     taken: set[tuple[str, str]] = set()
 
     def is_free(item: Item, label: str) -> bool:
-        return (item.kind, label) not in taken and all(other == item for other in others.named(item.kind, label))
+        named = others.named(item.kind, label)
+        return (item.kind, label) not in taken and (not named or all(other == item for other in named))
 
     for item, _, owner, place, _ in described:
         in_full = f"{place} of {owner.label}" if owner else place
@@ -325,5 +340,10 @@ def _label(described: Sequence[_Described], others: Roster) -> None:
             labels = [item.name, f"{item.name} ({in_full})"]
         else:
             labels = [*[f"{item.name} ({place})"] * (key in have_one_owner), f"{item.name} ({in_full})"]
-        item.label = next((each for each in labels if is_free(item, each)), f"{item.name or in_full} ({item.id})")
+        for label in labels:
+            if is_free(item, label):
+                break
+        else:
+            label = f"{item.name or in_full} ({item.id})"
+        item.label = label
         taken.add((item.kind, item.label))

@@ -35,6 +35,8 @@ class Entities:
                 if field.type.entity:
                     self.about[field.type.entity][question.name] = question
         self.questions = set(self.giving).union(*self.about.values())
+        self.plain = {name for name in self.questions - self.giving.keys() if len(self.declarations[name].fields) == 1}
+        """The questions about one item whose answers are not items."""
         self.introducing = {name for name in self.giving if self._introduces(self.declarations[name])}
         """The questions that bring new items into a case, as `people` does. The others choose among those."""
 
