@@ -1,6 +1,7 @@
 """Bad requests are refused with their cause, and slow ones hold up nobody."""
 
 import asyncio
+import json
 import threading
 from concurrent.futures import ThreadPoolExecutor, as_completed
 
@@ -9,6 +10,7 @@ import pytest
 from starlette.testclient import TestClient
 
 import askwhy
+from askwhy.knowledge.base import LoadedBase
 from askwhy.model.limits import MAX_REQUEST_BYTES
 from askwhy.server import create_app, scheduler
 from tests.server.serving import FAMILY, PATIENT, client_of, done, refusal
@@ -154,3 +156,23 @@ def test_async_sources_run_on_the_hosts_loop_and_within_the_limit():
         assert refusal(await post(askwhy.Limits(seconds=0.05), "/decide", {"who": "never"})) == (422, "limit-time")
 
     asyncio.run(main())
+
+
+def test_a_list_of_cases_that_starts_again_goes_on_where_it_stopped(monkeypatch, tmp_path):
+    decide, sizes = LoadedBase.decide, []
+
+    def out_of_time_once(kb, case, limits):
+        sizes.append(case["size"])
+        if len(sizes) == 3:
+            raise askwhy.LimitError("limit-time", "out of time")
+        return decide(kb, case, limits)
+
+    monkeypatch.setattr(scheduler, "_GLANCE", 60)
+    monkeypatch.setattr(scheduler, "_MOMENT", 60)
+    monkeypatch.setattr(LoadedBase, "decide", out_of_time_once)
+    kb, log = askwhy.parse("ask size: integer goal twice value twice = 2 * size"), tmp_path / "decisions.log"
+    client = TestClient(create_app(kb, askwhy.Limits(seconds=60), log=log))
+    replies = client.post("/decide", json=[{"size": size} for size in range(4)]).json()
+    assert [reply["goals"]["twice"] for reply in replies] == [0, 2, 4, 6]
+    assert sizes == [0, 1, 2, 2, 3]
+    assert [json.loads(line)["outcome"]["twice"] for line in log.read_text().splitlines()] == [0, 2, 4, 6]

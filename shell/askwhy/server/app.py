@@ -5,7 +5,6 @@ from __future__ import annotations
 import logging
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import suppress
-from functools import partial
 from inspect import isawaitable, iscoroutinefunction
 from typing import Any
 
@@ -117,16 +116,21 @@ class _Site:
         return [Route(path, _Endpoint(self, handler), methods=[method]) for method, path, handler in handlers]
 
     def working(self, work: Work, *, glance: bool = False, restart: bool = True) -> Handler:
-        def whole(body: bytes, fixed: Fixed, budget: Budget) -> Reply:
-            return work(bodies.read(body), fixed, budget)
-
         async def handler(scope: Scope, receive: Receive) -> Reply:
             fixed = await _fixed_inputs(self.fix, Request(scope)) if self.fix else {}
             self.fixed_names.update(fixed)
             body = await body_of(receive)
+            data: list[Any] = []
+
+            def whole(budget: Budget) -> Reply:
+                """The body is read once, however often the work starts."""
+                if not data:
+                    data.append(bodies.read(body))
+                return work(data[0], fixed, budget)
+
             if restart and self.restartable:
-                return await self.lanes.in_stages(partial(whole, body, fixed), glance and len(body) <= _SMALL_BODY)
-            return await self.lanes.once(partial(whole, body, fixed))
+                return await self.lanes.in_stages(whole, glance and len(body) <= _SMALL_BODY)
+            return await self.lanes.once(whole)
 
         return handler
 

@@ -57,33 +57,34 @@ class Service:
         self._form = re.sub(r'("(?:[^"\\]|\\.)*")|null', lambda found: found[1] or "%s", blank.replace("%", "%%"))
 
     def decide(self, data: Any, fixed: Fixed, budget: Budget) -> Reply:
-        records: list[dict[str, Any]] = []
+        """Each case in a list is replaced by its reply, so that work which starts again goes on where it stopped."""
         if type(data) is not list:
-            return Reply(self._decided(data, fixed, budget.limits, records), JSON, records)
+            return self._decided(data, fixed, budget.limits)
         if len(data) > MAX_REQUEST_CASES:
             hint = "Send them in several requests."
             raise InputError("limit-cases", f"a request may have at most {MAX_REQUEST_CASES:,} cases", None, hint)
-        decided = []
         for index, case in enumerate(data):
+            if type(case) is Reply:
+                continue
             # The engine keeps its compiled code by limits, so each case gets the same ones.
             budget.left()
             try:
-                decided.append(self._decided(case, fixed, budget.limits, records))
+                data[index] = self._decided(case, fixed, budget.limits)
             except Error as error:
                 raise InCase(error, index) from None
-        return Reply(f"[{', '.join(decided)}]", JSON, records)
+        records = [record for reply in data for record in reply.records]
+        return Reply(f"[{', '.join(reply.text for reply in data)}]", JSON, records)
 
-    def _decided(self, case: Any, fixed: Fixed, limits: Limits, records: list[dict[str, Any]]) -> str:
+    def _decided(self, case: Any, fixed: Fixed, limits: Limits) -> Reply:
         if type(case) is not dict:
             raise InputError("bad-request", "a case must be a JSON object, with the answers by name")
         settled, _, _, _, given = self.kb.decide(self.policy.whole_case(case, fixed), limits)
-        if self._recording and given:
-            records.append(record_of(self.kb, settled, given))
+        records = [record_of(self.kb, settled, given)] if self._recording and given else ()
         goals = self.kb.by_goal(settled)
         if Unknown in map(type, settled):
             missing = self.policy.missing(missing_from(self.kb.program, settled), fixed)
-            return to_json(decision_as_json(goals, missing))
-        return self._form % tuple(map(to_json, goals.values()))
+            return Reply(to_json(decision_as_json(goals, missing)), JSON, records)
+        return Reply(self._form % tuple(map(to_json, goals.values())), JSON, records)
 
     def consult(self, data: Any, fixed: Fixed, budget: Budget) -> Reply:
         replay = self._replay(bodies.fields(data, "the request", _CASE | {"skip_misfits": bool}), fixed, budget)
