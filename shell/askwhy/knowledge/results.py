@@ -266,9 +266,11 @@ class Run:
 
 def to_json(value: Any) -> str:
     """Results as JSON text. Decimals keep every digit, other fractions are text, and unknown is {"unknown": true}."""
+    if type(value) is str:
+        return quoted(value)
     match value:
-        case str():
-            return quoted(str(value))
+        case dict():
+            return f"{{{', '.join([f'{quoted(str(key))}: {to_json(item)}' for key, item in value.items()])}}}"
         case None:
             return "null"
         case bool():
@@ -277,10 +279,10 @@ def to_json(value: Any) -> str:
             return repr(value)
         case Decimal():
             return f"{value:f}"
-        case dict() | Mapping():
-            return f"{{{', '.join(f'{quoted(str(key))}: {to_json(item)}' for key, item in value.items())}}}"
-        case Question():
+        case str() | Question():
             return quoted(str(value))
         case list() | tuple():
             return f"[{', '.join(map(to_json, value))}]"
+        case Mapping():
+            return to_json(dict(value))
     return to_json(type_of(value).to_json(value))

@@ -127,9 +127,9 @@ def quoted(text: str) -> str:
 
 @cache
 def _json_encoder() -> Callable[[str], str]:
-    from json import JSONEncoder
+    from json.encoder import encode_basestring
 
-    return JSONEncoder(ensure_ascii=False).encode
+    return encode_basestring
 
 
 def tidy(text: str) -> str:

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from askwhy.errors import Error
+from askwhy.model.collector import collector_paused
 from askwhy.tables.sheet import Block
 from askwhy.workbench.pools import Job, Result, TaskFuture, TaskResult, WorkerPool, run_task
 
@@ -28,6 +29,7 @@ class _TaskSizer:
         self.rest: Block | None = None
         self.rows = _FIRST_ROWS
 
+    @collector_paused()
     def next(self) -> list[Block]:
         """The next task's blocks; none at the end of the table."""
         task: list[Block] = []
