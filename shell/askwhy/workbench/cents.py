@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from math import ceil, floor
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from askwhy.compiler.runtime import scaled_up, unscaled
 from askwhy.compiler.scaled import CENTS
@@ -17,12 +17,9 @@ from askwhy.tables.columns import ColumnReader
 from askwhy.values import Type, Value
 from askwhy.values.notation import SHAPE, Style, tidy
 
-if TYPE_CHECKING:
-    from numpy import int64
-    from numpy.typing import NDArray
-
 _DIGITS = b"0123456789"
 _MARKS = bytes(set(range(256)) - set(_DIGITS + b"\n"))
+_ALL_ZEROS = bytes.maketrans(_DIGITS, b"0" * 10)
 _LONGEST = 16
 """So many digits, times 100, fit in 64 bits."""
 _MOST_SHAPES = 30_000
@@ -77,6 +74,9 @@ class CentsReader:
     def __init__(self, reader: ColumnReader) -> None:
         self._reader = reader
         self._factors = _Factors(reader)
+        low, high, largest = reader.type.low, reader.type.high, 10**_LONGEST * CENTS
+        self._low = -largest if low is None else max(-largest, min(ceil(low * CENTS), largest))
+        self._high = largest if high is None else max(-largest, min(floor(high * CENTS), largest))
 
     def read(self, cells: Sequence[str]) -> tuple[Sequence[Value], dict[int, InputError]]:
         import numpy as np
@@ -87,13 +87,13 @@ class CentsReader:
             return self._reader.read(cells, True)
         cents = np.fromstring(lines.translate(None, _MARKS), np.int64, sep="\n")
         if self._factors[b"1.11"] == 1 and _has_two_places(lines, len(cells)):
-            is_odd = np.zeros(len(cells), bool)
+            is_odd = (cents < self._low) | (cents > self._high)
         else:
             shapes = lines.translate(SHAPE)[1:-1].split(b"\n0")
             factors = np.fromiter(map(self._factors.__getitem__, shapes), np.int64, len(cells))
-            cents, is_odd = cents * factors, factors == 0
-        odd = np.flatnonzero(is_odd | _out_of_bounds(cents, self._reader.type)).tolist()
-        column = cents.tolist()
+            cents *= factors
+            is_odd = (cents < self._low) | (cents > self._high) | (factors == 0)
+        column, odd = cents.tolist(), is_odd.nonzero()[0].tolist()
         if not odd:
             return CentsColumn(column, has_gaps=False), {}
         values, faults = self._reader.read([cells[index] for index in odd], True)
@@ -109,10 +109,6 @@ def _has_two_places(lines: bytes, count: int) -> bool:
     if lines.translate(None, _DIGITS) != b".\n" * count:
         return False
     characters = np.frombuffer(lines, np.uint8)
-    ends = np.flatnonzero(characters == ord("\n"))
-    return bool((characters[ends - 3] == ord(".")).all() and max(ends[0], np.diff(ends).max(initial=0)) <= _LONGEST)
-
-
-def _out_of_bounds(cents: NDArray[int64], type: Type) -> Any:
-    is_low = type.low is not None and cents < ceil(type.low * CENTS)
-    return is_low | (type.high is not None and cents > floor(type.high * CENTS))
+    if np.count_nonzero((characters[:-3] == ord(".")) & (characters[3:] == ord("\n"))) < count:
+        return False
+    return b"0" * _LONGEST not in lines.translate(_ALL_ZEROS)
