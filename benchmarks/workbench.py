@@ -61,6 +61,19 @@ def household_with_cents(generator: random.Random, number: int) -> str:
     return ",".join(cells)
 
 
+def household_with_gaps(generator: random.Random, number: int) -> str:
+    """One answer in twenty is missing, which leaves four cases in ten undecided."""
+    name, *cells = household_with_cents(generator, number).split(",")
+    return ",".join([name, *("" if generator.random() < 0.05 else cell for cell in cells)])
+
+
+def household_in_dollars(generator: random.Random, number: int) -> str:
+    """As a spreadsheet saves it: "$1,234.50"."""
+    cells = household_with_cents(generator, number).split(",")
+    cells[5:-1] = [f'"${float(amount):,.2f}"' for amount in cells[5:-1]]
+    return ",".join(cells)
+
+
 def employee(generator: random.Random, number: int, *, cents: bool = False) -> str:
     wage = f"{generator.randrange(900, 9000)}" + (f".{generator.randrange(100):02}" if cents else "")
     hired = f"{generator.randrange(2000, 2027)}-{generator.randint(1, 12):02}-{generator.randint(1, 28):02}"
@@ -106,13 +119,13 @@ def outcome(path: Path) -> tuple[int, int]:
     return eligible, weighted
 
 
-def batch_with_askwhy(line: Line, count: int, clock: Clock) -> tuple[int, int]:
+def batch_with_askwhy(line: Line, count: int, clock: Clock, *, compared: bool = True) -> tuple[int, int] | None:
     import askwhy
 
     with table(HOUSEHOLD, line, count) as path:
         with clock:
             askwhy.batch(askwhy.load("snap"), path, path.with_name("results.csv"), workers=1)
-        return outcome(path.with_name("results.csv"))
+        return outcome(path.with_name("results.csv")) if compared else None
 
 
 def batch_with_clips(count: int, clock: Clock) -> tuple[int, int]:
@@ -185,6 +198,12 @@ def batching_cents(name: str, count: int) -> Benchmark:
     return Benchmark(name, title, sides, faster={DUCKDB: 1 / 4}, each=(count, "case"))
 
 
+def beside_plain(name: str, title: str, line: Line, *, compared: bool) -> Benchmark:
+    lines = {OURS: line, "plain cases": household_with_cents}
+    sides = {side: partial(batch_with_askwhy, each, 100_000, compared=compared) for side, each in lines.items()}
+    return Benchmark(name, title, sides, each=(100_000, "case"))
+
+
 BENCHMARKS = [
     loading("load-table", "Load 1,000,000 rows of five typed fields", employee),
     loading("load-cents", "The same, with 570,000 different amounts in cents", partial(employee, cents=True)),
@@ -192,5 +211,7 @@ BENCHMARKS = [
     batching("batch-million", MILLION),
     batching_cents("batch-cents-100k", 100_000),
     batching_cents("batch-cents-million", MILLION),
+    beside_plain("batch-dollars", "100,000 with amounts such as $1,234.50", household_in_dollars, compared=True),
+    beside_plain("batch-gaps", "100,000 with one answer in twenty missing", household_with_gaps, compared=False),
     Benchmark("batch-cores", "1,000,000 snap cases on two cores", {OURS: batch_on_cores}),
 ]
