@@ -120,7 +120,7 @@ def _decision_table(n: int) -> Files:
 
 _POLICY = """
 ask user: integer
-relation member(who: integer, group: integer)
+relation member(who: integer, group: integer) open
 relation open(group: integer)
 fact open(1), open(2), open(3)
 goal allowed

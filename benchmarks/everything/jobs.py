@@ -62,9 +62,10 @@ class Shell:
                 yield from timed
 
             timed = lines_of(self.lines, n)
-            # The shell goes on after an error, and only reports it.
-            if complaints := _askwhy(["shell", BASE] if Path(BASE).exists() else ["shell"], typed()):
-                raise Failed(complaints)
+            # The shell goes on after an error, and only reports it, among its notes and warnings.
+            reported = _askwhy(["shell", BASE] if Path(BASE).exists() else ["shell"], typed())
+            if "error: " in reported:
+                raise Failed(reported)
         return len(timed)
 
 

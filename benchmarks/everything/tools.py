@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import askwhy
+from askwhy.knowledge.base import loaded_base
 from benchmarks import workbench
 from benchmarks.everything.engine import case, chain, inputs, many_rules, tree
 from benchmarks.everything.jobs import BASE, FLAT, SQUARE, Command, Files, Http, Job, Python, Shell, base, table
@@ -135,7 +136,8 @@ def _completer(kb: Any, n: int) -> Any:
     from askwhy.repl.workspace import Workspace
     from askwhy.workbench.teaching import Draft
 
-    return ShellCompleter(Repl(Workspace(Draft.of(kb), kb.session())))
+    loaded = loaded_base(kb)
+    return ShellCompleter(Repl(Workspace(Draft.of(loaded), loaded.session())))
 
 
 def _complete(completer: Any, n: int) -> bool:
