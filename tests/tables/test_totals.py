@@ -105,6 +105,43 @@ def test_a_total_is_not_a_case():
     assert "row of totals" in rows[1]["error"]
 
 
+CASES = "ask member ask n: number ask m: number default 0 goal ok rule: if n + m > 1 then ok"
+MANY = "".join(f"/c{n},{n % 7},2" for n in range(3000))
+
+
+@pytest.mark.parametrize(
+    ("lines", "refused"),
+    [
+        ("id,n/a,1/b,2/,3", [4]),
+        ("id,n/,3/a,1/b,2", [2]),
+        ("id,n,m/1,5,1/2,6,1/,11,", [4]),
+        ("id,n/a,1/b,2/,3/c,4/d,5/,9/,12", [4, 7, 8]),
+        ("id,n/a,5/b,6/Total,11/Average,5.5", [4, 5]),
+        ("id,n/a,5/b,6/Total paid,11", [4]),
+        ("id;n/a;600,5/b;599,5/;1.200", [4]),
+        ("member,n/yes,900/no,1200/no,700/,2800", [5]),
+        ("n,m/900,400/1200,0/700,350/2800,750", [5]),
+        (f"id,n,m{MANY}/,8994,6000", [3002]),
+        (f"id,n,m/,8994,6000{MANY}", [2]),
+        ("id,n/a,1/b,2/c,3", []),
+        ("id,n/a,1/b,2/,4", []),
+        ("id,n,m/a,1,5/b,2,5/,3,5", []),
+        ("member,n/yes,1/no,2/,3", []),
+        ("n,m/900,1/1200,2/,3", []),
+        ("n,m/1,2/2,4/3,6", []),
+        ("n,m/0,0/0,1/1,0/1,1", []),
+        ("n/1/2/3/6", []),
+        (f"id,n,m{MANY}/,900000,2", []),
+    ],
+    ids=lambda each: str(each)[:40],
+)
+def test_a_case_is_refused_only_if_it_adds_up_the_others(lines, refused):
+    write(lines)
+    errors = {line: row["error"] for line, row in enumerate(results(CASES), 2) if row["error"]}
+    assert list(errors) == refused
+    assert all(f"line {line}: this" in error for line, error in errors.items())
+
+
 def test_a_relation_in_a_cell_is_never_guessed():
     write('id,pay/a,"1,200"/b,"10, 10"/c,"12,50"/d,?/e,"10, 20"')
     rows = results("relation pay(amount: number) goal total rule: then total = sum(?x for pay(?x))")

@@ -18,13 +18,11 @@ from askwhy.errors import Error, InputError, LimitError, printable
 from askwhy.knowledge.results import Question, goals_as_json, missing_from, outcome
 from askwhy.knowledge.statements import goal_text
 from askwhy.language.dating import no_date
+from askwhy.model.limits import MAX_TIMELINE_DAYS
 from askwhy.model.program import Program
 
 if TYPE_CHECKING:
     from askwhy.knowledge.memory import WorkingMemory
-
-MAX_TIMELINE_DAYS = 36_525
-"""A hundred years."""
 
 _DAYS_REMEMBERED = 366
 """The evaluator's results are dropped this often, so that memory does not grow with the span."""

@@ -21,6 +21,9 @@ MAX_FLOAT = 1e100
 MAX_TRIALS = 20_000
 """Sets of answers that are run one by one to find what would change an outcome."""
 
+MAX_TIMELINE_DAYS = 36_525
+"""A hundred years."""
+
 MAX_REFLECTED_STEPS = 100_000
 """In a goal tree that is handed to rules."""
 

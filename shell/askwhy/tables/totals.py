@@ -57,11 +57,11 @@ def candidates(columns: Columns) -> dict[int, Candidate]:
     for cells in () if columns.only_text else columns.cells:
         if ColumnSummary in map(type, cells):
             indexes.update(index for index, cell in enumerate(cells) if type(cell) is ColumnSummary)
-    found = ((index, _candidate(columns, index)) for index in sorted(indexes - columns.faults.keys()))
+    found = ((index, candidate_at(columns, index)) for index in sorted(indexes - columns.faults.keys()))
     return {index: candidate for index, candidate in found if candidate}
 
 
-def _candidate(columns: Columns, index: int) -> Candidate | None:
+def candidate_at(columns: Columns, index: int) -> Candidate | None:
     row, line = [cells[index] for cells in columns.cells], columns.lines[index]
     texts = {position: text for position, cell in enumerate(row) if (text := _folded(cell)) not in _FILLERS}
     numbers = [position for position in texts if _is_number(row[position])]
@@ -88,6 +88,22 @@ def _is_number(cell: Cell) -> bool:
         return type(cell) is ColumnSummary or read_number(tidy(cell_text(cell))) is not None
     except Error:  # an ambiguous or very long number is still a number
         return True
+
+
+def is_filler(cell: Cell) -> bool:
+    return _folded(cell) in _FILLERS
+
+
+def amount_in(cell: Cell, style: Style) -> Value:
+    """None if the cell is not plainly a number."""
+    try:
+        return read_number(tidy(cell), style) if isinstance(cell, str) else read_number(cell_text(cell))
+    except Error:
+        return None
+
+
+def is_average(candidate: Candidate) -> bool:
+    return any(re.fullmatch(_AVERAGE, _folded(cell)) for cell in candidate.cells)
 
 
 def is_total(candidate: Candidate, positions: Sequence[int]) -> bool:
@@ -134,11 +150,11 @@ class Totals:
         for offset, candidate in self._found:
             if _has_formula(candidate, self._positions):
                 continue
-            amounts = {at: self._amount(candidate.cells[at]) for at in candidate.amounts if at in sums}
-            is_average = any(re.fullmatch(_AVERAGE, _folded(cell)) for cell in candidate.cells)
+            amounts = {at: amount_in(candidate.cells[at], self._style) for at in candidate.amounts if at in sums}
+            averages = is_average(candidate)
             matches = [
                 {
-                    at: _is_close(amount, Fraction(sums[at][end] - sums[at][start], end - start if is_average else 1))
+                    at: is_close(amount, Fraction(sums[at][end] - sums[at][start], end - start if averages else 1))
                     for at, amount in amounts.items()
                 }
                 for start, end in _runs(offset, candidate, totals, len(rows))
@@ -148,12 +164,6 @@ class Totals:
                     raise self._unsure(candidate, "could be data, or the sum or average of other rows")
             elif not any(run and all(run.values()) for run in matches):
                 raise self._unsure(candidate, "is labelled as a total, but is not plainly the sum of the rows read")
-
-    def _amount(self, cell: Cell) -> Value:
-        try:
-            return read_number(tidy(cell), self._style) if isinstance(cell, str) else read_number(cell_text(cell))
-        except Error:
-            return None
 
     def _unsure(self, candidate: Candidate, cause: str) -> InputError:
         hint = "If it is a total, remove it. If it is data, give the rows names, or ids in a first column."
@@ -181,6 +191,6 @@ def _running_sums(rows: Sequence[Row], field: int, cuts: Sequence[int]) -> Itera
     return accumulate(sums, initial=0)
 
 
-def _is_close(amount: Value, added: Value) -> bool:
+def is_close(amount: Value, added: Value) -> bool:
     """The rows of a report are often rounded apart from their total."""
     return amount is not None and bool(abs(amount - added) * 1000 <= abs(added))

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 from askwhy.compiler.scaled import CENTS, answer_divisor
 from askwhy.errors import Error, InputError
 from askwhy.model.program import Declaration
+from askwhy.tables.case_totals import CaseTotals
 from askwhy.tables.cells import NO_ANSWER, Cell, CellReader, cell_text
 from askwhy.tables.columns import ColumnReader, take_in
 from askwhy.tables.facts import fields_of, positions_in
@@ -114,7 +115,8 @@ def open_cases(
         blocks = iter(table.blocks())
         first = _first_blocks(blocks)
         style = _detected_style(table, first, list(chain.from_iterable(found)), bases)
-        readers = [CaseReader(kb, table, given, style) for kb, given in zip(bases, found, strict=True)]
+        totals = CaseTotals(first, table.shape, taken, style)
+        readers = [CaseReader(kb, table, given, style, totals) for kb, given in zip(bases, found, strict=True)]
         yield CaseFile(table, readers, chain(first, blocks))
 
 
@@ -199,8 +201,11 @@ class CaseReader:
 
     has_input_columns = True
 
-    def __init__(self, kb: LoadedBase, table: Table, given: Sequence[Heading], style: Style) -> None:
+    def __init__(
+        self, kb: LoadedBase, table: Table, given: Sequence[Heading], style: Style, totals: CaseTotals | None = None
+    ) -> None:
         self.kb = kb
+        self._totals = totals
         self.headings = given
         self.header = table.header
         self.shape = table.shape
@@ -280,7 +285,12 @@ class CaseReader:
 
     def _refuse_totals(self, columns: Columns, errors: dict[int, Error]) -> None:
         """Cases are decided as they are read, so a row that is laid out as a total is refused without adding it up."""
-        for index, candidate in candidates(columns).items():
+        found = candidates(columns)
+        for index in self._totals.among(columns, found) if self._totals else ():
+            hint = "If it is a total, remove it. If it is a case, give the cases ids in a first column."
+            message = "this row could be a case, or the sum or average of other rows"
+            errors[index] = self.error(columns, index, None, InputError("ambiguous-total", message, None, hint))
+        for index, candidate in found.items():
             if is_total(candidate, [heading.position for heading in self.headings]) and not any(
                 heading.type.allows(tidy(cell))
                 for heading in self.headings
