@@ -187,3 +187,10 @@ def test_an_amount_with_two_readings_is_refused(text):
 
 def test_a_percentage_is_a_hundredth_where_the_field_ends_at_one():
     assert parse_text("45%", Type("number", 0, 1)) == Fraction(45, 100)
+
+
+def test_single_digits_among_decimals_leave_memory_intact():
+    """Given one character, quicktions 1.24 writes it over the interpreter's shared zero byte."""
+    zero = b"\0"
+    assert NUMBER.read_column(["2.5", "8"], Style(point=".")) == [Fraction(5, 2), 8]
+    assert list(zero) == [0]
