@@ -50,6 +50,18 @@ def test_keys_choices_and_lists():
     assert kb.decide({"age": {APART: 3}, "pick": APART, "all": [APART]})["ok"] is True
 
 
+@pytest.mark.parametrize("space", ["\xa0", "\u202f"])
+@pytest.mark.parametrize("others", [0, 2000])
+def test_a_no_break_space_is_a_space_in_values_and_stays_in_wording(space, others, tmp_path):
+    name = f"Ann{space}Lee"
+    (tmp_path / "b.csv").write_text(f"name\n{name}\n", encoding="utf-8")
+    facts = "".join(f'fact banned("n{number}")\n' for number in range(others))
+    for listed in ('load banned from "b.csv"', f'fact banned("{name}")', f'rule: if name = "{name}" then banned(name)'):
+        kb = askwhy.parse(f"{BANNED}\n{facts}{listed}\n", folder=tmp_path)
+        assert [kb.decide({"name": each})["ok"] for each in (name, "Ann Lee", "Ann")] == [False, False, True]
+    assert askwhy.parse(f'ask age "Âge{space}?" goal age').decide({}).missing[0].text == f"Âge{space}?"
+
+
 def test_a_host_function():
     text = f'function who: text rule: if who = "{JOINED}" then ok goal ok'
     assert askwhy.parse(text, functions={"who": lambda: APART}).decide({})["ok"] is True

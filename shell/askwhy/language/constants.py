@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Mapping
 from datetime import date
 from decimal import Decimal
+from unicodedata import normalize
 
 from askwhy.errors import Error
 from askwhy.language.forms import Form, Page, token
@@ -26,7 +27,7 @@ from askwhy.model.syntax import (
     Variable,
 )
 from askwhy.model.time_functions import calculate
-from askwhy.values import DURATION, NUMBER, TIME, TIME_OF_DAY, Term, Value, exact, normal_text, too_many_digits, type_of
+from askwhy.values import DURATION, NUMBER, TIME, TIME_OF_DAY, Term, Value, exact, too_many_digits, type_of
 from askwhy.values.times import is_temporal
 
 _ARITHMETIC: dict[str, Callable[[Value, Value], Value]] = {
@@ -43,9 +44,9 @@ def string(form: Form, page: Page) -> str:
 
 
 def unescaped(text: str, form: Form, page: Page) -> str:
-    """The inside of a string, whose escapes are JSON's."""
+    """The inside of a string, whose escapes are JSON's. Wording keeps its no-break spaces, which values do not."""
     if "\\" not in text:
-        return normal_text(text)
+        return normalize("NFC", text)
     import json
 
     try:
@@ -54,7 +55,7 @@ def unescaped(text: str, form: Form, page: Page) -> str:
     except ValueError:
         hint = r"Type \\ for a backslash. The other escapes are \" \n \t and \u with four hex digits."
         raise page.error(form, "bad-escape", "this text has a backslash that starts no escape", hint) from None
-    return normal_text(decoded)
+    return normalize("NFC", decoded)
 
 
 def number(form: Form, page: Page) -> Value:

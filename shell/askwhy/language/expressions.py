@@ -42,7 +42,7 @@ from askwhy.model.syntax import (
     Wildcard,
     static_type,
 )
-from askwhy.values import FALSE, NULL, PERCENT, TRUE, Type, Value
+from askwhy.values import FALSE, NULL, PERCENT, TRUE, Type, Value, normal_text
 
 AGGREGATES = ("sum", "count", "min", "max", "average", "product", "list", "all", "any")
 _CONDITIONS = frozenset(["and", "or", "not", "compare", "member", "handle"])
@@ -123,7 +123,7 @@ class Resolver(Naming):
         return Constant(constants.time_or_clock(form, self.page), self.span(form))
 
     def _string(self, form: Form, _pattern: bool) -> Expression:
-        return Constant(constants.string(form, self.page), self.span(form))
+        return Constant(normal_text(constants.string(form, self.page)), self.span(form))
 
     def _date(self, form: Form, _pattern: bool) -> Expression:
         return Constant(constants.day(form, self.page), self.span(form))

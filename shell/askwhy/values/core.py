@@ -176,8 +176,8 @@ def exact(number: int | Fraction | Decimal) -> int | Fraction:
 
 
 def normal_text(text: str) -> str:
-    """Text in Unicode's composed form (NFC), so that texts that look the same are equal."""
-    return text if text.isascii() else normalize("NFC", text)
+    """Text composed (NFC) and with ordinary spaces for no-break ones, so that texts that look the same are equal."""
+    return text if text.isascii() else normalize("NFC", text.replace("\xa0", " ").replace("\u202f", " "))
 
 
 def scaled_to_decimal(digits: int, places: int) -> Decimal:
