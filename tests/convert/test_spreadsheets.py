@@ -119,6 +119,9 @@ def test_pydmnrules_used_as_a_program_is_refused(order, output, message, convert
     [
         ([["Our prices"], ["zone", "fee"], ["home", 1]], "1:1: this sheet is not a decision table"),
         ([["zone", "fee"], ["home", "=1+1"]], "2:2: the cell's formula was never calculated"),
+        ([["zone", "fee"], ["home", 2.5], ["world", "1,200"]], "3:2: 1,200 is saved as text, in a column of numbers"),
+        ([["size", "fee"], ["1", 2.5], [2, 4]], "2:1: 1 is saved as text"),
+        ([["zone", "fee", "Remarks"], ["home", 1, "new"]], "1:3: the last column could be the output, or remarks"),
     ],
 )
 def test_a_sheet_that_cannot_be_read(rows, message, convert):

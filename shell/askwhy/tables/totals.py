@@ -43,7 +43,7 @@ def candidates(columns: Columns) -> dict[int, Candidate]:
         return {}
     # A label stands in the first column that is in use, or in a column of text.
     used = [position for position, cells in enumerate(columns.cells) if any(cells)]
-    textual = [position for position in used if not _is_number(next(filter(None, columns.cells[position])))]
+    textual = [position for position in used if not is_number(next(filter(None, columns.cells[position])))]
     indexes: set[int] = set()
     for position in {*used[:1], *textual}:
         cells = columns.cells[position]
@@ -64,7 +64,7 @@ def candidates(columns: Columns) -> dict[int, Candidate]:
 def candidate_at(columns: Columns, index: int) -> Candidate | None:
     row, line = [cells[index] for cells in columns.cells], columns.lines[index]
     texts = {position: text for position, cell in enumerate(row) if (text := _folded(cell)) not in _FILLERS}
-    numbers = [position for position in texts if _is_number(row[position])]
+    numbers = [position for position in texts if is_number(row[position])]
     words = [position for position in texts if position not in numbers]
     label = next((at for at in words if _LABEL.search(texts[at])), None)
     if label is None or not numbers:
@@ -83,7 +83,7 @@ def _folded(cell: Cell) -> str:
     return tidy(cell_text(cell)).lower()
 
 
-def _is_number(cell: Cell) -> bool:
+def is_number(cell: Cell) -> bool:
     try:
         return type(cell) is ColumnSummary or read_number(tidy(cell_text(cell))) is not None
     except Error:  # an ambiguous or very long number is still a number

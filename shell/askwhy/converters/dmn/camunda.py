@@ -24,10 +24,12 @@ from askwhy.converters.dmn.model import (
 )
 from askwhy.converters.dmn.worksheets import Cell, Worksheet
 from askwhy.converters.draft import unsupported
+from askwhy.tables.totals import is_number
 
 _ROLES = ("input", "output")
 _HEADER_ROWS = 5
 _TEST = re.compile(r"[<>].*|[][(][^.]+(\.[0-9]+)?\.\..+[][)]", re.DOTALL)
+_REMARKS = re.compile(r"(remark|comment|note)s?", re.IGNORECASE)
 _NOTE = "As in Camunda's converter, a cell's text is a string unless it is a range or starts with < or >."
 
 
@@ -62,6 +64,9 @@ def _table(sheet: Worksheet) -> Table:
         rows = [row for row in rows if row[0].row >= header[0].row + _HEADER_ROWS]
     else:
         tested, given, policy, names = header[:-1], header[-1:], "", {cell: (cell, "") for cell in header}
+        if tested[1:] and _REMARKS.fullmatch(given[0].text):
+            hint = "If it holds remarks, delete its heading. If it is the output, give it another name."
+            raise malformed("the last column could be the output, or remarks", given[0], hint)
     if unnamed := next((cell for cell, _ in names.values() if not cell.text), None):
         raise malformed("this column has no name", unnamed)
     if not given or not rows or not (tested or policy):
@@ -69,6 +74,8 @@ def _table(sheet: Worksheet) -> Table:
             "The first row names the inputs and then the output, with no title above it. Hide a sheet to leave it out."
         )
         raise malformed("this sheet is not a decision table", header[0], hint)
+    for heading in header:
+        _refuse_numbers_as_text([Cell(sheet, row[0].row, heading.column) for row in rows])
 
     def line(cells: Sequence[Cell]) -> Row:
         tests, outputs = ([_entry(Cell(sheet, cells[0].row, each.column)) for each in part] for part in (tested, given))
@@ -77,6 +84,14 @@ def _table(sheet: Worksheet) -> Table:
     inputs = [InputColumn(Literal(names[each][0].text, names[each][0]), names[each][1]) for each in tested]
     outputs = [OutputColumn(Variable(names[each][0].name, names[each][1], names[each][0])) for each in given]
     return Table(header[0], policy.replace("_", " ") or "UNIQUE", inputs, outputs, [line(row) for row in rows])
+
+
+def _refuse_numbers_as_text(column: Sequence[Cell]) -> None:
+    """Among numbers, the text `1,200` would be a string that equals none of them."""
+    numbers = [cell for cell in column if is_number(cell.drawn.value)]
+    if (texts := [cell for cell in numbers if not cell.constant()]) and len(texts) < len(numbers):
+        hint = "Make the cell a number. If text is meant, put it in quotes."
+        raise malformed(f"{texts[0].text} is saved as text, in a column of numbers", texts[0], hint)
 
 
 def _entry(cell: Cell) -> Literal:
