@@ -100,6 +100,7 @@ def test_unsupported_pddl_is_named_with_its_line(old, new, named, line):
         ("(moored east)", "(mored east)", "Did you mean moored?", 3),
         ("(at van west)", "(at van wset)", "no object wset", 4),
         ("(at van west)", "(at van)", "takes 2 arguments, not 1", 4),
+        ("van - car", "van – car", "a dash, not a hyphen", 2),
         ("van - car", "van - cars", "no type cars", 2),
         ("(at van west)))", "(at van west))", "never closed", 1),
         ("(at van west)))", "(at van west))))", "closes nothing", 4),
