@@ -1,6 +1,7 @@
 """A decision's record has all that it read, and a replay reads nothing else."""
 
 import asyncio
+import io
 import itertools
 import json
 import random
@@ -221,3 +222,11 @@ def test_a_session_and_a_consultation_resume_from_text():
     assert kb.resume_json(consultation.session.to_json()).session.answers == consultation.session.answers
     with pytest.raises(askwhy.InputError, match="cut short"):
         kb.resume_json(consultation.to_json()[:60])
+
+
+def test_a_log_that_was_saved_with_a_byte_order_mark(tmp_path):
+    kb = askwhy.parse("ask n: integer value double = 2 * n goal double")
+    lines = [json.dumps(kb.decide({"n": n}).record()) for n in (1, 2)]
+    (tmp_path / "decisions.log").write_text("\n".join(lines), encoding="utf-8-sig")
+    askwhy.batch(kb, tmp_path / "decisions.log", output := io.StringIO(), json=True, workers=1)
+    assert [each["goals"] for each in json.loads(output.getvalue())] == [{"double": 2}, {"double": 4}]

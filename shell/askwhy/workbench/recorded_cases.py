@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+from codecs import BOM_UTF8
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain, islice
@@ -97,14 +98,14 @@ def _holds_records(path: str | os.PathLike[str]) -> bool:
     """By its content, since a log may have any name. A pipe cannot be read twice, so it is not tried."""
     if os.path.isfile(path):
         with suppress(OSError), open(path, "rb") as file:
-            start = file.read(_START_BYTES).lstrip()
+            start = file.read(_START_BYTES).removeprefix(BOM_UTF8).lstrip()
             return start.startswith((b"{", b"[")) and f'"{FORMAT}"'.encode() in start
     return False
 
 
 def _records_in(file: BinaryIO) -> Iterator[tuple[int, Json]]:
     """A log has one a line. Any other file is one JSON value: a record, or a list of them."""
-    if file.readline().lstrip().startswith(b'{"'):
+    if file.readline().removeprefix(BOM_UTF8).lstrip().startswith(b'{"'):
         file.seek(0)
         return ((number, _parsed(line)) for number, line in enumerate(file, 1) if line.strip())
     file.seek(0)
