@@ -11,7 +11,7 @@ from click.testing import CliRunner
 import askwhy
 from askwhy.cli.group import askwhy as command_line
 
-FOR_DEVELOPERS = {"test", "lint", "docs", "bench", "fuzz"}
+FOR_DEVELOPERS = {"test", "full", "lint", "docs", "bench", "fuzz"}
 FILES = {
     "animals.parquet": "PAR1",
     "cases.csv": "size,kind\n1,small\n2,small\n3,small\n7,large\n8,large\n9,large\n",

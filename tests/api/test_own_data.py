@@ -12,7 +12,6 @@ from fractions import Fraction
 from types import SimpleNamespace
 
 import pandas
-import polars
 import pytest
 from click.testing import CliRunner
 from fastapi import FastAPI
@@ -98,7 +97,10 @@ def test_a_pandas_frame_gets_results_on_its_index():
     assert list(KB.decide_frame(frame[:0]).columns) == list(results.columns)
 
 
+@pytest.mark.full
 def test_a_polars_frame_gets_exact_results():
+    import polars
+
     results = KB.decide_frame(polars.DataFrame(COLUMNS))
     assert results["grant"].to_list() == [Decimal("80.1"), 0, None, None]
     assert (results["grant"].dtype.is_decimal(), results["eligible"].dtype) == (True, polars.Boolean)
@@ -106,12 +108,22 @@ def test_a_polars_frame_gets_exact_results():
     assert thirds["third"].to_list() == [Fraction(1, 3), 1]
 
 
+@pytest.mark.full
+def test_a_pandas_frame_whose_columns_are_arrow_arrays():
+    results = KB.decide_frame(pandas.DataFrame(COLUMNS)[:3].convert_dtypes(dtype_backend="pyarrow"))
+    assert results["grant"].to_list()[:2] == [Decimal("80.1"), 0]
+    assert results["missing"].to_list() == ["", "", "income"]
+
+
 def batch_of(kb, cases):
     askwhy.batch(kb, cases, out := io.StringIO(), json=True, workers=1)
     return json.loads(out.getvalue())
 
 
+@pytest.mark.full
 def test_parquet_is_a_data_file(tmp_path):
+    import polars
+
     polars.DataFrame(COLUMNS)[:3].write_parquet(tmp_path / "cases.parquet")
     assert [each["goals"].get("grant") for each in batch_of(KB, tmp_path / "cases.parquet")] == [80.1, 0, None]
     kb = askwhy.parse('relation t(town: text, children: integer) load t from "cases.parquet"', folder=tmp_path)

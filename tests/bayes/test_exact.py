@@ -5,7 +5,6 @@ from itertools import product
 from random import Random
 
 import networkx as nx
-import pyagrum
 import pytest
 
 import askwhy
@@ -44,7 +43,10 @@ def test_every_answer_agrees_with_the_joint_table(seed):
 
 
 @pytest.mark.parametrize("seed", range(5))
+@pytest.mark.full
 def test_larger_nets_agree_with_pyagrum_which_reads_what_we_write(seed, tmp_path):
+    import pyagrum
+
     random = Random(seed)
     tables = random_tables(random, 30)
     (tmp_path / "first.bif").write_text(bif_of(tables))

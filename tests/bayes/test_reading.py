@@ -184,6 +184,7 @@ def test_a_uai_row_of_zeros_is_allowed_only_where_it_cannot_occur(tmp_path):
             read(tmp_path, text.replace(old, new), "other.uai")
 
 
+@pytest.mark.full
 def test_agrums_uai_without_its_comments_is_refused_if_its_order_matters(tmp_path):
     import pyagrum
 

@@ -1,7 +1,6 @@
 import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
 from starlette.applications import Starlette
 from starlette.routing import Mount
 
@@ -13,12 +12,18 @@ from tests.server.serving import PATIENT, running
 
 PATIENCE_MS = 60_000
 PHONE = {"width": 390, "height": 760}
-expect.set_options(timeout=PATIENCE_MS)
+
+
+def pytest_itemcollected(item):
+    item.add_marker(pytest.mark.full)
 
 
 @pytest.fixture(scope="package")
 def tab():
     """One tab, with each base mounted under its name."""
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=PATIENCE_MS)
     browser = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     if not browser:
         pytest.skip("Chromium is not installed")

@@ -3,10 +3,9 @@
 import json
 
 import pytest
-from playwright.sync_api import expect
 
 from tests.browser.bases import EIGHT
-from tests.browser.visitor import UNKNOWN, check_accessible
+from tests.browser.visitor import UNKNOWN, check_accessible, expect
 
 FLIGHT = {
     "origin": "AMS",

@@ -1,8 +1,6 @@
 """Each kind of question, from the first to the notice. axe-core checks each kind of screen on the way."""
 
-from playwright.sync_api import expect
-
-from tests.browser.visitor import check_accessible
+from tests.browser.visitor import check_accessible, expect
 
 MARKUP = '<img src=x onerror="document.title=1"><b>{"#":"1"}</b>'
 

@@ -1,8 +1,7 @@
 """A goal tree's own page."""
 
-from playwright.sync_api import expect
-
 from askwhy.errors import printable
+from tests.browser.visitor import expect
 from tests.goals.trees import AWKWARD, awkward, chain, refusal, wide
 
 

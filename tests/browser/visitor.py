@@ -5,8 +5,6 @@ from functools import cache
 from importlib.resources import files
 from urllib.parse import quote
 
-from playwright.sync_api import expect
-
 UNKNOWN = {"unknown": True}
 
 # The box of each occurrence of a text, in shadow roots too.
@@ -30,6 +28,13 @@ _RULES = {
     "dark": ["color-contrast", "link-in-text-block"],
     "light": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"],
 }
+
+
+def expect(actual):
+    """Playwright's own. It is imported on use, so that these tests can be collected without it."""
+    from playwright import sync_api
+
+    return sync_api.expect(actual)
 
 
 def boxes(locator, text):

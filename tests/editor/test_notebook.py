@@ -1,11 +1,13 @@
 import pytest
-from IPython.core.error import UsageError
-from IPython.core.interactiveshell import InteractiveShell
 
 import askwhy
 
 
+@pytest.mark.full
 def test_the_cell_magic_loads_extends_and_tests(capsys, tmp_path):
+    from IPython.core.error import UsageError
+    from IPython.core.interactiveshell import InteractiveShell
+
     shell = InteractiveShell(ipython_dir=str(tmp_path))
     shell.run_line_magic("load_ext", "askwhy")
     shell.run_cell_magic("askwhy", "", "ask n: integer goal ok rule: if n > 1 then ok")

@@ -13,6 +13,7 @@ from askwhy.solvers.constraints import Problem
 LEVELS = ["none", "neighbours", "singletons", "reduced"]
 SETTINGS = [{"propagation": level, "most_constrained": first} for level in LEVELS for first in (True, False)]
 CP_SAT = {"solver": "cp_sat"}
+BY_CP_SAT = pytest.param(CP_SAT, marks=pytest.mark.full)
 
 
 def random_problem(seed):
@@ -47,9 +48,21 @@ def cost(variable, value):
 @pytest.mark.parametrize("seed", range(60))
 def test_every_setting_agrees_with_brute_force(seed, monkeypatch):
     monkeypatch.setattr("askwhy.solvers.constraints.backtracking._FIRST_PATIENCE", 1)
+    assert_agrees_with_brute_force(seed, SETTINGS)
+
+
+@pytest.mark.full
+def test_cp_sat_agrees_with_brute_force():
+    with_few_solutions = [seed for seed in range(25) if len(brute_force(*random_problem(seed)[1:])) < 40]
+    assert len(with_few_solutions) > 10
+    for seed in with_few_solutions:
+        assert_agrees_with_brute_force(seed, [CP_SAT])
+
+
+def assert_agrees_with_brute_force(seed, settings):
     problem, domains, checks = random_problem(seed)
     expected = brute_force(domains, checks)
-    for options in SETTINGS + [CP_SAT] * (seed < 25 and len(expected) < 40):
+    for options in settings:
         solver = problem.solver(**options)
         assert sorted(list(each.values()) for each in solver.solutions()) == sorted(
             list(each.values()) for each in expected
@@ -65,7 +78,7 @@ def test_every_setting_agrees_with_brute_force(seed, monkeypatch):
         assert results[0].explain().status == ("true" if expected else "false")
 
 
-@pytest.mark.parametrize("options", [{}, {"propagation": "reduced"}, CP_SAT])
+@pytest.mark.parametrize("options", [{}, {"propagation": "reduced"}, BY_CP_SAT])
 def test_a_clash_has_no_solution_and_nothing_to_spare(options):
     unsolvable = [each for each in map(random_problem, range(100, 160)) if not each[0].solver().solve()]
     assert len(unsolvable) > 10
@@ -136,7 +149,7 @@ def test_strikes_and_clashes_are_explained():
     assert Problem({}).solver().solve().values == {}
 
 
-@pytest.mark.parametrize("options", [{}, CP_SAT])
+@pytest.mark.parametrize("options", [{}, BY_CP_SAT])
 def test_out_of_budget_is_not_no_solution(options):
     hard = nx.mycielski_graph(7)
     with pytest.raises(OutOfBudget):

@@ -145,6 +145,7 @@ def test_the_picture_is_svg():
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@pytest.mark.full
 def test_ctrl_c_stops_cp_sat():
     program = """
 import os, signal, networkx

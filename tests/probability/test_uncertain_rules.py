@@ -51,6 +51,7 @@ def random_program(seed):
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
 @pytest.mark.parametrize("seed", range(20))
+@pytest.mark.full
 def test_random_programs_agree_with_problog(seed):
     from problog import get_evaluatable
     from problog.program import PrologString

@@ -6,7 +6,6 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
-from hmmlearn.hmm import CategoricalHMM
 
 import askwhy
 from askwhy.contract import Context
@@ -37,6 +36,8 @@ def random_model(seed, states, symbols, sparse=False):
 
 
 def oracle(model, **options):
+    from hmmlearn.hmm import CategoricalHMM
+
     peer = CategoricalHMM(len(model.states), n_features=len(model.observations), init_params="", **options)
     peer.startprob_, peer.transmat_, peer.emissionprob_ = model.start, model.moves, model.emits
     return peer
@@ -78,6 +79,7 @@ def assert_agrees(model, seen):
 
 @pytest.mark.parametrize(("states", "length"), [(1, 600), (2, 1), (5, 511), (5, 3203), (7, 1024), (50, 1101)])
 @pytest.mark.parametrize("sparse", [False, True])
+@pytest.mark.full
 def test_it_agrees_with_hmmlearn(states, length, sparse):
     model = random_model(length, states, 6, sparse)
     assert_agrees(model, model.sample(length)[1])
@@ -89,6 +91,7 @@ def test_it_agrees_with_hmmlearn(states, length, sparse):
     ids=["fixed", "periodic", "left to right", "sticky"],
 )
 @pytest.mark.parametrize("contrast", [0.02, 0.4])
+@pytest.mark.full
 def test_models_that_never_forget(moves, contrast):
     emits = [[0.5 + contrast, 0.5 - contrast], [0.5, 0.5], [0.5 - contrast, 0.5 + contrast]]
     model = model_of([0.6, 0.3, 0.1], moves, emits)
@@ -105,6 +108,7 @@ def test_a_state_that_falls_far_behind_can_still_win():
 
 
 @pytest.mark.parametrize("lengths", [[900], [1, 40, 300, 2, 500], [7] * 100])
+@pytest.mark.full
 def test_baum_welch_agrees_with_hmmlearn(lengths):
     truth, guess = random_model(1, 3, 4), random_model(2, 3, 4)
     examples = [truth.sample(length, seed)[1] for seed, length in enumerate(lengths)]

@@ -43,6 +43,7 @@ def cluster(tmp_path):
             process.wait()
 
 
+@pytest.mark.full
 def test_a_killed_worker_loses_no_row_and_repeats_none_and_a_killed_scheduler_is_an_error(cluster, tmp_path):
     from distributed import Client
 
@@ -84,6 +85,7 @@ def test_a_missing_extra_is_named(tmp_path, monkeypatch):
     assert (tmp_path / "out.csv").read_text() == "earlier results"
 
 
+@pytest.mark.full
 def test_a_batch_ends_when_every_worker_is_gone(cluster, tmp_path, monkeypatch):
     address, (_, *workers) = cluster
     (tmp_path / "a.csv").write_text("n\n" + "".join(f"{n}\n" for n in range(60_000)))
