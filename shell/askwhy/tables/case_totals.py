@@ -28,6 +28,7 @@ class CaseTotals:
         self._totals: list[int] = []
         """The indexes of the totals among the first rows, labelled or not."""
         self._amounts: dict[int, list[Value]] = {}
+        self._sizes: dict[int, tuple[Value, int]] = {}
         self._lines: set[int] = set()
         for index, candidate in _with_last_row(self._top, candidates(self._top)).items():
             if candidate.layout == "data":
@@ -35,6 +36,7 @@ class CaseTotals:
                     continue
                 self._lines.add(candidate.line)
             self._totals.append(index)
+            self._sizes.clear()
             for amounts in self._amounts.values():
                 amounts[index] = None
 
@@ -43,12 +45,12 @@ class CaseTotals:
         last = self._top.lines[-1] if self._top.lines else 0
         known = [index for index, line in enumerate(columns.lines) if line in self._lines] if self._lines else []
         later = (each for each in _with_last_row(columns, found).items() if each[1].line > last)
-        return known + [index for index, each in later if each.layout == "data" and self._is_too_large(each, 0)]
+        return known + [index for index, each in later if each.layout == "data" and self._is_too_large(each)]
 
     def _adds_up(self, index: int, candidate: Candidate) -> bool:
         size = len(self._top.lines)
         if index == 0:
-            return self._is_too_large(candidate, 1) if size == ADDED_ROWS else self._is_sum(candidate, 1, size)
+            return self._is_too_large(candidate) if size == ADDED_ROWS else self._is_sum(candidate, 1, size)
         return any(self._is_sum(candidate, start, index) for start in {0, *self._totals[-1:]})
 
     def _is_sum(self, candidate: Candidate, start: int, end: int) -> bool:
@@ -62,26 +64,31 @@ class CaseTotals:
             addends = max(addends, sum(map(bool, amounts)))
         return addends >= 2 and self._is_beyond_chance(candidate, addends)
 
-    def _is_too_large(self, candidate: Candidate, start: int) -> bool:
-        """Whether each of its amounts is at least as large as those of all the first rows together."""
+    def _is_too_large(self, candidate: Candidate) -> bool:
+        """Whether each of its amounts is at least as large as those of the first rows together, but for the top one."""
         addends = 0
         for position in candidate.amounts:
-            amounts = list(filter(None, self._column(position)[start:]))
-            if abs(amount_in(candidate.cells[position], self._style) or 0) < sum(map(abs, amounts)):
+            if position not in self._sizes:
+                amounts = list(filter(None, self._column(position)[1:]))
+                self._sizes[position] = sum(map(abs, amounts)), len(amounts)
+            size, count = self._sizes[position]
+            if abs(amount_in(candidate.cells[position], self._style) or 0) < size:
                 return False
-            addends = max(addends, len(amounts))
+            addends = max(addends, count)
         return addends >= _MANY_ROWS and self._is_beyond_chance(candidate, addends)
 
     def _is_beyond_chance(self, candidate: Candidate, addends: int) -> bool:
-        """Cases such as 1, 2, 3 are common, and so are empty answers. It takes two more signs to refuse a row."""
+        """Cases such as 1, 2, 3 are common, and so are empty answers. So a row is refused only on further signs."""
         unusual = {
             position
             for position, (cell, column) in enumerate(zip(candidate.cells, self._top.cells, strict=True))
             if position not in candidate.amounts
             and (not is_filler(cell) or sum(map(is_filler, column)) <= len(column) / 2)
         }
-        has_no_name = not unusual.issubset(self._inputs)
-        return bool(unusual) + has_no_name + (len(candidate.amounts) >= 2) + (addends >= 3) >= 2
+        if not unusual.issubset(self._inputs):  # it lacks its name or id
+            return True
+        largest = max(abs(amount_in(candidate.cells[position], self._style) or 0) for position in candidate.amounts)
+        return bool(largest >= 10) and bool(unusual) + (len(candidate.amounts) >= 2) + (addends >= 3) >= 2
 
     def _column(self, position: int) -> list[Value]:
         """The amounts in the first rows, with None for totals and for cells that are not numbers."""

@@ -52,9 +52,8 @@ class Page:
         text = self.source.text
         # In a list of objects, a typeset dash and the type after it would be read as two more objects.
         if not text.isascii() and (dash := re.search(r"^[^;\n]*?[\u2010-\u2015\u2212]", text, re.MULTILINE)):
-            raise InputError(
-                "bad-pddl", "this is a dash, not a hyphen", self.source.span(dash.end() - 1), "Type - here."
-            )
+            at = self.source.span(dash.end() - 1)
+            raise InputError("bad-pddl", "this is a dash, not a hyphen", at, "Type - here.")
         try:
             whole = parsed(_parser(), self.source, MAX_NESTING)
         except _TooDeep as deep:
