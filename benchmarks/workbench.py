@@ -98,6 +98,16 @@ def load_with_askwhy(line: Line, clock: Clock) -> int:
     with table(EMPLOYEE, line, MILLION) as path:
         with clock:
             kb = askwhy.parse(f'{DECLARATION} load employee from "{path.name}"', folder=path.parent)
+        for purpose, query in (
+            ("a first look-up by id", "employee(7, ?name, _, _, _)"),
+            (
+                "a first scan",
+                "employee(_, _, _, ?wage, _) and ?wage < 0",
+            ),
+        ):
+            start = time.process_time()
+            kb.session().query(query)
+            clock.notes.append(f"{time.process_time() - start:.2f} s more for {purpose}")
         return len(kb.session().facts("employee"))
 
 

@@ -143,3 +143,32 @@ def test_a_closure_follows_changes_to_a_graph(seed):
         assert set(session.facts("reach")) == reach
         assert set(session.facts("one_way")) == {(a, b) for a, b in reach if (b, a) not in reach}
         assert {row["a"] for row in session.fork().query("reach(?a, 0)")} == {a for a, b in reach if b == 0}
+
+
+PAYROLL = """
+relation wage(id, team, amount)
+relation raised(id) optional
+rule well_paid: if wage(?id, _, ?amount) and ?amount > 100 then well_paid(?id)
+rule top: if wage(_, ?team, _) then top(?team) = max(?amount for wage(?id, ?team, ?amount))
+rule raise: when raised(?id) as ?order and wage(?id, ?team, ?old) as ?wage
+  do remove ?order, remove ?wage, add wage(?id, ?team, ?old + 1)
+rule newest: when wage(?id, 0, _) and not first_seen(_) do add first_seen(?id)
+"""
+
+
+@pytest.mark.parametrize("repeats_a_row", [False, True])
+def test_a_large_table_is_the_same_with_or_without_a_key(repeats_a_row):
+    rows = [(number, number % 3, Fraction(number, 100)) for number in range(12_000)]
+    kb = askwhy.parse(PAYROLL).with_facts(wage=rows + rows[5:6] * repeats_a_row)
+    assert kb.session().query("well_paid(10001)").status == "true"
+    assert kb.session().query("wage(7, 1, 0.07) and not wage(7, 2, _) and top(1) = 119.98").status == "true"
+    assert "wage(10001, 2, 100.01)" in str(kb.session().explain("well_paid(10001)"))
+
+    session = kb.with_facts(wage=[(7, 5, 1), rows[8]]).session()
+    assert len(session.facts("wage")) == len(rows) + 1
+    session = kb.session()
+    session.add("raised", 9_950)
+    session.run()
+    assert session.query("well_paid(9950)").status == "true"
+    assert session.facts("first_seen") == [(11_997,)]
+    assert kb.session().query("well_paid(9950)").status == "false"

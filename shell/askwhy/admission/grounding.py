@@ -10,6 +10,7 @@ from typing import Any
 
 from askwhy import registry
 from askwhy.compiler.compiled_program import CompiledProgram
+from askwhy.engine.keyed_table import KeyedTable, is_keyed
 from askwhy.engine.store import Answers, BaseFacts, TaskExplainer, check_new_rows
 from askwhy.engine.table import Table
 from askwhy.errors import InputError
@@ -94,6 +95,10 @@ def grounded(
         if declaration.kind == "question":
             _answer(answers, name, rows)
             continue
+        if name not in tables and declaration.kind == "relation" and is_keyed(rows):
+            tables[name] = KeyedTable(name, rows, first := next(clock))
+            clock = count(first + len(rows))
+            continue
         if name not in copied:
             arity = len(declaration.fields) + (declaration.kind == "value")
             tables[name] = tables[name].copy() if name in tables else Table(name, arity)
@@ -110,7 +115,7 @@ def ground_of(
     answers: Answers,
     latest: int,
 ) -> BaseFacts:
-    compiled = CompiledProgram(analysis, {name: len(table.rows) for name, table in tables.items()})
+    compiled = CompiledProgram(analysis, {name: len(table.listing()) for name, table in tables.items()})
     if analysis.program.reactions:
         compiled.production.compile_ahead()
     return BaseFacts(compiled, tables, answers, latest, functions, registry.available, task_explainer=_task_explainer)

@@ -66,7 +66,7 @@ class Reasoner:
         return {each.name: self.maintainer.stamped(each.name) for each in self.compiled.kept}
 
     def size(self) -> int:
-        return self.maintainer.size() + sum(len(table.rows) for table in self.store.base_facts.tables.values())
+        return self.maintainer.size() + sum(len(table.listing()) for table in self.store.base_facts.tables.values())
 
     def begin(self) -> None:
         """Start the time limit for one call, and remove the rows that have expired."""

@@ -182,12 +182,16 @@ class Table:
         twin.changed = self.changed
         return twin
 
+    def listing(self) -> Collection[Row]:
+        """The rows in order, for a caller that only counts them or goes through them."""
+        return self.rows
+
     def index(self, columns: Columns) -> Index:
         """The rows by their values in some columns. It is built on first use, and maintained from then on."""
         if columns not in self._indexes:
             # Threads share a base's own tables, so an index is complete before any of them can see it.
             index: Index = defaultdict(list)
-            _enter_in_lists(index, key_of := itemgetter(*columns), self.rows)
+            _enter_in_lists(index, key_of := itemgetter(*columns), self.listing())
             if self._indexes.setdefault(columns, index) is index:
                 self._keyed_indexes.append((key_of, index))
         return self._indexes[columns]

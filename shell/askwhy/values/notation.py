@@ -169,18 +169,17 @@ def _typed_plainly(text: str) -> str:
     return normalize("NFKC", text).replace("−", "-").replace("–", "-")
 
 
-def plain_number(text: str) -> Value:
-    """The number that a match of `PLAIN_NUMBER` spells."""
-    if len(text) == 1:
-        return int(text)  # quicktions 1.24 corrupts memory when it parses one character
-    number = Fraction(text)
-    return number.numerator if number.denominator == 1 else number
+def plain_numbers(texts: Iterable[str]) -> list[Value]:
+    """The numbers that matches of `PLAIN_NUMBER` spell."""
+    # Only text with a point goes to quicktions, since 1.24 corrupts memory when it parses one character.
+    numbers = [Fraction(text) if "." in text else int(text) for text in texts]
+    return [number.numerator if number.denominator == 1 else number for number in numbers]
 
 
 def read_number(text: str, style: Style = PLAIN) -> Value | None:
     """The number that a text spells, exactly; None if it spells none."""
     if re.fullmatch(PLAIN_NUMBER, text) and (style.point == "." or text[-4:-3] != "."):
-        return plain_number(text)
+        return plain_numbers([text])[0]
     if len(text) > 10_000:
         return exact(Decimal(text)) if re.fullmatch(r"-?[0-9]++(?:\.[0-9]++)?", text) else None
     text = " ".join(_typed_plainly(style.language.formats.plain_number(text) if style.language else text).split())

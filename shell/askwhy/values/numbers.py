@@ -15,7 +15,7 @@ from askwhy.model.translation import N_
 from askwhy.values.base import Reader, Schema, Type, literal
 from askwhy.values.core import SURELY_FEW_BITS, Fraction, PythonFraction, Value, exact, scaled_to_decimal
 from askwhy.values.json_forms import as_json
-from askwhy.values.notation import PLAIN, PLAIN_NUMBER, Style, plain_number, read_number
+from askwhy.values.notation import PLAIN, PLAIN_NUMBER, Style, plain_numbers, read_number
 
 _SMALL = 2**30 - 1
 """Python compares integers up to this size several times as fast as it calls a method."""
@@ -94,7 +94,7 @@ class NumberType(Type, kind="number"):
             return whole
         joined = ";".join(cells) + ";"
         is_plain = re.fullmatch(f"(?:{PLAIN_NUMBER};)*+", joined) and joined.count(";") == len(cells)
-        return list(map(plain_number, cells)) if is_plain else None
+        return plain_numbers(cells) if is_plain else None
 
     def from_json(self, item: Any, declarations: Any) -> Any:
         if isinstance(item, str) and re.fullmatch("-?[0-9]+/[0-9]+", item):
