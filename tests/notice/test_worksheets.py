@@ -143,3 +143,31 @@ def test_a_long_sum_and_a_deep_recursion_stay_short():
     check(notice.to_dict())
     assert not notice.complete
     assert len(str(notice).splitlines()) <= 200
+
+
+WEEKLY = """
+    currency GBP
+    ask weeks: integer  ask children: integer  ask income: money
+    value step: money = 200
+    value share: percent "the share" = min(100%, floor((income - 60000) / step) * 1%)
+    value paid: money "the benefit" = sum(25.60 + (children - 1) * {rate} for ?week in range(1, weeks))
+    value charge: money "your charge" = paid * share
+    goal charge
+"""
+
+
+def weekly_notice(rate):
+    notice = askwhy.parse(WEEKLY.format(rate=rate)).decide({"weeks": 52, "children": 3, "income": 69_750}).notice()
+    check(notice.to_dict())
+    return notice
+
+
+def test_equal_terms_of_a_sum_are_worked_out_once():
+    notice = weekly_notice("16.95")
+    lines = [(line.operation, line.value) for sheet in notice.worksheets for line in sheet]
+    assert notice.complete and ("multiply", 52) in lines and len(lines) < 15
+
+
+def test_a_long_calculation_does_not_crowd_out_a_short_one():
+    notice = weekly_notice("(?week + income - children * weeks) * 2 + min(income, ?week, 9) + children * income")
+    assert not notice.complete and "£60,000" in str(notice)

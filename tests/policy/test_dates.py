@@ -34,8 +34,9 @@ def test_an_explanation_shows_only_the_version_and_the_rules_in_force():
 
 def test_before_its_first_date_a_value_is_an_error_and_an_answer_unknown():
     kb = askwhy.load(DATED)
-    with pytest.raises(askwhy.RuleError, match="allowance was not yet in force on 2024-12-31"):
+    with pytest.raises(askwhy.RuleError, match="allowance was not yet in force on 2024-12-31") as caught:
         kb.decide({"claim_date": "2024-12-31", "pay": 1})
+    assert caught.value.span.text.startswith("value allowance")
     session = kb.decide({"claim_date": "2025-06-01", "pay": HISTORY}).session()
     consultation = session.consult()
     assert consultation.question is None and consultation.decision["benefit"] is UNKNOWN

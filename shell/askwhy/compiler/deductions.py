@@ -22,6 +22,7 @@ from askwhy.model.syntax import (
     Atom,
     Compare,
     Condition,
+    Conditional,
     Expression,
     ModuleCall,
     Or,
@@ -272,7 +273,9 @@ def write_default(cursor: Emitter, declaration: Declaration, keys: list[str]) ->
     assert declaration.default is not None
     for field, local in zip(declaration.field_names, keys, strict=True):
         cursor.bind(field, local)
-    cursor.scope, cursor.span = cursor.bound, declaration.default.span
+    # One expression has all the versions of a value, so an error in it cannot be laid to any one of them.
+    has_versions = type(declaration.default) is Conditional and declaration.default.since
+    cursor.scope, cursor.span = cursor.bound, declaration.span if has_versions else declaration.default.span
     default = cursor.catalogue.analysis.normaliser.expression(declaration.default, cursor.bound)
     value = cursor.attempt(cursor.value(default))
     cursor.conform(value, cursor.type_of(default), declaration.type or ANY, f"the default of {declaration.name}")

@@ -6,7 +6,7 @@ changes nothing. Named amounts are opened one at a time, since a tree may be far
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from math import prod
 
@@ -214,7 +214,7 @@ class Figures:
         if function == "product":
             factors = [figure for figure, count in zip(figures, times, strict=True) for _time in range(count)]
             return self._arithmetic(exact(prod(each.value for each in factors)), kind, _chained("multiply", factors))
-        added = [_repeated(*each) for each in zip(figures, times, terms, strict=False)]
+        added = [_repeated(*each) for each in _folded(zip(figures, times, terms, strict=False))]
         total = self._arithmetic(exact(sum(each.value for each in added)), kind, _chained("add", added))
         if function == "sum":
             return total
@@ -242,6 +242,22 @@ def _is_plumbing(declared: Declaration) -> bool:
 
 def _case(term: Node) -> str:
     return ", ".join(shown(value) for value in term.details["case"] if not is_number(value))
+
+
+def _folded(terms: Iterable[tuple[Figure, int, Node]]) -> list[tuple[Figure, int, Node]]:
+    """Terms that would be worked out in the same words become one. A run of days keeps its own line."""
+    found: dict[Hashable, tuple[Figure, int, Node]] = {}
+    for figure, times, term in terms:
+        key = term if "day" in term.details else _wording(figure)
+        found[key] = figure, times + (found[key][1] if key in found else 0), term
+    return list(found.values())
+
+
+def _wording(figure: Figure) -> Hashable:
+    """Equal for two figures only if a worksheet would show them alike."""
+    if figure.label or figure.is_given:
+        return figure
+    return figure.value, figure.rounding, tuple((step.operation, _wording(step.figure)) for step in figure.steps)
 
 
 def _repeated(figure: Figure, times: int, term: Node) -> Figure:

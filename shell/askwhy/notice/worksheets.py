@@ -18,6 +18,7 @@ from askwhy.values import is_number, to_python
 
 _MOST_OPENED = 130
 _MOST_IN_A_LINE = 4
+_WORTH_FILLING = 20
 _SUMS = ("add", "subtract")
 _UNNAMED = {
     "add": N_("an amount added for {result}"),
@@ -53,13 +54,20 @@ def worksheets(goals: Sequence[Figure], others: Sequence[Figure], room: int) -> 
     roots = list(dict.fromkeys([*sorted(others, key=lambda each: not each.is_fixed), *goals]))
     ranked = list(formulas)
 
-    def laid_out(opened: int) -> _Layout:
-        return _Layout(goals, roots, {figure: formulas[figure] for figure in ranked[:opened]})
+    def laid_out(opened: Sequence[Figure]) -> _Layout:
+        return _Layout(goals, roots, {figure: formulas[figure] for figure in opened})
 
-    layout = laid_out(len(ranked))
+    layout = laid_out(ranked)
     if layout.length > room:
-        fitting = bisect_right(range(len(ranked)), room, key=lambda opened: laid_out(opened).length) - 1
-        layout, is_all = laid_out(max(fitting, 1)), False
+        fitting = bisect_right(range(len(ranked)), room, key=lambda end: laid_out(ranked[:end]).length) - 1
+        opened = ranked[: max(fitting, 1)]
+        layout, is_all = laid_out(opened), False
+        # One long calculation must not crowd out the short ones that rank below it.
+        for figure in ranked[len(opened) + 1 :]:
+            if room - layout.length < _WORTH_FILLING:
+                break
+            if figure in layout.shown and (fuller := laid_out([*opened, figure])).length <= room:
+                opened, layout = [*opened, figure], fuller
     return Worksheets(layout.sheets, list(layout.shown), is_all)
 
 
