@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 import askwhy
-from tests.engine.comparing import deduced, oracle_picture, picture
+from tests.engine.comparing import complete, deduced, oracle_picture, picture
 from tests.engine.oracle import UNKNOWN, Oracle, every_row, has_conflict
 from tests.engine.programs import random_program, random_value, seeds
 from tests.engine.syntax import NUMBERS, And, Compare, applied, written
@@ -89,6 +89,15 @@ def picture_on(session, program, day):
     return seen
 
 
+def merges_amounts(program):
+    """The oracle does not know this refusal, which about one program in 200 earns."""
+    try:
+        picture(askwhy.parse(str(program)).session(), program)
+    except askwhy.RuleError as error:
+        return error.code == "merged-amounts"
+    return False
+
+
 @pytest.mark.parametrize("seed", seeds(15))
 def test_a_base_read_on_a_day_equals_that_days_base(seed):
     rng = random.Random(seed)
@@ -96,11 +105,11 @@ def test_a_base_read_on_a_day_equals_that_days_base(seed):
     kb = askwhy.parse(str(history))
     for day in DAYS:
         program = history.by_hand(day)
-        if has_conflict(program):
+        if has_conflict(program) or merges_amounts(program):
             continue
         oracle = Oracle(program)
         expected = oracle_picture(oracle)
-        today, other_day = kb.session(), kb.session()
+        today, other_day = complete(kb.session()), complete(kb.session())
         today.state(f"today = {day}"), other_day.state(f"today = {rng.choice(DAYS)}")
         for got in (picture(today, program), picture_on(other_day, program, day)):
             vague = {} if oracle.sharp else {key: UNKNOWN for key, result in got.items() if result is UNKNOWN}

@@ -163,3 +163,55 @@ def test_a_sentence_on_another_date_says_which():
     text = str(askwhy.parse(TODAY + rules).decide({}).explain("was"))
     assert "on 2025-06-01, ann is ok" in text
     assert "some day" not in text
+
+
+AWARDS = """
+ask today: date  as of today
+relation member(person)
+rule basic since 2026-01-01: if member(?p) then award(?p) = 10
+rule raised priority 1 since 2026-07-01: if member(?p) and ?p != "ann" then award(?p) = 25
+rule large: if award(?p) > 20 then well_off(?p)
+value total = sum(?x for award(?p) = ?x)
+value in_july = total on 2026-07-01
+value well_off_in_july = count(?p for well_off(?p)) on 2026-07-01
+"""
+
+
+def totals(session):
+    (row,) = session.query("?a = total and ?b = in_july and ?c = well_off_in_july")
+    return [row[name] for name in "abc"]
+
+
+def test_a_value_that_lists_itself_does_so_on_any_date():
+    session = askwhy.parse(AWARDS).session()
+    session.state("today = 2026-02-01")
+    session.add_all("member", ["ann", "bob"])
+    assert totals(session) == [20, 35, 1]
+    assert session.query("total on 2025-12-31 = 0").status == "true"
+    session.run()
+    session.add("member", "cy")
+    session.run()
+    assert totals(session) == [30, 60, 2]
+    session.remove("member", "bob")
+    session.run()
+    assert totals(session) == [20, 35, 1]
+    assert "cy's award on 2026-07-01 is 25" in str(session.explain("in_july"))
+
+
+def test_a_reaction_follows_the_rows_of_a_value_on_another_date():
+    session = askwhy.parse(AWARDS + "rule tell: when in_july > 40 do add told").session()
+    session.state("today = 2026-02-01")
+    session.add_all("member", ["ann", "bob"])
+    session.run()
+    assert session.query("told").status == "false"
+    session.add("member", "cy")
+    session.run()
+    assert session.query("told").status == "true"
+
+
+def test_an_error_about_a_dated_value_uses_its_own_name():
+    with pytest.raises(askwhy.LoadError, match="is: rate has a default, so it cannot list") as caught:
+        askwhy.parse(
+            "ask today: date  as of today  value rate(p) since 2026-01-01 = 1  value n = count(?p for rate(?p) = 1)"
+        )
+    assert "rate on" not in str(caught.value)

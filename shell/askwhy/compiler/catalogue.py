@@ -9,7 +9,7 @@ from askwhy.compiler.inversion import inversions
 from askwhy.language.analysis import Analysis
 from askwhy.language.clauses import LENIENT, Clause
 from askwhy.language.dependencies import calls_out, read_names
-from askwhy.language.modes import FREE, Columns
+from askwhy.language.modes import FREE, LISTED, Columns
 from askwhy.language.provenance import STATED as STATED
 from askwhy.language.scopes import NO_NAMES, Names, pattern_leaves, pattern_variables, variables
 from askwhy.model.program import Declaration
@@ -32,9 +32,7 @@ from askwhy.values import Type
 _DEEPEST_DIRECT = 3
 _NO_COLUMNS: Columns = frozenset()
 
-# No name in a base can end in one of these.
-LISTED = "*"
-"""A value as a relation whose last column is the value, or a table of a relation that is otherwise not kept."""
+# No name in a base can end in one of these, or in `LISTED` or `STATED`.
 SEEN = "^"
 """A deduced relation as reactions last saw it."""
 START = "(start)"
@@ -178,7 +176,9 @@ class Catalogue(dict[str, Predicate]):
             Clause(name, (*head, value), (*body, Compare("=", value, Lookup(of.name, head))), None, rule)
             for _, head, body, _, rule in listings
         ]
-        return self.add_relation(name, clauses, role, of.name, of.level + 1, kept=not of.cyclic)
+        return self.add_relation(
+            name, clauses, role, of.name, of.level + 1, kept=not of.cyclic and self.is_listable(name)
+        )
 
     def auxiliary(self, name: str, role: Literal["stated", "listing", "seen"]) -> str:
         """The name of the predicate that has a role for this one."""
@@ -255,6 +255,10 @@ class Catalogue(dict[str, Predicate]):
 
     def is_listable(self, name: str) -> bool:
         return self.analysis.modes.get(name, FREE) == FREE
+
+    def has_listing(self, name: str) -> bool:
+        """Like `is_listable`, but also true of a dated value that can list itself for any one date."""
+        return self.is_listable(name) or name in self.analysis.listings
 
     def listing_of(self, name: str) -> str:
         """The relation that has a name's rows."""

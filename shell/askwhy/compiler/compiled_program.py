@@ -120,7 +120,7 @@ class CompiledProgram:
         catalogue = self.catalogue
         values = [catalogue[name] for name in self._named if catalogue[name].kind == "value"]
         listed = [
-            catalogue.listing_of(each.name) for each in values if each.arity == 1 or catalogue.is_listable(each.name)
+            catalogue.listing_of(each.name) for each in values if each.arity == 1 or catalogue.has_listing(each.name)
         ]
         watched = [name for name in self.seen_copies if catalogue[name].role == "listing"]
         return [*listed, *watched, *catalogue.workings, *self._matches]

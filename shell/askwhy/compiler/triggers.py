@@ -78,7 +78,7 @@ def default_clause(catalogue: Catalogue, name: str) -> list[Clause]:
 
 def _sources(catalogue: Catalogue, read: Read) -> tuple[str, ...]:
     may_list = (
-        catalogue[read.name].kind == "value" and catalogue.is_listable(read.name) and not isinstance(read, Lookup)
+        catalogue[read.name].kind == "value" and catalogue.has_listing(read.name) and not isinstance(read, Lookup)
     )
     return (read.name, catalogue.listing_of(read.name)) if may_list else (read.name,)
 

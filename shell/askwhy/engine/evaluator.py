@@ -319,7 +319,7 @@ class Evaluator(EvaluatorLinks):
         count = len(declaration.fields)
         keys = pattern[:count]
         if predicate.kind in ("base", "relation") or (
-            self.catalogue.is_listable(name) and len(known_columns(keys)) < count
+            self.catalogue.has_listing(name) and len(known_columns(keys)) < count
         ):
             return self.finder(self.catalogue.listing_of(name))(pattern)
         value = self.memo(name, tuple(range(count)))[keys] if len(known_columns(keys)) == count else lift(None, *keys)

@@ -12,7 +12,7 @@ from askwhy.errors import Error, did_you_mean
 from askwhy.language.amounts import Amounts
 from askwhy.language.clauses import Clause, Normaliser
 from askwhy.language.dependencies import Dependencies, reads_in
-from askwhy.language.modes import FREE, Binder, Columns
+from askwhy.language.modes import FREE, LISTED, Binder, Columns
 from askwhy.language.scopes import NO_NAMES, Names, level_nodes, level_variables, pattern_variables, scope_of, variables
 from askwhy.language.unbound import unbound_error
 from askwhy.model.program import Program, Rule
@@ -41,7 +41,8 @@ _WIDEST_SEARCH = 6
 
 class Analysis:
     """
-    `clauses[name]` conclude a name. `listings[name]`, for a value that can list itself, bind its arguments.
+    `clauses[name]` conclude a name. `listings[name]`, for a value that can list itself, bind its arguments; those of a
+    dated form must be given its date.
     `modes[name]` are the least sets of columns that a caller must give. `uncertain` names rest on questions.
     """
 
@@ -56,7 +57,7 @@ class Analysis:
         self.modes: dict[str, tuple[Columns, ...]] = {}
         self.binder = Binder(self.modes)
         self.amounts = Amounts(program)
-        self.normaliser = Normaliser(self.amounts, self.is_listable)
+        self.normaliser = Normaliser(self.amounts, self._lists_itself)
         self.clauses: dict[str, list[Clause]] = {}
         self.listings: dict[str, list[Clause]] = {}
         self._faulty: set[Rule] = set()
@@ -78,14 +79,16 @@ class Analysis:
     def is_listable(self, name: str) -> bool:
         return self.modes.get(name) == FREE
 
+    def _lists_itself(self, name: str) -> bool:
+        """Like `is_listable`, but a dated form may need its date."""
+        return name in self.modes and self.modes[name] == (self._date_column(name),)
+
     def _analyse(self, component: Sequence[str]) -> None:
         declarations = self.program.declarations
         relations = [name for name in component if declarations[name].kind == "relation"]
         for name in component:
             keys = frozenset(range(len(declarations[name].fields)))
-            self.modes[name] = FREE if declarations[name].kind == "relation" else (keys,)
-            if declarations[name].undated and declarations[name].kind == "relation":
-                self.modes[name] = (frozenset([len(keys) - 1]),)
+            self.modes[name] = (self._date_column(name) if declarations[name].kind == "relation" else keys,)
         for name in component:
             keys_given = declarations[name].kind == "value"
             self.clauses[name] = [
@@ -99,7 +102,13 @@ class Analysis:
             for clause in self.clauses[name]:
                 self._check_clause(clause)
         listable = [name for name in component if self._find_listings(name, component if cyclic else ())]
-        self.modes.update(dict.fromkeys(listable, FREE))
+        for name in listable:
+            self.modes[name] = self.modes[name + LISTED] = (self._date_column(name),)
+
+    def _date_column(self, name: str) -> Columns:
+        """Only a dated form has one."""
+        declaration = self.program.declarations[name]
+        return frozenset([len(declaration.fields) - 1] if declaration.undated else ())
 
     def _runs_with(self, clause: Clause, columns: Iterable[int]) -> bool:
         outer = clause.outer
@@ -135,29 +144,29 @@ class Analysis:
 
     def _find_listings(self, name: str, cycle: Sequence[str]) -> bool:
         declaration = self.program.declarations[name]
-        if declaration.kind != "value" or declaration.default or not declaration.fields or declaration.undated:
+        if declaration.kind != "value" or declaration.default or not (declaration.undated or declaration).fields:
             return False
-        listings = []
+        listings, given = [], self._date_column(name)
         for rule, conclusion in self.program.concluding.get(name, ()):
             clause = self.normaliser.clause(rule, conclusion, keys_given=False)._replace(value=None)
             if cycle:
-                clause = self._without_cycle(clause, cycle)
-            if not self._runs_with(clause, ()):
+                clause = self._without_cycle(clause, cycle, given)
+            if not self._runs_with(clause, given):
                 return False
             listings.append(clause)
         self.listings[name] = listings
         return True
 
-    def _without_cycle(self, clause: Clause, cycle: Sequence[str]) -> Clause:
+    def _without_cycle(self, clause: Clause, cycle: Sequence[str], given: Columns) -> Clause:
         """The part of a clause that can say which arguments might have a value, without needing any of them."""
         body: list[Condition] = []
         guarded = False
         for part in clause.body:
             if any(read.name in cycle for read, _ in reads_in(part)):
                 guarded = True
-            elif not guarded or (isinstance(part, Atom) and self.is_listable(part.name)):
+            elif not guarded or (isinstance(part, Atom) and self._lists_itself(part.name)):
                 body.append(part)
-        stuck = self.binder.closure(body, NO_NAMES, clause.outer)[1]
+        stuck = self.binder.closure(body, clause.supplied(given), clause.outer)[1]
         return clause._replace(body=tuple(part for part in body if part not in stuck))
 
     def _loner(self, rule: object) -> Error | None:

@@ -97,7 +97,7 @@ class Clause(NamedTuple):
 
 
 class Normaliser:
-    """`listable` tells whether a value can bind its own arguments."""
+    """`listable` tells whether a name can bind its own arguments, other than the date of a dated form."""
 
     def __init__(self, amounts: Amounts, listable: Callable[[str], bool]) -> None:
         self._amounts = amounts
@@ -166,8 +166,11 @@ class Normaliser:
         matches = isinstance(part, Compare) and part.operator == "=" and not part.needs_value
         sides = children(part) if matches else ()
         for node in reversed(level_nodes(part)):
-            if type(node) is Lookup and self._listable(node.name) and pattern_variables(*node.args) - bound:
-                bound |= pattern_variables(*node.args)
+            if type(node) is not Lookup or not self._listable(node.name):
+                continue
+            keys = pattern_variables(*(node.args[:-1] if self._declarations[node.name].undated else node.args))
+            if keys - bound:
+                bound |= keys
                 if node not in sides:
                     self._atom(Atom(node.name, (*node.args, Wildcard()), None, node.span), normal, scope)
         return bound

@@ -29,6 +29,9 @@ Columns: TypeAlias = frozenset[int]
 FREE: tuple[Columns, ...] = (frozenset(),)
 """The modes of something that can list itself."""
 
+LISTED = "*"
+"""Ends the name of a value as a relation, whose last column is the value, or of a table that is otherwise not kept."""
+
 
 def key_columns(atom: Atom, bound: Names) -> tuple[int, ...]:
     """The bound columns in order, as an index takes them."""

@@ -78,7 +78,8 @@ class _Checker:
                 continue
             if column in beneath and self.listable(atom.name):
                 # A recursion cannot be unfolded, so each of its rows is checked.
-                every = Atom(atom.name, tuple(hidden_variable() for _ in atom.args), None, atom.span)
+                day = atom.args[-1:] if self.amounts.program.declarations[atom.name].undated else ()
+                every = Atom(atom.name, (*(hidden_variable() for _ in atom.args[len(day) :]), *day), None, atom.span)
                 yield Quantified("all", self._check(every, column, above), every, atom.span)
             else:
                 yield self._check(atom, column, above)

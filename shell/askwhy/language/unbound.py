@@ -61,12 +61,13 @@ def _argument_error(analysis: Analysis, call: Atom | Lookup, bound: Names) -> Er
         return None
     arg = min(missing, key=len)[0]
     shown = f"?{arg.name}" if isinstance(arg, Variable) else "_"
-    if declaration.kind == "question":
-        reason = f"the question {call.name} cannot list whom or what to ask about"
-    elif declaration.default:
-        reason = f"{call.name} has a default, so it cannot list its arguments"
+    written = declaration.undated or declaration
+    if written.kind == "question":
+        reason = f"the question {written.name} cannot list whom or what to ask about"
+    elif written.default:
+        reason = f"{written.name} has a default, so it cannot list its arguments"
     else:
-        reason = f"{call.name} runs on demand only"
+        reason = f"{written.name} runs on demand only"
     hint = _similar(shown, bound) or "Give that argument, or add a condition that binds it."
     return Error("needs-arguments", f"nothing says what {shown} is: {reason}", arg.span or call.span, hint)
 
