@@ -6,8 +6,11 @@ from fractions import Fraction
 import pytest
 
 import askwhy
+from askwhy.tables.cells import CellReader
+from askwhy.tables.columns import ColumnReader
+from askwhy.values.notation import Style
 from askwhy.workbench import cases
-from askwhy.workbench.cents import CentsColumn, CentsReader
+from askwhy.workbench.cents import CentsColumn, CentsReader, is_read_by_shape
 
 RULES = """
 currency USD
@@ -62,6 +65,56 @@ def test_reading_a_column_as_cents_changes_no_result(spelled, separator, odd, tm
     monkeypatch.setattr(cases, "_FEW_ROWS", 0)
     assert batch(path) == one_by_one
     assert any(type(column) is CentsColumn for column, _ in columns)
+
+
+TYPES = [
+    *((code, "money") for code in ["USD", "EUR", "JPY", "KWD", "BRL"]),
+    ("USD", "money from 0.005 to 5000"),
+    ("USD", "number"),
+    ("USD", "number from 0 to 1"),
+    ("USD", "number from -1000.5"),
+]
+STYLES = [Style(), Style(".", "."), Style(",", ","), Style(None, None)]
+DRESSES = ["{}", "{}", "{}", "-{}", "+{}", "−{}", "{}-", "({})", " {} ", "${}", "-${}", "$({})", "{} €", "£{}", "¥{}"]
+DRESSES += ["USD {}", "{}\xa0EUR", "R$ {}", "{}%", "{}e0", "{}E+01", "{}e-2", "{}/10", "1 {}/100", "0{}", "{}²", "１{}"]
+
+
+def random_cell(generator):
+    kind = generator.random()
+    if kind < 0.05:
+        return generator.choice(ODD)
+    if kind < 0.2:
+        return "".join(generator.choices("0001159.,-$e/ %()", k=generator.randint(1, 7)))
+    whole = generator.randrange(10 ** generator.choice([0, 1, 2, 3, 4, 7, 14, 16, 17, 20]))
+    group, point = generator.choice([("", "."), ("", ","), (",", "."), (".", ","), ("\u202f", ","), ("'", ".")])
+    decimals = "".join(generator.choices("00123456789", k=generator.choice([0, 1, 2, 2, 3, 4])))
+    return generator.choice(DRESSES).format(f"{whole:,}".replace(",", group) + (decimals and point + decimals))
+
+
+def random_block(generator):
+    """Half of the blocks have two decimals throughout, or in all cells but one, since those are read another way."""
+    if generator.random() < 0.5:
+        return [random_cell(generator) for _ in range(generator.randint(1, 30))]
+    cells = [f"{generator.randrange(10 ** generator.randint(0, 15))}.{generator.randrange(100):02}" for _ in range(4)]
+    cells.insert(generator.randrange(5), generator.choice([random_cell(generator), ".50"]))
+    return cells
+
+
+@pytest.mark.parametrize(("currency", "declared"), TYPES)
+def test_random_cells_give_the_same_values_and_errors_as_with_the_ordinary_reader(currency, declared, blocks=30):
+    wanted = askwhy.parse(f"currency {currency} ask amount: {declared}")._base.program.declarations["amount"].type
+    generator = random.Random(currency + declared)
+
+    def outcome(values, faults):
+        return [(type(each), each) for each in values], {index: str(fault) for index, fault in faults.items()}
+
+    for style in STYLES:
+        assert is_read_by_shape(wanted, style)
+        ordinary, inner = (ColumnReader(wanted, CellReader(style, {}), answers=True, memory=100) for _ in range(2))
+        in_cents = CentsReader(inner)
+        for _ in range(blocks):
+            cells = random_block(generator)
+            assert outcome(*in_cents.read(cells)) == outcome(*ordinary.read(cells, True)), (style, cells)
 
 
 @pytest.mark.parametrize("row", ["=1,1.50,1,25%,1", "a,1.50,1,25%,1,", "a,1.50,1,25%", "a,1.50,1,25%,1,x", "", " ,,,,"])

@@ -80,6 +80,8 @@ def test_an_amount_is_shown_by_its_inferred_type(expression, text):
         ("EUR", "1234.5", "€1,234.50"),
         ("JPY", "1234.5", "about ¥1,235"),
         ("KWD", "1.5", "KWD 1.500"),
+        ("UYW", "1.5", "UYW 1.5000"),
+        ("UYI", "1.5", "about UYI 2"),
         ("INR", "-0.25", "-₹0.25"),
         ("USD", "0.999", "about $1.00"),
     ],
