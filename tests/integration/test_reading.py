@@ -29,6 +29,7 @@ def read_integrand(text, variable):
         ("log(x, 2)", "log(x)/log(2)"),
         ("sin^2(x) + cos²(x)", "sin(x)^2 + cos(x)^2"),
         ("π·x² − √x", "pi*x^2 - sqrt(x)"),
+        ("x∛x + ∛(x + 1)", "x^(4/3) + cbrt(x + 1)"),
         ("pi(x + 1)", "pi*(x + 1)"),
         (" x\r\n", "x"),
         ("sin 2x", "sin(2*x)"),

@@ -10,8 +10,8 @@ import sympy
 from sympy import Add, Expr, S
 
 from askwhy.solvers.integration import ends
-from askwhy.solvers.integration.algebra import X, constant_and_rest, is_undefined
-from askwhy.solvers.integration.numeric import Evaluator, precise
+from askwhy.solvers.integration.algebra import X, constant_and_rest, is_radical, is_undefined
+from askwhy.solvers.integration.numeric import Evaluator, Numbers, precise
 from askwhy.solvers.integration.singularities import critical_parts, zeros
 
 _MOST_STRETCHES = 200
@@ -33,27 +33,30 @@ class Evaluation(NamedTuple):
     value: Expr | None = None
 
 
-def evaluate(integrand: Expr, antiderivative: Expr | None, lower: Expr, upper: Expr) -> Evaluation:
+def evaluate(integrand: Expr, antiderivative: Expr | None, lower: Expr, upper: Expr, *, real_roots: bool) -> Evaluation:
+    """`real_roots` allows the real value of an odd root of a negative number, where the principal one is not real."""
     letters = (integrand.free_symbols | lower.free_symbols | upper.free_symbols) - {X}
     if letters:
-        return _with_letters(integrand, antiderivative, lower, upper)
+        return _with_letters(integrand, antiderivative, lower, upper, real_roots)
     if _number(lower) == _number(upper):
         return Evaluation("found", [Remark("the limits are equal")], S.Zero)
     if _number(lower) < _number(upper):
-        return _upwards(integrand, antiderivative, lower, upper)
-    outcome, remarks, value = _upwards(integrand, antiderivative, upper, lower)
+        return _upwards(integrand, antiderivative, lower, upper, real_roots)
+    outcome, remarks, value = _upwards(integrand, antiderivative, upper, lower, real_roots)
     turned = Remark("the limits run downwards, so this is minus the integral from {} to {}", (upper, lower))
     return Evaluation(outcome, [turned, *remarks], None if value is None else -value)
 
 
-def _with_letters(integrand: Expr, antiderivative: Expr | None, lower: Expr, upper: Expr) -> Evaluation:
+def _with_letters(
+    integrand: Expr, antiderivative: Expr | None, lower: Expr, upper: Expr, real_roots: bool
+) -> Evaluation:
     """Only what holds for all values of the constants is answered."""
     if antiderivative is None:
         return Evaluation("not found", [])
     factor, rest = constant_and_rest(sympy.factor_terms(integrand))
     plain = sympy.expand_mul(antiderivative / factor)
     if not any(each.free_symbols - {X} for each in (rest, plain, lower, upper)):
-        outcome, remarks, value = evaluate(rest, plain, lower, upper)
+        outcome, remarks, value = evaluate(rest, plain, lower, upper, real_roots=real_roots)
         remarks = [Remark("the constant factor {}, taken not to be 0, is set aside", (factor,)), *remarks]
         return Evaluation(outcome, remarks, factor * value if outcome == "found" else None)
     parts = critical_parts(integrand) | critical_parts(antiderivative)
@@ -66,7 +69,7 @@ def _with_letters(integrand: Expr, antiderivative: Expr | None, lower: Expr, upp
     return Evaluation("found", [_stretch(lower, upper, first, last)], _tidied(last - first))
 
 
-def _upwards(integrand: Expr, antiderivative: Expr | None, low: Expr, high: Expr) -> Evaluation:
+def _upwards(integrand: Expr, antiderivative: Expr | None, low: Expr, high: Expr, real_roots: bool) -> Evaluation:
     own = {part: zeros(part, low, high) for part in sorted(critical_parts(integrand), key=str)}
     singular = [point for found in own.values() for point in found or ()]
     for part in (part for part, found in own.items() if found is None):
@@ -81,16 +84,31 @@ def _upwards(integrand: Expr, antiderivative: Expr | None, low: Expr, high: Expr
     if inner := tuple(points[1:-1]):
         cuts = ", ".join(["{}"] * len(inner))
         remarks.append(Remark(f"it is cut at {cuts}, where the integrand or the antiderivative may be singular", inner))
+    stretches = []
     for start, end in pairwise(points):
-        if not _is_real(integrand, start, end):
+        inside = _inside(start, end)
+        if not _value(integrand, inside).imag:
+            stretches.append((integrand, antiderivative, start, end))
+            continue
+        real = _with_real_roots(integrand, inside)
+        if _value(real, inside).imag:
             return Evaluation("not real", [*remarks, Remark("the integrand is not real from {} to {}", (start, end))])
+        if not real_roots:
+            reason = "from {} to {} it needs an odd root of a negative number, which is taken as real only if the "
+            reason += "integrand has no even root, absolute value, logarithm or inverse function"
+            return Evaluation("undecided", [*remarks, Remark(reason, (start, end))])
+        words = "from {} to {} an odd root of a negative number is taken as real, so the integrand is {}"
+        remarks.append(Remark(words, (start, end, real)))
+        stretches.append(
+            (real, None if antiderivative is None else _with_real_roots(antiderivative, inside), start, end)
+        )
     # SymPy cannot take a limit at a root that has no formula, but a rational function's poles need none.
     if integrand.is_rational_function(X) and any(each.has(sympy.CRootOf) for each in singular):
         for pole in zeros(sympy.denom(sympy.cancel(integrand)), low, high) or ():
             remark = Remark("the integrand has a pole at about {}", (pole.evalf(10),))
             return Evaluation("diverges", [remark])
     improper = {_number(each) for each in (*singular, S.Infinity, S.NegativeInfinity)}
-    rises = [_rise(integrand, antiderivative, start, end, improper) for start, end in pairwise(points)]
+    rises = [_rise(*stretch, improper) for stretch in stretches]
     return _total(remarks, rises)
 
 
@@ -156,13 +174,28 @@ def _in_order(points: Iterable[Expr]) -> list[Expr]:
     return kept
 
 
-def _is_real(integrand: Expr, start: Expr, end: Expr) -> bool:
-    """It can stop being real only at a cut, so one point speaks for a stretch."""
+def _inside(start: Expr, end: Expr) -> Expr:
+    """An integrand can stop being real only at a cut, so one point speaks for a stretch."""
     low = start if start.is_finite else end - 1 if end.is_finite else S.Zero
     high = end if end.is_finite else low + 1
+    return low + (high - low) * sympy.Rational(382, 1001)
+
+
+def _value(e: Expr, point: Expr) -> Numbers:
     arithmetic = precise(_DIGITS)
-    inside = arithmetic.number(low + (high - low) * sympy.Rational(382, 1001))
-    return not arithmetic.settle(Evaluator({X: inside}, arithmetic).value(integrand)).imag
+    return arithmetic.settle(Evaluator({X: arithmetic.number(point)}, arithmetic).value(e))
+
+
+def _with_real_roots(e: Expr, point: Expr) -> Expr:
+    """Each odd root of something that is negative at the point, rewritten so that its principal value is real."""
+
+    def is_odd_root_of_negative(part: Expr) -> bool:
+        if not (is_radical(part) and part.exp.is_Rational and part.exp.q % 2):
+            return False
+        base = _value(part.base, point)
+        return bool(not base.imag and base < 0)
+
+    return e.replace(is_odd_root_of_negative, lambda root: S.NegativeOne**root.exp.p * (-root.base) ** root.exp)
 
 
 def _real_part(value: Expr) -> Expr:

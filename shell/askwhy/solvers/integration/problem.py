@@ -34,6 +34,7 @@ class Problem(NamedTuple):
     limits: tuple[Expr, Expr] | None
     written: str
     """The integrand alone, as it was typed."""
+    allows_real_roots: bool
 
 
 def read_problem(text: str, variable: str | None = None) -> Problem:
@@ -60,9 +61,9 @@ def _read(text: str, variable: str | None) -> Problem:
         raise Mistake("syntax", "a definite integral needs both limits", unfinished.span(), "End with: from A to B")
     shorthand = Shorthand(text)
     variable = variable or _likely_variable(shorthand.letters, text)
-    integrand = meaning_of(text, shorthand.spelt_out(variable), variable, numeric=bool(limits))
+    integrand, allows_real_roots = meaning_of(text, shorthand.spelt_out(variable), variable, numeric=bool(limits))
     ends = (_limit(limits, "lower", variable), _limit(limits, "upper", variable)) if limits else None
-    return Problem(integrand, variable, ends, text.strip())
+    return Problem(integrand, variable, ends, text.strip(), allows_real_roots)
 
 
 def _blanked(text: str, start: int, end: int, filler: str = "") -> str:
@@ -98,7 +99,7 @@ def _limit(limits: re.Match[str], which: str, variable: str) -> Expr:
     if infinity := _INFINITY.fullmatch(limits[which]):
         return S.NegativeInfinity if infinity["minus"] else S.Infinity
     text = " " * limits.start(which) + limits[which]
-    value = meaning_of(text, Shorthand(text).spelt_out(variable), variable, numeric=True)
+    value = meaning_of(text, Shorthand(text).spelt_out(variable), variable, numeric=True).expression
     if has_x(value):
         hint = "Use another letter for the variable of integration."
         raise Mistake("bad-limit", f"a limit cannot hold the variable {variable}", limits.span(which), hint)

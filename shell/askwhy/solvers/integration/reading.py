@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from decimal import Decimal
+from typing import NamedTuple
 
 import sympy
 from lark import Token
@@ -12,14 +13,24 @@ from sympy import Add, Expr, Mul, Pow, Rational, S, Symbol
 from askwhy.plugin import Fraction, did_you_mean
 from askwhy.plugin.limits import MAX_INTEGRAND_DIGITS, MAX_INTEGRAND_EXPONENT
 from askwhy.solvers.integration.algebra import X, is_undefined
-from askwhy.solvers.integration.names import FUNCTIONS, NUMBERS
+from askwhy.solvers.integration.names import FUNCTIONS, INVERTIBLE, NUMBERS
 from askwhy.solvers.integration.syntax import Mistake, Phrase, parse
 
 
-def meaning_of(text: str, tokens: list[Token], variable: str, *, numeric: bool) -> Expr:
+class Meaning(NamedTuple):
+    expression: Expr
+    allows_real_roots: bool
+    """Whether it still means what was written if odd roots of negative numbers are taken as real.
+
+    SymPy simplifies by principal values. It turns sqrt(x^(2/3)) into x^(1/3), whose real root has the wrong sign.
+    """
+
+
+def meaning_of(text: str, tokens: list[Token], variable: str, *, numeric: bool) -> Meaning:
     """The expression, with `X` for its variable. Where a `numeric` answer is wanted, `e` is always Euler's number."""
     phrase = parse(text, "expression", tokens)
     known = {**NUMBERS, **({"e": S.Exp1} if numeric or _means_euler(phrase, variable) else {}), variable: X}
+    operations: list[tuple[Phrase, list[Expr]]] = []
 
     def meaning(part: Phrase) -> Expr:
         if part.kind == "call":
@@ -30,9 +41,18 @@ def meaning_of(text: str, tokens: list[Token], variable: str, *, numeric: bool) 
             return known.get(part.word, Symbol(part.word))
         if part.kind == "number":
             return number(part)
-        return bounded(part, [meaning(each) for each in part.parts])
+        operations.append((part, operands := [meaning(each) for each in part.parts]))
+        return bounded(part, operands)
 
-    return meaning(phrase)
+    return Meaning(meaning(phrase), all(_suits_real_roots(*each) for each in operations))
+
+
+def _suits_real_roots(phrase: Phrase, operands: list[Expr]) -> bool:
+    """False if the operation may take an even root, as a logarithm or an inverse function can once it is simplified."""
+    if phrase.kind == "power":
+        base, exponent = operands
+        return bool((exponent.is_Rational and exponent.q % 2) or base.is_positive)
+    return phrase.kind != "call" or phrase.word in ("cbrt", "exp", "cosec", *INVERTIBLE) or operands[0].is_number
 
 
 def combine(phrase: Phrase, parts: list[Expr]) -> Expr:

@@ -57,7 +57,9 @@ def _solve(
     _find_antiderivative(attempt, problem.integrand, transformations, context)
     if problem.limits:
         antiderivative = None if attempt.answer is None else familiar(attempt.answer)
-        attempt.evaluation = evaluate(problem.integrand, antiderivative, *problem.limits)
+        attempt.evaluation = evaluate(
+            problem.integrand, antiderivative, *problem.limits, real_roots=problem.allows_real_roots
+        )
 
 
 def _find_antiderivative(

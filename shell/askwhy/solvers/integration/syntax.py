@@ -164,7 +164,7 @@ class _Phrases(Transformer[Token, Phrase]):
         return _join("power", base, _leaf("number", digits, digits.translate(_PLAIN_DIGITS)))
 
     def root(self, sign: Token, radicand: Phrase) -> Phrase:
-        return _join("call", radicand, word="sqrt", first=sign)
+        return _join("call", radicand, word="sqrt" if sign == "√" else "cbrt", first=sign)
 
     def call(self, name: Token, *rest: Token | Phrase) -> Phrase:
         arguments = [each for each in rest if isinstance(each, Phrase)]
