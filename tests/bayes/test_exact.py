@@ -129,3 +129,12 @@ def test_marginals_come_one_by_one_when_one_pass_is_too_large(monkeypatch):
     with pytest.raises(askwhy.LimitError):
         net.most_probable()
     assert all(belief == pytest.approx(expected[name]) for name, belief in net.marginals().items())
+
+
+@pytest.mark.parametrize(("known", "reason"), [("alarm", "it is known"), ("call", "its descendant call is known")])
+def test_an_open_path_says_what_opened_its_common_effect(known, reason):
+    base = """use bayes  term alarm(thief, quake)  term call(alarm)
+    fact chance(thief) = 0.1, chance(quake) = 0.2, chance(call(yes)) = 0.9, chance(call(no)) = 0.1
+    rule: if ?a in [yes, no] and ?b in [yes, no] then chance(alarm(?a, ?b)) = 0.5"""
+    text = askwhy.parse(base).session().explain(f"?r = bayes.independent(chance, thief, quake, [{known}])").how()
+    assert f"alarm is a common effect, which does not block the path because {reason}" in text

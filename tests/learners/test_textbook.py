@@ -162,3 +162,26 @@ def test_a_column_of_many_categories_does_not_win_by_scattering_the_rows():
     table = [{"town": f"town {n // 2}", "age": n, "old": n >= 8} for n in range(16)]
     assert askwhy.learn_rules(table, "old").rules[0].conditions[0].startswith("age")
     assert "of which town leaves" in askwhy.learn_rules(table, "old", branches="each").tree.how()
+
+
+def test_a_tie_between_tests_is_explained_and_the_winner_is_listed_first():
+    table = [dict(zip("abcy", row, strict=True)) for row in ["ppuu", "qquv", "pqvw", "qqvw", "pqvw", "pqvw"]]
+    lines = askwhy.learn_rules(table, "y").tree.how().splitlines()
+    tied = next(place for place, line in enumerate(lines) if "c = u: 2 rows" in line)
+    assert "of which b leaves" in lines[tied] and lines[tied + 2].strip().startswith("b leaves 0.000")
+    assert [place for place, line in enumerate(lines) if "a tie goes to" in line] == [tied + 4]
+
+
+@pytest.mark.parametrize("scaled", [True, False])
+@pytest.mark.parametrize(
+    ("ys", "equation"),
+    [
+        ([2, 4, 5, 4, 5], "0.6 x + 2.2"),
+        ([2, 4, 6, 8, 10], "2 x"),
+        ([-4, -5, -6, -7, -8], "-x - 3"),
+        ([4, 1, 0, 1, 4], "2"),
+    ],
+)
+def test_least_squares_shows_its_line(ys, equation, scaled):
+    model = askwhy.train([{"x": x, "y": y} for x, y in enumerate(ys, 1)], "linear", regression=True, scaled=scaled)
+    assert f"the fitted equation is y = {equation}  [" in model.predict({"x": 6}).explain().how()

@@ -201,3 +201,10 @@ def test_sequences_as_programs_have_them():
     assert dict(model.predict(seen, 2.0).state) == dict(model.predict(seen, 2).state)
     with pytest.raises(askwhy.Error, match="whole number"):
         model.predict(seen, 1.5)
+
+
+def test_viterbi_shows_the_last_number_of_the_trellis():
+    text = HMM(START, MOVES, EMITS).viterbi(["wet", "wet", "dry", "wet", "wet"]).tree.how()
+    by_hand = 0.5 * 0.9 * 0.7 * 0.9 * 0.3 * 0.8 * 0.3 * 0.9 * 0.7 * 0.9
+    assert f"the path and the observations together have {by_hand:.4g}" in text
+    assert "that observation is 8 times as likely from sun" in text

@@ -14,7 +14,7 @@ from askwhy.plugin.algorithms.factors.factor import Table
 from askwhy.plugin.plots import bars, plotted
 from askwhy.plugin.wording import counted, listed, plain
 from askwhy.solvers.bayes.diagnosis import Option, Standing, bits
-from askwhy.solvers.bayes.graph import blanket, drawn, trail
+from askwhy.solvers.bayes.graph import ancestors, blanket, drawn, trail
 from askwhy.solvers.bayes.influence import belief_node, given
 from askwhy.solvers.bayes.net import Evidence, Net
 from askwhy.solvers.bayes.wording import percent, spread
@@ -94,12 +94,27 @@ def separation_node(net: Net, one: int, other: int, observed: Sequence[int]) -> 
     pair = f"{net.called(one)} and {net.called(other)}"
     knowing = f" once {net.all_called(observed)} {'is' if len(observed) == 1 else 'are'} known" * bool(observed)
     if path := trail(net, one, other, observed):
-        return Node("note", "true", f"{pair} may depend on each other{knowing}", [note(f"{drawn(net, path)} is open")])
+        opening = note(f"{drawn(net, path)} is open", _colliders(net, path, observed))
+        return Node("note", "true", f"{pair} may depend on each other{knowing}", [opening])
     if path := trail(net, one, other, ()):
         reason = f"every path is blocked, as {drawn(net, path)} is at {net.all_called(set(path) & set(observed))}"
     else:
         reason = "no path joins them" + ", unless through a common effect of which nothing is known" * net.directed
     return Node("note", "true", f"{pair} are independent{knowing}", [note(reason)])
+
+
+def _colliders(net: Net, path: Sequence[int], observed: Sequence[int]) -> list[Node]:
+    """Why each common effect on an open path does not block it."""
+
+    def line(effect: int) -> Node:
+        known = "it"
+        if effect not in observed:
+            known = f"its descendant {net.called(next(each for each in observed if effect in ancestors(net, [each])))}"
+        return note(f"{net.called(effect)} is a common effect, which does not block the path because {known} is known")
+
+    triples = zip(path, path[1:], path[2:], strict=False)
+    effects = [middle for before, middle, after in triples if {before, after} <= set(net.parents[middle])]
+    return _bounded(list(map(line, effects[:_MOST_LINES])), len(effects))
 
 
 def blanket_node(net: Net, variable: int) -> Node:

@@ -39,7 +39,8 @@ def weighted_sum(weights: Iterable[float], names: Iterable[str]) -> str:
         for weight, name in zip(weights, names, strict=True)
         if weight
     ]
-    return " ".join(terms).removeprefix("+ ") or "0"
+    text = " ".join(terms).removeprefix("+ ")
+    return f"-{text[2:]}" if text.startswith("- ") else text or "0"
 
 
 def _spelling(value: Value) -> str:

@@ -9,10 +9,11 @@ import numpy as np
 
 from askwhy.plugin import Context, Node
 from askwhy.plugin.algorithms.grids import Array
-from askwhy.solvers.learners.features import figure
-from askwhy.solvers.learners.learner import SMALL_TABLE, Learner, reason, seed_of, softmax
+from askwhy.solvers.learners.features import figure, weighted_sum
+from askwhy.solvers.learners.learner import MOST_SHOWN, SMALL_TABLE, Learner, reason, seed_of, softmax
 
 _PERCEPTRON_VISITS = 2_000_000
+_ROUNDING = 1e-12
 
 
 class _Linear(Learner):
@@ -93,4 +94,22 @@ class LeastSquares(_Linear):
             for text, each, slope in zip(self.sentences(case), inputs.features, slopes, strict=True)
         ]
         start = reason(f"it starts from {figure(self.unscaled(self.arrays['biases'][0]))}")
-        return [start, *self.largest(sentences, inputs.by_column(weights * self.numbers(case[None])[0]), 0, 0)]
+        parts = inputs.by_column(weights * self.numbers(case[None])[0])
+        return [start, *self.largest(sentences, parts, 0, 0), *self._equation(slopes)]
+
+    def _equation(self, slopes: Array) -> list[Node]:
+        """The fitted line in the table's own units, if it has only numbers and few enough terms to read."""
+        inputs = self.inputs
+        if len(slopes) > MOST_SHOWN or any(each.kind != "number" for each in inputs.features):
+            return []
+        terms = np.append(slopes * inputs.means, self.unscaled(self.arrays["biases"][0]))
+        intercept = terms[-1] - terms[:-1].sum()
+        slopes = np.where(abs(slopes * inputs.spreads) > _ROUNDING * self.about.spread, slopes, 0)
+        line = weighted_sum(slopes, inputs.labels)
+        if abs(intercept) > _ROUNDING * abs(terms).max():
+            line = (
+                f"{line} {'-' if intercept < 0 else '+'} {figure(abs(intercept))}"
+                if slopes.any()
+                else figure(intercept)
+            )
+        return [reason(f"the fitted equation is {self.about.target} = {line}")]

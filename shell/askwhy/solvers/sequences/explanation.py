@@ -153,11 +153,11 @@ def _runs(record: Record, path: Array, beliefs: Array | None) -> list[Node]:
         if rivals and np.isfinite(fits[rivals[0]]):
             ratio = _exponential(fits[state] - fits[rivals[0]])
             rival = readable(model.states[rivals[0]])
-            children.append(note(f"those observations are {ratio} times as likely from {name} as from {rival}"))
+            seen = "that observation is" if end == first + 1 else "those observations are"
+            children.append(note(f"{seen} {ratio} times as likely from {name} as from {rival}"))
         if beliefs is not None:
-            children.append(
-                note(f"on average over them, {name} has probability {digits(beliefs[first:end, state].mean())}")
-            )
+            span = "at that step" if end == first + 1 else "on average over them"
+            children.append(note(f"{span}, {name} has probability {digits(beliefs[first:end, state].mean())}"))
         return note(f"{when}: {name}, which gave {_observations(record, first, end)}", children)
 
     return some(range(len(edges) - 1), _MOST_RUNS, run, "stretches")
@@ -181,13 +181,15 @@ def path(record: Record, states: Array, *, whole: bool) -> Node:
         return _call("there are no observations")
     trellis, steps = record.trellis, counted(len(states), "step")
     changes = counted(int(np.count_nonzero(np.diff(states))), "time")
-    share = trellis.log_probability(states) - trellis.log_likelihood
+    joint = trellis.log_probability(states)
+    share = joint - trellis.log_likelihood
     if whole:
         text = f"the likeliest path through {steps} changes state {changes}"
     else:
         text = f"the likeliest state at each of {steps} changes {changes}"
     if math.isfinite(share):
         verdict = f"given the observations, this very path has probability {_exponential(share)}"
+        verdict += f"; the path and the observations together have {_exponential(joint)}"
     else:
         verdict = "taken together these states are impossible, since the model rules out one of their moves"
     node = _call(text, [*_runs(record, states, trellis.smoothed), note(verdict)])

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from math import log2
+from math import isclose, log2
 
 from askwhy.plugin import Node, Value, note
 from askwhy.plugin.results import some
 from askwhy.plugin.wording import counted, literal, readable
-from askwhy.solvers.trees.growing import Candidate
+from askwhy.solvers.trees.growing import Branch, Candidate
 from askwhy.solvers.trees.simplifying import Path, tests_at
 from askwhy.solvers.trees.writing import Writer
 
@@ -54,12 +54,12 @@ def _tree_node(writer: Writer) -> Node:
             node.text += f": {counted(rows, 'row')} with disorder {_disorder(branch.counts):.3f}"
             node.text += f", of which {name} leaves {left:.3f}"
             ways = [Node("step", "true", writer.condition(each)) for each in tests_at(branch, tree, learned.features)]
-            node.children = [_weighed(writer, branch.candidates), *ways] if branch.candidates else ways
+            node.children = [_weighed(writer, branch), *ways] if branch.candidates else ways
             nodes += ways
     return nodes[0]
 
 
-def _weighed(writer: Writer, candidates: Sequence[Candidate]) -> Node:
+def _weighed(writer: Writer, branch: Branch) -> Node:
     def line(test: Candidate) -> Node:
         feature, rows = writer.learned.features[test.feature], test.sizes.sum()
         name = writer.names[feature.name]
@@ -76,8 +76,11 @@ def _weighed(writer: Writer, candidates: Sequence[Candidate]) -> Node:
         shown = terms[:_MOST_TERMS] + ["..."] * (len(terms) > _MOST_TERMS)
         return note(f"{name} leaves {test.disorder:.3f} = {' + '.join(shown)}{cost}")
 
-    ranked = sorted(candidates, key=lambda each: round(each.disorder, 9))
-    return note("the disorder that each test leaves", some(ranked, _MOST_TESTS, line, "tests"))
+    ranked = sorted(branch.candidates, key=lambda each: (round(each.disorder, 9), each.feature != branch.feature))
+    lines = some(ranked, _MOST_TESTS, line, "tests")
+    if len(ranked) > 1 and ranked[0].feature == branch.feature and isclose(ranked[0].disorder, ranked[1].disorder):
+        lines.append(note("a tie goes to the test that is better on the whole table, and then to the earlier column"))
+    return note("the disorder that each test leaves", lines)
 
 
 def case_node(writer: Writer, path: Path, answers: Mapping[int, Value]) -> Node:
