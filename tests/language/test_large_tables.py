@@ -137,6 +137,29 @@ def test_a_bad_row_is_an_error_at_its_line(row, code):
     assert [(error.code, error.span.line) for error in raised.value.errors] == [(code, 408)]
 
 
+def test_a_minus_sign_before_a_power_applies_to_the_power(monkeypatch):
+    text = f"{DECLARATIONS}table t:\n  | weight | then n |\n  | 1 | 3 ^ 2 |\n  | 2 | -3 ^ 2 |\ngoal n\n"
+    assert [kb.decide({"weight": 2})["n"] for kb in both_ways(text, monkeypatch)] == [-9, -9]
+
+
+@pytest.mark.parametrize(
+    ("header", "good", "bad", "code"),
+    [
+        ("weight", "-1 - 3", "1 - 3", "bad-table"),
+        ("weight", "(1) to (3)", "(3) to (1)", "empty-range"),
+        ("zone", "far to near", "near to far", "empty-range"),
+        ("then m", 'matches(code, "a")', 'matches(code, "(")', "bad-pattern"),
+    ],
+)
+def test_a_bad_cell_is_found_below_a_good_one_of_the_same_form(header, good, bad, code, monkeypatch):
+    monkeypatch.setattr(decision_tables, "MOST_ROWS_AS_RULES", 0)
+    text = f"{DECLARATIONS}table t:\n  | {header} | then n |\n  | {good} | 1 |\n"
+    askwhy.parse(text)
+    with pytest.raises(askwhy.LoadError) as raised:
+        askwhy.parse(f"{text}  | {bad} | 2 |\n")
+    assert [error.code for error in raised.value.errors] == [code]
+
+
 def test_a_misspelt_choice_is_found_in_any_row(monkeypatch):
     monkeypatch.setattr(decision_tables, "MOST_ROWS_AS_RULES", 0)
     with pytest.raises(askwhy.LoadError, match=r'cannot be "?hom'):

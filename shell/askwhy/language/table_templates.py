@@ -12,22 +12,24 @@ from operator import itemgetter, methodcaller
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from askwhy.language.forms import Form, Page, token
+from askwhy.model.builtins import BUILTINS
 from askwhy.model.program import Declaration, Rule
-from askwhy.model.syntax import And, Constant, Node, conjuncts, walk
+from askwhy.model.syntax import And, Call, Constant, Node, conjuncts, walk
 from askwhy.model.table_rows import FIRST_CELL, NUMBER, OFFSET, TableRows, cell, each_row, row_span, with_nodes_changed
 from askwhy.values import RESERVED, Fraction, Row, Value, exact, normal_text
 
 MOST_ROWS_AS_RULES = 300
 """A longer table is held as data."""
 
-# Only constants that stand apart count, so that `1,000` and `1-3` still come to the parser, which refuses them.
+# Only constants that stand apart count, so that `1,000` and `1 - 3` still come to the parser, which refuses them.
+# Nor does the base of a power count, since `-2 ^ 2` is the negative of `2 ^ 2`.
 _BEFORE = r"(?:(?<=[ |\[(<>=\]])|(?<=\.\.))"
-_AFTER = r"(?=[ |)\]\[]|, |\.\.|$)"
+_AFTER = r"(?=[ |)\]\[]|, |\.\.|$)(?!\s*(?:\^|-\s*\d))"
 _DIGITS = r"(?:0|[1-9][0-9]{0,17})"
 _CONSTANT = rf'"[^"\\]*"|[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}|-?{_DIGITS}(?:\.[0-9]{{1,18}})?%?'
 _NUMBER_CELL = re.compile(rf" *(-?{_DIGITS})(?:\.([0-9]{{1,18}}))? *")
 _LONE_NUMBER = "", "number", None, ""
-_BETWEEN_ENDS = re.compile(r"\s*(?:to|\.\.)\s*")
+_BETWEEN_ENDS = re.compile(r"[\s)]*(?:to|\.\.)[\s(]*")
 
 _Item = TypeVar("_Item")
 Shape: TypeAlias = tuple[str | None, ...]
@@ -139,10 +141,16 @@ class Splitter:
         return replace(general, condition=condition, row=None, rows=table), others
 
     def _constants_in(self, rule: Rule, row: Row) -> dict[int, list[Constant]]:
-        """For each place in a row, the nodes for it in the row's rule: none if it was folded or is a priority."""
+        """For each place in a row, the nodes for it in the row's rule.
+
+        There are none if it was folded, is a priority, or is checked while the base loads, as a pattern is.
+        """
         line, _ = self.line(row)
         starts = [line.start + found.start() for found in self._pieces.finditer(line.text) if found[1] is not None]
-        nodes = [node for node in walk(rule.condition, *rule.conclusions) if type(node) is Constant and node.span]
+        parts = list(walk(rule.condition, *rule.conclusions))
+        calls = [part for part in parts if type(part) is Call and part.name in BUILTINS]
+        vetted = [call.args[1].span for call in calls if BUILTINS[call.name].vet]
+        nodes = [part for part in parts if type(part) is Constant and part.span not in vetted]
         return {
             place: [
                 node
@@ -187,7 +195,7 @@ def _range_starts(shape: Shape, first_place: int) -> list[int]:
     return [
         place
         for place, position in enumerate(positions, first_place)
-        if position + 3 in positions and shape[position] == shape[position + 3] != "word"
+        if position + 3 in positions and shape[position] == shape[position + 3]
         if _BETWEEN_ENDS.fullmatch(shape[position + 2] or "")
     ]
 
