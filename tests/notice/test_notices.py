@@ -139,7 +139,8 @@ def test_a_letter_has_its_own_text_expressions_and_parts(tmp_path):
     own = letter(
         tmp_path,
         "# Grants <Office>\r\n1 High St\r\nLeeds\r\n\r\n{notice.outcome}\r\n"
-        "A year is {12 * grant}; {{limit}} {limit}, {eligible}.\r\n{notice.needed}\r\n## Appeals\r\n- Write\r\n- Call",
+        "A year is {12 * grant}; {{limit}} {limit}, {eligible}.\r\n{notice.needed}\r\n"
+        "##\xa0Appeals\r\n- Write\r\n-\xa0Call",
     )
     notice = askwhy.parse(GRANT).decide({"age": 30, "savings": 1000}).notice(own)
     assert str(notice) == (

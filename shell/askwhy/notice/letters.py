@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 _PIECE = re.compile(r"\{\{|\}\}|\{[^{}]*\}|[{}]|[^{}]+")
 _PART = re.compile(r"\{\s*notice\.(\w*)\s*\}")
-_LINE = re.compile(r"^[ \t]*(?:(#{1,3}|-)[ \t]+)?(.*?)[ \t]*$", re.MULTILINE)
+_LINE = re.compile(r"^[ \t]*(?:(#{1,3}|-)[ \t\xa0]+)?(.*?)[ \t]*$", re.MULTILINE)
 
 
 class _Passage(NamedTuple):
