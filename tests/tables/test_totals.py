@@ -107,6 +107,7 @@ def test_a_total_is_not_a_case():
 
 CASES = "ask member ask n: number ask m: number default 0 goal ok rule: if n + m > 1 then ok"
 MANY = "".join(f"/c{n},{n % 7},2" for n in range(3000))
+RISING = "".join(f"/{n},{n}" for n in [*range(1000), *range(7_999_900, 8_000_100)])
 
 
 @pytest.mark.parametrize(
@@ -133,6 +134,8 @@ MANY = "".join(f"/c{n},{n % 7},2" for n in range(3000))
         ("n,m/0,0/0,1/1,0/1,1", []),
         ("n/10/20/30/60", []),
         (f"id,n,m{MANY}/,900000,2", []),
+        (f"n,m{RISING}", []),
+        (f"n,m{RISING}/1600499400,1600499400", [1202]),
     ],
     ids=lambda each: str(each)[:40],
 )

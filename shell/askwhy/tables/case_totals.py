@@ -14,6 +14,7 @@ from askwhy.values import Value
 from askwhy.values.notation import Style
 
 ADDED_ROWS = 1_000
+_NEAR_ROWS = 10
 _MANY_ROWS = 100
 """No ordinary case is as large as this many others together."""
 
@@ -45,7 +46,17 @@ class CaseTotals:
         last = self._top.lines[-1] if self._top.lines else 0
         known = [index for index, line in enumerate(columns.lines) if line in self._lines] if self._lines else []
         later = (each for each in _with_last_row(columns, found).items() if each[1].line > last)
-        return known + [index for index, each in later if each.layout == "data" and self._is_too_large(each)]
+        large = [(index, each) for index, each in later if each.layout == "data" and self._is_too_large(each)]
+        return known + [index for index, each in large if self._stands_out(columns, index, each)]
+
+    def _stands_out(self, columns: Columns, index: int, candidate: Candidate) -> bool:
+        """Whether each amount is at least twice one just above it. In a long table of rising numbers, none is."""
+        for position in candidate.amounts:
+            cells = columns.cells[position][max(0, index - _NEAR_ROWS) : index + 1]
+            *above, amount = (abs(amount_in(cell, self._style) or 0) for cell in cells)
+            if amount < 2 * min(above, default=0):
+                return False
+        return True
 
     def _adds_up(self, index: int, candidate: Candidate) -> bool:
         size = len(self._top.lines)
