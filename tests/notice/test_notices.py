@@ -160,6 +160,8 @@ def test_each_mistake_in_a_letter_has_its_place(tmp_path):
     assert "Did you mean reasons?" in str(raised.value)
     with pytest.raises(askwhy.InputError, match="cannot read"):
         text(GRANT, letter=tmp_path / "absent.txt")
+    with pytest.raises(askwhy.InputError, match="this letter is empty"):
+        text(GRANT, letter=letter(tmp_path, "\n"))
 
 
 def test_the_command_and_the_shell(tmp_path):

@@ -103,6 +103,9 @@ def read_letter(path: str | PathLike[str], kb: LoadedBase) -> Letter:
     if not isinstance(path, str | PathLike):
         raise InputError("bad-value", "a letter must be given as the path of its file")
     source = read_source(path, MAX_LETTER_LENGTH)
+    if not source.text.strip():
+        hint = "Write the letter's text in it, with {notice.outcome} on the line where the decision goes."
+        raise InputError("empty-file", "this letter is empty", source.span(0, 0), hint)
     errors: list[Error] = []
     lines: list[_Passage | Part] = []
     expressions: dict[str, Expression] = {}
