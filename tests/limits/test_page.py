@@ -20,5 +20,9 @@ def test_the_defaults_for_work():
     assert stated == {name: f"{value:,}" if value else "None" for name, value in limits.Limits()._asdict().items()}
 
 
+def test_the_deepest_parse_tree():
+    assert f"treebank | {limits.MAX_NESTING - 4} |" in PAGE
+
+
 def test_the_longest_quoted_cell():
     assert f"{csv.field_size_limit():,} characters" in PAGE
