@@ -23,6 +23,7 @@ from benchmarks.conformance import run_limited, table_head, table_row
 
 _FILES = "domain.pddl", "problem.pddl"
 _PLAN = Path("sas_plan")
+_VAL_DOMAIN = Path("domain-for-val.pddl")
 _PROGRAM = click.Path(exists=True, dir_okay=False, resolve_path=True)
 
 
@@ -67,7 +68,9 @@ def attempt(planner: str, seconds: int, downward: str, val: str) -> tuple[str, f
         done, used = run_limited([sys.executable, downward, *options, *_FILES], seconds + 1)
     if used > seconds or not _PLAN.exists():
         return "no plan", used
-    checked = subprocess.run([val, *_FILES, _PLAN], capture_output=True, text=True, errors="replace")
+    # VAL takes `after` for a keyword even in a variable, and so cannot read the domain data-network as it stands.
+    _VAL_DOMAIN.write_bytes(re.sub(rb"\?after\b", b"?after_", Path(_FILES[0]).read_bytes()))
+    checked = subprocess.run([val, _VAL_DOMAIN, _FILES[1], _PLAN], capture_output=True, text=True, errors="replace")
     return "solved" if "Plan valid" in checked.stdout else "INVALID", used
 
 
