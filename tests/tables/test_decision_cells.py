@@ -65,6 +65,40 @@ def test_text_with_spaces(from_file, cell, matches):
     assert matching(from_file("text", cell), ["New York", "Nottingham"]) == matches
 
 
+@pytest.mark.parametrize("kind", ["any", "any optional"])
+@pytest.mark.parametrize(
+    ("cell", "values", "matches"),
+    [
+        ("> 1.5", [1, 2], [2]),
+        ("1 to 2", [1, 3], [1]),
+        ("New York", ["New York", 1], ["New York"]),
+        ("2027-01-31", [date(2027, 1, 31), 1], [date(2027, 1, 31)]),
+    ],
+)
+def test_a_column_of_any_type_has_tests_too(from_file, kind, cell, values, matches):
+    assert matching(from_file(kind, cell), values) == matches
+
+
+@pytest.mark.parametrize(
+    ("cell", "matches"),
+    [
+        ("null", [None]),
+        ("None", [None]),
+        ('"null"', ["null"]),
+        ("not(null)", ["null", "a"]),
+        ("!= null", ["null", "a"]),
+    ],
+)
+def test_null_in_a_column_of_optional_text(from_file, cell, matches):
+    assert matching(from_file("text optional", cell), [None, "null", "a"]) == matches
+
+
+def test_an_optional_value_without_a_type_has_formulas_and_null(tmp_path):
+    (tmp_path / "t.csv").write_text("x,then y\n1,x * 2\n2,None\n")
+    kb = askwhy.parse('ask x: number value y optional goal y table t from "t.csv"', folder=tmp_path)
+    assert [kb.decide({"x": x})["y"] for x in (1, 2)] == [2, None]
+
+
 def test_an_interval_of_dates_as_people_write_them(from_file):
     days = [date(2027, 1, 30), date(2027, 1, 31), date(2027, 3, 1)]
     assert matching(from_file("date", "[31/01/2027..01/03/2027)"), days) == days[1:2]

@@ -87,6 +87,11 @@ def _parsed(goal: str, text: str) -> Form | None:
     return None
 
 
+def _means_null(text: str, wanted: Type) -> bool:
+    """For the types under which any other word is text."""
+    return wanted.optional and wanted.kind in ("text", "any") and text.lower() in ("null", "none")
+
+
 class _Translator:
     def __init__(self, declarations: Mapping[str, Declaration]) -> None:
         self._declarations = declarations
@@ -120,13 +125,13 @@ class _Translator:
     def reader(self, heading: str) -> Callable[[str], str]:
         """Translates the cells of one column. Most cells of a large table are too plain to need the parser."""
         wanted = self._type(heading.removeprefix("then "))
-        takes_numbers = wanted is ANY or (wanted.is_numeric and not wanted.choices)
+        takes_numbers = wanted.kind == "any" or (wanted.is_numeric and not wanted.choices)
 
         def read(saved: str) -> str:
             if takes_numbers and PLAIN_TEST.fullmatch(saved):
                 return saved
             is_name = wanted.kind == "text" and _NAME_OR_CODE.fullmatch(saved) and saved not in self._declarations
-            if is_name and not self._could_be_a_test(saved, wanted, True):
+            if is_name and not _means_null(saved, wanted) and not self._could_be_a_test(saved, wanted, True):
                 return f'"{saved}"'
             return self._cell(saved, heading)
 
@@ -137,8 +142,11 @@ class _Translator:
         if text in ("", "-", "–", "—") or (text == "*" and not concluded):
             return text and "-"
         wanted = self._type(heading.removeprefix("then "))
-        if wanted is ANY and text.lower() in ("true", "false"):
+        is_untyped = wanted.kind == "any"
+        if is_untyped and text.lower() in ("true", "false"):
             return text.lower()
+        if _means_null(text, wanted):
+            return "null"
         form = _parsed("expression" if concluded else "cell", text)
         if (
             not concluded
@@ -154,14 +162,14 @@ class _Translator:
             return " to ".join(re.split(r" ?[-–] ?", text))
         if wanted.kind == "one of" and (choices := self._choices(text, wanted)):
             return choices
-        if wanted.kind == "text" and not concluded and (test := self._text_test(text, form)):
+        if wanted.kind == "text" and not concluded and (test := self._text_test(text, form, wanted)):
             return test
         if wanted.kind == "text":
             is_text = (form is None or '"' not in text) and not self._is_formula(form, concluded)
         else:
             is_prose = (form is None and re.fullmatch(_WORDS_OF_TEXT, text)) or re.fullmatch(r"0\d+", text)
             is_word = form is not None and form.type == "NAME" and text not in self._declarations
-            is_text = wanted is ANY and bool(is_prose or (is_word and not self._is_near_a_name(text)))
+            is_text = is_untyped and bool(is_prose or (is_word and not self._is_near_a_name(text)))
         if is_text and not concluded and re.fullmatch(r"not\s*\(.*\)", text):
             return text
         if not concluded and self._could_be_a_test(text, wanted, is_text):
@@ -173,9 +181,10 @@ class _Translator:
         if _WILDCARD.fullmatch(text):
             return text not in self._declarations and wanted.kind in ("text", "any")
         # In a column that is declared as text, `under 5` can only be a label.
-        return is_text and bool(_LIKE_A_TEST.search(text) or (wanted is ANY and re.match(_COMPARISON_IN_WORDS, text)))
+        in_words = wanted.kind == "any" and re.match(_COMPARISON_IN_WORDS, text)
+        return is_text and bool(in_words or _LIKE_A_TEST.search(text))
 
-    def _text_test(self, text: str, form: Form | None) -> str | None:
+    def _text_test(self, text: str, form: Form | None, wanted: Type) -> str | None:
         """`not(New York, Oslo)` or `<> New York` with its operands in quotes; None for any other cell."""
         if not (negation := re.fullmatch(_NEGATION, text)):
             return None
@@ -185,7 +194,12 @@ class _Translator:
         operands = [operand.strip() for operand in listed.split(",")]
         if not all(operands) or any(_LIKE_A_TEST.search(each) for each in operands) or (negation[2] and operands[1:]):
             raise ambiguous(text, "several different tests", 'Quote each text: not "a b", "c".')
-        return "not " + ", ".join(each if self._names_a_value(each) else quoted(each) for each in operands)
+        return "not " + ", ".join(self._text_operand(each, wanted) for each in operands)
+
+    def _text_operand(self, text: str, wanted: Type) -> str:
+        if _means_null(text, wanted):
+            return "null"
+        return text if self._names_a_value(text) else quoted(text)
 
     def _names_a_value(self, word: str) -> bool:
         found = self._declarations.get(word)
@@ -201,7 +215,7 @@ class _Translator:
         return found.type or BOOLEAN
 
     def _constant(self, text: str, wanted: Type) -> str | None:
-        if wanted is not ANY and wanted.kind != "list":
+        if wanted.kind not in ("any", "list"):
             with suppress(Error):
                 return literal(parse_text(text, wanted, self._declarations), bare_words=False)
         return None
