@@ -40,6 +40,19 @@ def write_actions(cursor: Emitter, actions: Sequence[Action], facts: dict[str, s
         _write(cursor, action, facts)
 
 
+def write_operands(cursor: Emitter, actions: Sequence[Action]) -> None:
+    """Work out and check what `add`, `print` and assignments would use, and change nothing."""
+    for action in actions:
+        cursor.scope = cursor.bound
+        match action:
+            case Add(name, args):
+                _row(cursor, name, args, None)
+            case Print(pieces):
+                cursor.write(_pieces(cursor, pieces))
+            case Assign():
+                _write(cursor, action, {})
+
+
 def _write(cursor: Emitter, action: Action, facts: dict[str, str]) -> None:
     code = cursor.code
     match action:
@@ -65,9 +78,7 @@ def _write(cursor: Emitter, action: Action, facts: dict[str, str]) -> None:
             cursor.write(f"if not {done}: {code.link(ActionLinks.change_refuser, name)}({facts[handle]})")
             facts[handle] = changed
         case Print(pieces):
-            cursor.write(
-                f"{code.link(ActionLinks.printer)}({tuple_of(_known(cursor, displayed(piece)) for piece in pieces)})"
-            )
+            cursor.write(f"{code.link(ActionLinks.printer)}({_pieces(cursor, pieces)})")
         case Stop():
             cursor.write(f"{code.link(ActionLinks.stopper)}()")
         case Assign(None, ModuleCall() as call):
@@ -104,6 +115,10 @@ def _normal(cursor: Emitter, expression: Expression) -> Expression:
 def _known(cursor: Emitter, expression: Expression) -> str:
     value = cursor.value(_normal(cursor, expression))
     return f"known({value})" if cursor.may_be_unknown(expression) else value
+
+
+def _pieces(cursor: Emitter, pieces: Sequence[Expression]) -> str:
+    return tuple_of(_known(cursor, displayed(piece)) for piece in pieces)
 
 
 def _row(cursor: Emitter, name: str, args: Sequence[Expression], old: str | None) -> str:

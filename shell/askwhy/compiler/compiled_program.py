@@ -158,3 +158,12 @@ class CompiledProgram:
     @cached_property
     def readers(self) -> Mapping[str, Sequence[tuple[Predicate, Clause]]]:
         return self.once("readers", lambda: readers_of(self.catalogue, [*self._named, *self._listings]))
+
+    @cached_property
+    def stated_sources(self) -> Mapping[str, Sequence[str]]:
+        """For each table of stated facts, the names among `readers` under which it is read."""
+        found: dict[str, list[str]] = {}
+        for each in map(self.catalogue.__getitem__, self.readers):
+            if each.kind == "base":
+                found.setdefault(each.serves if each.role == "stated" else each.name, []).append(each.name)
+        return found

@@ -17,6 +17,7 @@ from typing import Any
 
 from askwhy.compiler.catalogue import Predicate
 from askwhy.compiler.deductions import entered, write_default, write_value
+from askwhy.compiler.dry_run import Fires, MustFire, Trial, write_dry_run
 from askwhy.compiler.emitter import Emitter
 from askwhy.compiler.linking import EvaluatorLinks
 from askwhy.compiler.outline import Outline
@@ -44,6 +45,8 @@ def decision_routine(code: Code, plan: Outline, *, two_valued: bool, with_reason
     An input is None to assume its default, and is multiplied by its `answer_divisor`. The first result has the goals.
     With reasons the second has, for each of `explained`, pairs of a rule and the condition that it failed at, if any.
     Otherwise it has the names that were computed, for `computed_value` to read.
+
+    If the plan has a dry run, the pair is a `MustFire` where that says so. A third argument of False skips it.
     """
     code.scales = two_valued
     return _Decision(code, two_valued, with_reasons).routine(plan)
@@ -64,7 +67,7 @@ class _Decision:
         self.catalogue = code.catalogue
         self.two_valued = two_valued
         self.with_reasons = with_reasons
-        self.main = Emitter(code, "inputs", "complete")
+        self.main = Emitter(code, "inputs", "complete", "dry_run=True")
         self.results: dict[str, str] = {}
         self.reasons: dict[str, str] = {}
         self.cells: dict[str, None] = {}
@@ -75,6 +78,8 @@ class _Decision:
         self.discrete: dict[str, str] = {}
         """The variable of each input that is a choice, a whole number, a date, or yes or no, and has no default."""
         self.failures = self._memo()
+        self.must_fire = ""
+        """The variable that has the verdict of the dry run, if there is one."""
 
     def routine(self, plan: Outline) -> Routine:
         code, main = self.code, self.main
@@ -92,8 +97,10 @@ class _Decision:
         body = _trying(main)
         body.write(f"goals = {tuple_of([self._goal(body, goal) for goal in plan.goals])}")
         main.write("except Exception: return None")
+        if plan.trials:
+            self._dry_run(plan.trials)
         traces = (self.reasons[name] for name in plan.explained)
-        main.write(f"return goals, {tuple_of(traces) if self.with_reasons else self._computed_values()}")
+        self._return(main, tuple_of(traces) if self.with_reasons else self._computed_values())
         if _LARGE < len(plan.inlined) < _STACK_CHUNK:
             main.write(f"if 0: {tuple_of(f'p{n}' for n in range(_STACK_CHUNK - len(plan.inlined)))} = ()")
         # The memos are cleared at the start, since an interrupt could skip the end.
@@ -105,6 +112,22 @@ class _Decision:
         shared = [*(f"{cell} = None" for cell in self.cells), *(f"{memo} = {{}}" for memo in self.memos + self.kept)]
         code.functions.insert(0, [(f" {line}", None) for line in shared])
         return code.finish(main.function)
+
+    def _dry_run(self, trials: Sequence[Trial]) -> None:
+        """The two-valued code cannot tell an error from a missing answer."""
+        main, constant = self.main, self.code.constant
+        self.must_fire = must_fire = main.keep("(False)")
+        body = _trying(main)
+        body.enter("if dry_run")
+        write_dry_run(body, trials)
+        main.write(f"except {constant(Fires)}: {must_fire} = True")
+        main.write(f"except Exception: {'return None' if self.two_valued else f'{must_fire} = True'}")
+
+    def _return(self, cursor: Emitter, others: str) -> None:
+        if self.must_fire:
+            others = cursor.keep(others)
+            cursor.write(f"if {self.must_fire}: return {self.code.constant(MustFire)}(goals, {others})")
+        cursor.write(f"return goals, {others}")
 
     def _goal(self, cursor: Emitter, goal: Goal) -> str:
         if goal.name in self.code.inlined and not self.catalogue.declarations[goal.name].fields:
@@ -123,7 +146,7 @@ class _Decision:
         if len(values) >= _STACK_CHUNK:
             # Slower to run than a `try` for each name, but those would take a third of the time to compile.
             found = f"{constant(_bound_values)}({constant(locals)}(), {constant(groups)})"
-            failed.write(f"return goals, (*{found}, {constant(places)})")
+            self._return(failed, f"(*{found}, {constant(places)})")
         else:
             for local in values:
                 failed.write(f"try: {local}")

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from askwhy.compiler.catalogue import Catalogue, Predicate
+from askwhy.compiler.dry_run import Trial
 from askwhy.language.dependencies import calls_out, reads_in
 from askwhy.language.modes import FREE
 from askwhy.language.scopes import variables
@@ -27,13 +28,25 @@ class Outline(NamedTuple):
     """Whether the code reads answers other than its inputs, so that the store must have the answers too."""
     leaves_unknowns: bool
     """Whether a name that it leaves to the evaluator may be unknown."""
+    trials: tuple[Trial, ...]
+    """The reactions, if the code includes a dry run of them."""
 
 
-def outline(catalogue: Catalogue, goals: Sequence[Goal]) -> Outline:
-    declarations = catalogue.declarations
+def outline(
+    catalogue: Catalogue, goals: Sequence[Goal], trials: tuple[Trial, ...] = (), changing: Collection[str] = ()
+) -> Outline:
+    """What rests on the `changing` relations is never inlined, since its result would not hold after the firings."""
+    declarations, dependencies = catalogue.declarations, catalogue.analysis.dependencies
     named = dict.fromkeys(goal.name for goal in goals)
-    inlinable = _inlinable(catalogue, named)
-    reached = [name for name in named if not declarations[name].fields]
+    tried = [part for pattern, actions in trials for part in (*pattern.unstamped, *(actions or ()))]
+    tried_names = [read.name for read, _ in reads_in(*tried)]
+    beneath_trials = (part for name in dependencies.beneath(tried_names) for part in _parts(catalogue, catalogue[name]))
+    if calls_out(*tried, *beneath_trials):
+        # The firings would make those calls a second time.
+        return outline(catalogue, goals)
+    inlinable = _inlinable(catalogue, named, tried) - dependencies.resting_on(changing)
+    reached = list(dict.fromkeys([*(name for name in named if not declarations[name].fields), *tried_names]))
+    decisive = set(dependencies.beneath(named)) if trials else inlinable
     seen, inlined = set(reached), []
     for name in reached:
         if name in inlinable:
@@ -44,21 +57,25 @@ def outline(catalogue: Catalogue, goals: Sequence[Goal]) -> Outline:
     inlined.sort(key=lambda name: catalogue[name].level)
     plain = dict.fromkeys(name for name in inlined if not declarations[name].fields)
     kinds = {name: catalogue[name].kind for name in plain}
+    explained = (name for name in plain if kinds[name] == "relation" or (kinds[name] == "value" and name in named))
     return Outline(
         tuple(goals),
         tuple(inlined),
         tuple(name for name in plain if kinds[name] == "question"),
-        tuple(name for name in plain if kinds[name] == "relation" or (kinds[name] == "value" and name in named)),
+        tuple(name for name in explained if name in decisive),
         any(catalogue[name].uncertain for name in seen.union(named).difference(plain)),
         any(catalogue[name].uncertain for name in seen.difference(inlined)),
+        trials,
     )
 
 
-def _inlinable(catalogue: Catalogue, goals: dict[str, None]) -> set[str]:
-    beneath = [catalogue[name] for name in catalogue.analysis.dependencies.beneath(goals)]
+def _inlinable(catalogue: Catalogue, goals: dict[str, None], tried: Sequence[Node]) -> set[str]:
+    roots = [*goals, *(read.name for read, _ in reads_in(*tried))]
+    beneath = [catalogue[name] for name in catalogue.analysis.dependencies.beneath(roots)]
     with_fields = {each.name for each in beneath if catalogue.declarations[each.name].fields}
     readers = (each for each in beneath if not with_fields.isdisjoint(catalogue.analysis.reads[each.name]))
-    matched = {read.name for each in readers for read, _ in reads_in(*_parts(catalogue, each)) if type(read) is Atom}
+    reading = [*tried, *(part for each in readers for part in _parts(catalogue, each))]
+    matched = {read.name for read, _ in reads_in(*reading) if type(read) is Atom}
     depths: dict[str, int] = {}
     """How deep the calls of each inlinable name nest. Those without arguments are computed beforehand."""
     for predicate in sorted(beneath, key=lambda each: each.level):

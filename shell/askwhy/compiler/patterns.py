@@ -103,6 +103,12 @@ class Pattern:
         return self.number, row[start:end], tuple(map(row.__getitem__, self._fact_columns)), row[end:]
 
     @cached_property
+    def unstamped(self) -> tuple[Condition, ...]:
+        """The conditions as a deduction would have them, without handles."""
+        parts = self.conditions
+        return tuple(Atom(part.name, part.args, None, part.span) if type(part) is Atom else part for part in parts)
+
+    @cached_property
     def listed_columns(self) -> dict[str, int]:
         """The column of `listing` that has each variable."""
         head = self.catalogue[str(self.listing)].clauses[0].head
@@ -173,8 +179,7 @@ class Pattern:
 
     def _add_undecided(self) -> str:
         name = f"{self.reaction.name} {self.number} undecided"
-        body = [Atom(part.name, part.args, None, part.span) if type(part) is Atom else part for part in self.conditions]
-        clause = Clause(name, tuple(map(Variable, self.variables)), tuple(body), None, self.reaction)
+        clause = Clause(name, tuple(map(Variable, self.variables)), self.unstamped, None, self.reaction)
         self.catalogue.add_relation(name, [clause], "matches", "", self.catalogue.top)
         return name
 

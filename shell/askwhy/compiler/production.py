@@ -14,6 +14,9 @@ from askwhy.compiler.seeds import Seed, is_ground, seeds_of
 from askwhy.compiler.source import Routine
 from askwhy.model.syntax import HostCall, walk
 
+MANY_SHARED = 200
+"""From so many of a base's own facts in one relation, it pays to know which of them can start a match."""
+
 
 class Production:
     """A level is the rank of a priority, 0 for the highest. `write` compiles a routine, and `value` that of a value."""
@@ -75,10 +78,10 @@ class Production:
         return found
 
     @cached_property
-    def removals_that_enable(self) -> Sequence[str]:
+    def removals_that_enable(self) -> frozenset[str]:
         """The relations from which a removal can enable a listed match."""
         reads = [guard.read for guards in self.guards.values() for guard in guards if guard.read.polarity <= 0]
-        return list(dict.fromkeys(read.name for read in reads if not read.is_question))
+        return frozenset(read.name for read in reads if not read.is_question)
 
     def _change_filter(self, table: str, removed: bool) -> Routine:
         return self._write(change_filter_routine, table, removed, self.seeds[table, removed], self._shrinking)

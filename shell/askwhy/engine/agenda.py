@@ -9,11 +9,12 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from heapq import heapify, heappop, heappush
-from itertools import count, takewhile
+from itertools import count
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from askwhy.compiler.linking import AgendaLinks
+from askwhy.compiler.production import MANY_SHARED
 from askwhy.compiler.source import Routine
 from askwhy.engine.changes import Log
 from askwhy.engine.recency import Recency
@@ -30,7 +31,6 @@ Listed: TypeAlias = tuple[int, int, list[int], Any, Row]
 """In firing order: time, reaction and stamps (the first and last negated), a tie-break, then the listing's row."""
 
 _SPARE_ENTRIES = 2048
-_MANY_SHARED = 200
 _MANY_CHANGES = 200
 
 
@@ -81,12 +81,12 @@ class Agenda(AgendaLinks):
         Which those are is worked out when a second session starts.
         """
         base_facts, rows = self.store.base_facts, self.store.table(name).rows
-        if name not in base_facts.tables or len(base_facts.tables[name].rows) < _MANY_SHARED:
+        if name not in base_facts.tables or len(base_facts.tables[name].rows) < MANY_SHARED:
             return rows.items()
         if not next(self.compiled.once(("starts", name), count)):
             return rows.items()
         matching = self.compiled.once(("matching", name), partial(self._matching, name))
-        newer = takewhile(lambda pair: pair[1] > base_facts.latest, reversed(rows.items()))
+        newer = self.store.table(name).newer_than(base_facts.latest)
         return [*(pair for pair in matching if rows.get(pair[0]) == pair[1]), *newer]
 
     def _matching(self, name: str) -> list[tuple[Row, int]]:
@@ -123,8 +123,10 @@ class Agenda(AgendaLinks):
             self._watch(name, removed, offer)
             if not removed:
                 filters[name] = offer
-        for name in self.production.removals_that_enable:
-            self._watch(name, True, partial(self.recency.note, name))
+        if self.production.removals_that_enable:
+            for table in self.store.tables.values():
+                self._note_removals(table)
+            self._hook(self.store.on_own, self._note_removals)
         for level in self.levels:
             level.stack[:] = [
                 (now, self.searches.search(*origins[old]), row, last, None) for now, old, row, last, _ in level.stack
@@ -133,9 +135,15 @@ class Agenda(AgendaLinks):
 
     def _watch(self, name: str, removed: bool, hook: Hook) -> None:
         if not self.store.is_shared(name):
-            hooks = self.store.table(name).on_remove if removed else self.store.table(name).on_add
-            self._hooked.append((hooks, hook))
-            hooks.append(hook)
+            self._hook(self.store.table(name).on_remove if removed else self.store.table(name).on_add, hook)
+
+    def _note_removals(self, table: Table) -> None:
+        if table.name in self.production.removals_that_enable:
+            self._hook(table.on_remove, partial(self.recency.note, table.name))
+
+    def _hook(self, hooks: list[Any], hook: Callable[..., None]) -> None:
+        self._hooked.append((hooks, hook))
+        hooks.append(hook)
 
     def _bound(self, routine: Routine) -> Any:
         return routine.bind(self.reasoner.maintainer, self)

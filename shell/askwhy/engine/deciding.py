@@ -1,7 +1,8 @@
 """The one way to decide a case: by the compiled decision where that applies, and else by chaining.
 
 The compiled decision needs no session of its own. It does not fire reactions, call sources or let rows expire. If no
-goal rests on what reactions change, it still settles the goals, and the reactions are fired afterwards.
+goal rests on what reactions change, it still settles the goals. The reactions are then fired afterwards, or, if its dry
+run shows that they can wait, only when the case's session is read.
 """
 
 from __future__ import annotations
@@ -15,6 +16,7 @@ from itertools import repeat
 from typing import Any, cast
 
 from askwhy.compiler.decisions import decision_routine
+from askwhy.compiler.dry_run import MOST_MATCHES, MustFire, trials_of
 from askwhy.compiler.outline import Outline, outline
 from askwhy.compiler.runtime import scaled_up
 from askwhy.compiler.scaled import answer_divisor
@@ -111,7 +113,18 @@ class Decider:
         self, base_facts: BaseFacts, goals: Sequence[Goal], *, assume: bool = True, with_reasons: bool = False
     ):
         self.base_facts = base_facts
-        self.plan = outline(base_facts.compiled.catalogue, goals)
+        compiled, program = base_facts.compiled, base_facts.compiled.program
+        self._compiles = not (base_facts.sources or (program.clock and program.kept_for_a_time))
+        self._reacts = bool(program.reactions)
+        if self._reacts:
+            beneath = compiled.analysis.dependencies.beneath(goal.name for goal in goals)
+            self._compiles &= set(compiled.changing).isdisjoint(beneath)
+        if self._reacts and self._compiles and assume:
+            trials = trials_of(compiled.catalogue, compiled.production)
+            self.plan = outline(compiled.catalogue, goals, trials, compiled.changing)
+        else:
+            self.plan = outline(compiled.catalogue, goals)
+        self._always_fires = self._reacts and not self.plan.trials
         self.assume = assume
         self.with_reasons = with_reasons
         self._workspaces: list[_Workspace] = []
@@ -131,14 +144,8 @@ class Decider:
             )
             for name in self.plan.inputs
         ]
-        program = base_facts.compiled.program
-        self._compiles = not (base_facts.sources or (program.clock and program.kept_for_a_time))
-        self._reacts = bool(program.reactions)
-        if self._reacts:
-            beneath = base_facts.compiled.analysis.dependencies.beneath(goal.name for goal in goals)
-            self._compiles &= set(base_facts.compiled.changing).isdisjoint(beneath)
         self.needs_only_arguments = self._compiles and not (
-            self._reacts or base_facts.answers or self.plan.reads_answers
+            self._always_fires or base_facts.answers or self.plan.reads_answers
         )
         """Whether `run_compiled` needs no `answers`, for a case that has no facts."""
 
@@ -149,12 +156,13 @@ class Decider:
             every: Any = answers
             if stated:
                 every = stated | answers if len(stated) < _MOST_COPIED else ChainMap(answers, stated)
-            if (result := self.run_compiled(*self.inputs_from(every), every, facts, limits)) is not None:
-                return result, self._reacted(result, answers, facts, limits) if self._reacts else None
+            if (result := self.run_compiled(*self.inputs_from(every), every, facts, limits, will_fire=True)) is not None:
+                must_fire = self._always_fires or type(result) is MustFire
+                return result, self.reacted(result, answers, facts, limits) if must_fire else None
         reasoner = reasoner_for(self.base_facts, answers, facts, limits)
         return (self.by_chaining(reasoner), ()), reasoner
 
-    def _reacted(self, result: Any, answers: Answers, facts: Facts, limits: Limits | None) -> Reasoner:
+    def reacted(self, result: Any, answers: Answers, facts: Facts, limits: Limits | None) -> Reasoner:
         """A reasoner whose reactions have fired. Their conditions take what they can from the compiled result."""
         reasoner = reasoner_for(self.base_facts, answers, facts, limits)
         reasoner.store.computed = () if self.with_reasons else result[1]
@@ -235,6 +243,8 @@ class Decider:
             if not workspace.routine(True).links:
                 results = list(map(workspace.codes.get(True) or workspace.code(True), cases, repeat(True)))
             self._workspaces.append(workspace)
+        if self._reacts:
+            results = [None if type(result) is MustFire else result for result in results]
         if all(results):
             return results
         each = zip(results, cases, complete, strict=True)
@@ -248,8 +258,11 @@ class Decider:
         facts: Facts | None,
         limits: Limits | None = None,
         is_session: bool = False,
+        will_fire: bool = False,
     ) -> Any:
         """What `decision_routine` gives. None means that the case has an error, which chaining will word.
+
+        A `MustFire` is given only to a caller that `will_fire` the reactions; others get None.
 
         A case's gaps are mostly answers that it does not need, but a session's are mostly yet to be filled.
         """
@@ -274,9 +287,9 @@ class Decider:
                 workspace.take(facts)
             result = None
             if (complete and not self.plan.reads_answers) or not (is_session or workspace.met_unknown):
-                result = (workspace.codes.get(True) or workspace.code(True))(inputs, complete)
+                result = (workspace.codes.get(True) or workspace.code(True))(inputs, complete, not is_session)
             if result is None:
-                result = (workspace.codes.get(False) or workspace.code(False))(inputs, complete)
+                result = (workspace.codes.get(False) or workspace.code(False))(inputs, complete, not is_session)
                 workspace.met_unknown = result is not None and Unknown in map(type, result[0])
         except Error:
             return None
@@ -289,4 +302,7 @@ class Decider:
             if everything or answers is not None:
                 workspace.evaluator.reset(only_uncertain=not everything)
         workspaces.append(workspace)
+        if self._reacts and result and not is_session:
+            if type(result) is MustFire or (limits and limits.firings < MOST_MATCHES):
+                return MustFire(*result) if will_fire else None
         return result

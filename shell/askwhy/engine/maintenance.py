@@ -70,7 +70,7 @@ class Maintainer(Evaluator, MaintenanceLinks):
         self._marks: dict[tuple[str, Columns, bool], Marks] = {}
         self._groups: dict[tuple[str, ...], _Group] = {}
         self._triggers: dict[tuple[str, Columns, int], Hook] = {}
-        self._hooked: list[tuple[list[Hook], Hook]] = []
+        self._hooked: list[tuple[list[Any], Any]] = []
         self._tallies: dict[tuple[Aggregate, tuple[Any, ...]], Tally] = {}
         self._gates: dict[tuple[str, Gate], Marks] = {}
         self._verdicts: dict[tuple[str, Gate], tuple[bool, ...] | None] = {}
@@ -133,18 +133,21 @@ class Maintainer(Evaluator, MaintenanceLinks):
         return 2 * self.calls.made > self._most_results
 
     def _build(self) -> None:
+        wanted = list(filter(self._is_wanted, self.compiled.kept))
         with collector_paused():
-            for predicate in filter(self._is_wanted, self.compiled.kept):
+            for predicate in wanted:
                 if not predicate.group:
                     self.table(predicate.name).absorb(self.derived(predicate, ())(()))
                     checkpoint(self.store, f"concluding {self.catalogue.origin(predicate.name)}")
                 elif predicate.name == predicate.group[0]:
                     self.recursion(predicate.group).run_all()
-        for source in self.compiled.readers:
-            if self.is_stored(self.catalogue[source]) and self._can_change(self.table(source)):
-                table = self.table(source)
-                self._hook(table.on_add, source, table.arity, change=1)
-                self._hook(table.on_remove, source, table.arity, change=-1)
+        for predicate in wanted:
+            if predicate.name in self.compiled.readers:
+                self._hook_triggers(self.table(predicate.name), predicate.name)
+        for table in self.store.tables.values():
+            self._hook_stated(table)
+        self._hooked.append((self.store.on_own, self._hook_stated))
+        self.store.on_own.append(self._hooked[-1][1])
         self._most_results = 4 * self._results() + self.size() + _SPARE_RESULTS
         self.built = True
 
@@ -154,6 +157,14 @@ class Maintainer(Evaluator, MaintenanceLinks):
     def _can_change(self, table: Table) -> bool:
         """The base's own tables never do, and other sessions must not find hooks on them."""
         return table is not self.store.base_facts.tables.get(table.name)
+
+    def _hook_stated(self, table: Table) -> None:
+        for source in self.compiled.stated_sources.get(table.name, ()):
+            self._hook_triggers(table, source)
+
+    def _hook_triggers(self, table: Table, source: str) -> None:
+        self._hook(table.on_add, source, table.arity, change=1)
+        self._hook(table.on_remove, source, table.arity, change=-1)
 
     def _hook(self, hooks: list[Hook], source: str, arity: int, *, change: int) -> None:
         """A trigger is compiled, and its indexes built, only once its table changes."""

@@ -7,7 +7,6 @@ date. So a fork or a saved session, which has to work its deductions out afresh,
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from itertools import takewhile
 from typing import Any, TypeAlias
 
 from askwhy.engine.store import Match, Store
@@ -47,13 +46,15 @@ class Recency:
     def _changes_for(self, number: int) -> Iterator[_Changes]:
         for guard in self.store.compiled.production.guards[number]:
             read = guard.read
+            if read.is_indirect and self.since < 0:
+                continue
             times: dict[Any, int] = {}
             if read.polarity < 0 and read.name not in self.log:
                 continue
             changes = [*self.log.get(read.name, {}).items()] if read.polarity <= 0 else []
-            if read.polarity >= 0 and not read.is_question and (table := self.store.table(read.name)).rows:
-                changes += takewhile(lambda pair: pair[1] > self.since, reversed(table.rows.items()))
-            for row, time in changes if self.since >= 0 or not read.is_indirect else ():
+            if read.polarity >= 0 and not read.is_question:
+                changes += self.store.table(read.name).newer_than(self.since)
+            for row, time in changes:
                 if guard.fits(row) and time > times.get(key := guard.key_of_change(row), 0):
                     times[key] = time
             if times:

@@ -87,6 +87,8 @@ class Store:
         self.clock, self.journal, self.origins = ledger.clock, ledger.journal, ledger.origins
         self.tables: dict[str, Table] = {}
         """The tables that are this store's own."""
+        self.on_own: list[Callable[[Table], None]] = []
+        """Called with each new table. Most names are never stated, and so need neither a table nor hooks."""
         self.answers = base_facts.answers.copy()
         self.answered = 0
         """The time of the latest change to an answer."""
@@ -128,6 +130,8 @@ class Store:
                 if shared
                 else Table(name, self.compiled.catalogue[name].arity, rows, self.ledger)
             )
+            for hook in self.on_own:
+                hook(self.tables[name])
         return self.tables[name]
 
     def add_all(self, table: Table, rows: Collection[Row]) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from itertools import count
+from itertools import count, takewhile
 from operator import itemgetter
 from typing import Any, TypeAlias
 
@@ -204,6 +204,10 @@ class Table:
         index = self._indexes.get(columns) or self.index(columns)
         rows: Collection[Row] = index.get(key if len(key) > 1 else key[0], ())
         return rows
+
+    def newer_than(self, time: int) -> Iterator[tuple[Row, int]]:
+        """Each such row with its stamp, newest first."""
+        return takewhile(lambda pair: pair[1] > time, reversed(self.rows.items()))
 
     def having(self, key_of: Callable[[Row], Value], key: Value) -> Collection[Row]:
         """The stated rows for which a function gives this key; all of them if it fails on any."""

@@ -16,6 +16,7 @@ from askwhy import language, registry
 from askwhy.admission.grounding import Batch, Functions, Loaded, ground_of, grounded, loaded_rows, own_facts
 from askwhy.admission.inputs import Case, Inputs, as_text
 from askwhy.compiler.admission import case_routine
+from askwhy.compiler.dry_run import MustFire
 from askwhy.compiler.runtime import unscaled
 from askwhy.compiler.scaled import answer_divisor
 from askwhy.engine.deciding import Decider, Facts, reasoner_for
@@ -269,19 +270,35 @@ class LoadedBase:
             if (is_exact := needed.issuperset(case)) or self._plain_questions.issuperset(case):
                 arguments, complete = check_needed(case)
                 given = arguments if is_exact else arguments + self._check_unread(case)[0]
-                if (result := decider.run_compiled(arguments, complete, None, None, limits)) is not None:
+                if (result := decider.run_compiled(arguments, complete, None, None, limits, False, True)) is not None:
+                    record = given, _NOTHING, limits, results or (), _NOTHING
                     opener = partial(self._session_from_arguments, given, limits)
-                    return result[0], result[1], opener, None, (given, _NOTHING, limits, results or (), _NOTHING)
+                    if self.program.reactions:
+                        return self._with_reactions(result, record, opener)
+                    return result[0], result[1], opener, None, record
         return self.decide_checked(*self.whole_case(case), limits, results)
 
     def decide_checked(
         self, answers: Answers, facts: Facts, limits: Limits | None, results: HostResults | None = None
     ) -> Decided:
-        (settled, others), reasoner = self._usual_decider.decide(answers, facts, limits)
-        if reasoner is None:
-            opener = partial(self.session_for, answers, facts, limits, read_only=True)
-            return settled, others, opener, None, (answers, facts, limits, results or (), _NOTHING)
-        return self._chained(settled, reasoner, (answers, facts, limits, results or (), reasoner.store.fetched), others)
+        result, reasoner = self._usual_decider.decide(answers, facts, limits)
+        settled, others = result
+        given = answers, facts, limits, results or (), reasoner.store.fetched if reasoner else _NOTHING
+        if reasoner:
+            return self._chained(settled, reasoner, given, others)
+        if self.program.reactions:
+            return self._with_reactions(result, given, partial(self.session_for, answers, facts, limits))
+        return settled, others, partial(self.session_for, answers, facts, limits, read_only=True), None, given
+
+    def _with_reactions(self, result: Any, given: Given, open_unfired: Opener) -> Decided:
+        """A compiled decision whose reactions fire now if they must, and else when its session is first read."""
+        open_fired: Opener = partial(self._fired, result, given)
+        if type(result) is MustFire:
+            open_fired = partial(WorkingMemory, self, open_fired().reasoner)
+        return result[0], result[1], open_fired, open_unfired, given
+
+    def _fired(self, result: Any, given: Given) -> WorkingMemory:
+        return WorkingMemory(self, self._usual_decider.reacted(result, self.case_answers(given[0]), *given[1:3]))
 
     async def decide_async(self, case: Case, limits: Limits | None = None) -> Decided:
         from askwhy.admission.sources import patiently

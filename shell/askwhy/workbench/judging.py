@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from itertools import compress
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+from askwhy.compiler.dry_run import MustFire
 from askwhy.compiler.runtime import scaled_up
 from askwhy.compiler.scaled import answer_divisor
 from askwhy.engine.deciding import reasoner_for
@@ -195,7 +196,7 @@ class _Route:
         if self.is_traced:
             decider = self.decider if kb is self.kb else kb.decider(self.goals, reasons=True)
             result, reasoner = decider.decide(*case)
-            if reasoner is None:
+            if reasoner is None or type(result) is MustFire:
                 return result, None
         else:
             result, reasoner = kb.decider(self.goals).decide(*case)

@@ -1,0 +1,121 @@
+"""A decision may put off its reactions. What it gives, and raises, is the same as if they had fired at once."""
+
+import random
+
+import pytest
+
+import askwhy
+from askwhy.engine.reasoner import Reasoner
+from tests.engine.programs import seeds
+
+HEAD = """
+ask amount: number  ask size: integer  ask urgent
+relation item(id: integer, price: number) optional
+relation noted(x: integer) optional  relation seen(x) optional  relation done(x) optional
+goal share
+rule: then share = amount / 2
+rule: if item(?id, ?price) and ?price > amount then dear(?id)
+rule: if noted(_) then flagged
+rule: then each = amount / size
+"""
+CONDITIONS = ["share > 1", "urgent", "not urgent", "each > 1", "flagged", "not flagged", "not seen(1)", "noted(1)"]
+CONDITIONS_ON_X = ["dear(?x)", "not done(?x)", "not noted(?x)", "seen(?x)", "?x > 1", "6 / (?x - 2) > 1"]
+ACTIONS = ["add noted(1)", "add noted(share)", "add seen(each)", 'print "{each}"', "stop", "remove seen(1)"]
+ACTIONS_ON_X = ["add done(?x)", "add noted(?x)", "?y = ?price / (?x - 1), add done(?y)", "add seen(?price)"]
+
+
+def random_base(rng):
+    text = HEAD
+    for _ in range(rng.randint(1, 3)):
+        has_x = rng.random() < 0.6
+        conditions = rng.sample(CONDITIONS + CONDITIONS_ON_X * has_x, rng.randint(1 - has_x, 2))
+        actions = rng.sample(ACTIONS + ACTIONS_ON_X * has_x, rng.randint(1, 2))
+        rule = f"rule: when {' and '.join(['item(?x, ?price)'] * has_x + conditions)} do {', '.join(actions)}\n"
+        try:
+            askwhy.parse(text + rule)
+        except askwhy.LoadError:
+            continue
+        text += rule
+    return text
+
+
+def random_case(rng):
+    case = {"amount": rng.choice([0, 2, 3.5, 8]), "size": rng.randint(0, 2), "urgent": rng.random() < 0.5}
+    case["item"] = [(number, rng.choice([1, 4.25])) for number in rng.sample(range(1, 4), rng.randint(0, 2))]
+    return {name: given for name, given in case.items() if rng.random() < 0.8}
+
+
+def contents(session):
+    names = ["noted", "seen", "done"]
+    return [sorted(session.facts(name, so_far=True)) for name in names]
+
+
+@pytest.mark.parametrize("seed", seeds(25))
+def test_a_decision_agrees_with_a_session_that_has_run(seed):
+    rng = random.Random(seed)
+    print(text := random_base(rng))
+    kb = askwhy.parse(text)
+    for case in (random_case(rng) for _ in range(12)):
+        print(case)
+        session = kb.session()
+        session.tell(case)
+        try:
+            session._memory.fire_reactions()
+        except askwhy.RuleError as error:
+            with pytest.raises(askwhy.RuleError) as raised:
+                kb.decide(case)
+            assert raised.value.code == error.code
+            continue
+        decision = kb.decide(case)
+        flagged, share = session._memory.settle([session._memory.goal(name) for name in ("flagged", "share")])
+        assert (decision["flagged"] is True, decision["flagged"] is False) == (flagged is True, flagged is False)
+        assert decision["share"] == share if "amount" in case else decision["share"] is askwhy.UNKNOWN
+        assert contents(decision.session()) == contents(session)
+
+
+@pytest.fixture
+def runs(monkeypatch):
+    """Gains an item each time that reactions are run."""
+    made, run = [], Reasoner.run
+    monkeypatch.setattr(Reasoner, "run", lambda *args: made.append(None) or run(*args))
+    return made
+
+
+def test_inert_reactions_fire_only_when_the_session_is_read(runs):
+    kb = askwhy.parse(HEAD + "rule: when share > 1 do add noted(1)")
+    decision = kb.decide({"amount": 4})
+    assert (decision["share"], decision.reason("share") != "", len(runs)) == (2, True, 0)
+    assert (decision["flagged"], len(runs)) == (True, 1)
+
+
+def test_a_reaction_that_calls_the_host_fires_at_once_and_only_if_it_matches(runs):
+    calls = []
+    text = HEAD + "function alert(x: number): integer  rule: when share > 1 do alert(share)"
+    kb = askwhy.parse(text, functions={"alert": calls.append})
+    kb.decide({"amount": 1})
+    assert (calls, len(runs)) == ([], 0)
+    assert kb.decide({"amount": 4})["flagged"] is False
+    assert (calls, len(runs)) == ([2], 1)
+
+
+def test_a_condition_that_calls_the_host_is_not_tried_twice():
+    calls = []
+    text = HEAD + "function risk(x: number): integer  rule: when risk(share) > 0 do add noted(1)"
+    kb = askwhy.parse(text, functions={"risk": lambda x: calls.append(x) or 1})
+    assert kb.decide({"amount": 4})["flagged"] is True
+    assert calls == [2]
+
+
+def test_the_limit_on_firings_still_applies():
+    kb = askwhy.parse(HEAD + "rule: when item(?a, _) and item(?b, _) and item(?c, _) do add seen(1)")
+    for items, firings in ((6, 20), (30, 2000)):
+        with pytest.raises(askwhy.LimitError):
+            kb.decide({"amount": 1, "item": [(n, 1) for n in range(items)]}, askwhy.Limits(firings=firings))
+
+
+def test_a_batch_reports_the_row_whose_reaction_fails(tmp_path):
+    kb = askwhy.parse("ask n: integer  goal big  rule: if n > 1 then big  rule: when n < 5 do add share(1 / n)")
+    (tmp_path / "cases.csv").write_text("n\n2\n0\n7\n")
+    askwhy.batch(kb, tmp_path / "cases.csv", tmp_path / "results.csv", workers=1)
+    lines = (tmp_path / "results.csv").read_text(encoding="utf-8-sig").splitlines()[1:]
+    assert ["zero" in line for line in lines] == [False, True, False]
