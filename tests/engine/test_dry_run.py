@@ -1,12 +1,14 @@
 """A decision may put off its reactions. What it gives, and raises, is the same as if they had fired at once."""
 
 import random
+from dataclasses import replace
 
 import pytest
 
 import askwhy
 from askwhy.engine.reasoner import Reasoner
 from tests.engine.programs import seeds
+from tests.engine.reactions import CHANGEABLE, random_reactions
 
 HEAD = """
 ask amount: number  ask size: integer  ask urgent
@@ -73,6 +75,32 @@ def test_a_decision_agrees_with_a_session_that_has_run(seed):
         assert contents(decision.session()) == contents(session)
 
 
+@pytest.mark.parametrize("seed", seeds(20))
+def test_reactions_add_to_shared_rows_as_they_do_to_a_copy(seed, monkeypatch):
+    monkeypatch.setattr("askwhy.engine.deciding._MOST_COPIED", 0)
+    program, limits = random_reactions(seed), askwhy.Limits(firings=1000)
+    adding = [replace(each, actions=[a for a in each.actions if a.verb == "add"]) for each in program.reactions]
+    print(text := str(replace(program, reactions=tuple(adding))))
+    kb = askwhy.parse(text)
+
+    def outcome(open_session):
+        """The stated rows, in the order that they were added."""
+        try:
+            store = open_session()._memory.store
+        except askwhy.Error as error:
+            return error.code
+        return [list(store.table(name.name).rows) for name in CHANGEABLE]
+
+    def after_running():
+        session = kb.session(limits)
+        session._memory.fire_reactions()
+        return session
+
+    case = dict.fromkeys(kb._base.required, ())
+    for _ in range(2):
+        assert outcome(lambda: kb.decide(case, limits).session()) == outcome(after_running)
+
+
 @pytest.fixture
 def runs(monkeypatch):
     """Gains an item each time that reactions are run."""
@@ -98,12 +126,16 @@ def test_a_reaction_that_calls_the_host_fires_at_once_and_only_if_it_matches(run
     assert (calls, len(runs)) == ([2], 1)
 
 
-def test_a_condition_that_calls_the_host_is_not_tried_twice():
+def test_a_condition_that_calls_the_host_gets_no_dry_run():
     calls = []
     text = HEAD + "function risk(x: number): integer  rule: when risk(share) > 0 do add noted(1)"
     kb = askwhy.parse(text, functions={"risk": lambda x: calls.append(x) or 1})
-    assert kb.decide({"amount": 4})["flagged"] is True
-    assert calls == [2]
+    session = kb.session()
+    session.tell({"amount": 4})
+    session.run()
+    in_a_session, calls[:] = calls.copy(), []
+    kb.decide({"amount": 4})
+    assert calls == in_a_session
 
 
 def test_the_limit_on_firings_still_applies():

@@ -87,7 +87,7 @@ class CompiledProgram:
     def production(self) -> Production:
         return Production(
             self.patterns,
-            changed_by([each for each in self._actions if not isinstance(each, Add)]),
+            self.shrinking,
             partial(self.unshared, forward=True),
             lambda name: self.routine(value_routine, self.catalogue[name], forward=True),
         )
@@ -110,6 +110,11 @@ class CompiledProgram:
     @cached_property
     def changing(self) -> Sequence[str]:
         return changed_by(self._actions)
+
+    @cached_property
+    def shrinking(self) -> Sequence[str]:
+        """The relations that actions remove facts from."""
+        return changed_by([each for each in self._actions if not isinstance(each, Add)])
 
     @cached_property
     def added_to(self) -> frozenset[str]:

@@ -59,7 +59,9 @@ def write_dry_run(cursor: Emitter, trials: Sequence[Trial]) -> None:
     for pattern, actions in trials:
         branch = cursor.branch()
         branch.rule, branch.span = pattern.reaction, pattern.reaction.span
-        branch.solve(pattern.unstamped, pattern.wanted, before=partial(_refuse_scan, branch, pattern, fires))
+        # With all its variables wanted, every match comes up, and none hides an error in another.
+        wanted = frozenset(pattern.variables)
+        branch.solve(pattern.unstamped, wanted, before=partial(_refuse_scan, branch, pattern, fires))
         if branch.verdict != "True":
             branch.require(f"{branch.verdict} is True")
             branch.verdict = "True"

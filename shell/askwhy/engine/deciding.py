@@ -62,10 +62,18 @@ def add_case(reasoner: Reasoner, answers: Answers, facts: Facts) -> None:
 def reasoner_for(
     base_facts: BaseFacts, answers: Answers, facts: Facts, limits: Limits | None, *, read_only: bool = False
 ) -> Reasoner:
-    """A reasoner with a case in it. If `read_only`, the case's rows lie over the shared ones, which are not copied."""
+    """A reasoner with a case in it. One that is `read_only` may be run, but must be copied to be given more facts.
+
+    Its new rows lie over the shared ones, which are copied only if some can be removed.
+    """
     reasoner = Reasoner(store := Store(base_facts, limits or Limits()))
     if read_only:
-        store.tables.update((name, Layered(base_facts.tables[name])) for name in facts if name in base_facts.tables)
+        compiled, shared = base_facts.compiled, base_facts.tables
+        for name in (*facts, *compiled.changing):
+            if name in shared and name not in compiled.shrinking and not compiled.program.kept_for_a_time:
+                # A small table is copied quickly, and then read more quickly.
+                if not reasoner.reacts or len(shared[name].rows) >= _MOST_COPIED:
+                    store.tables[name] = Layered(shared[name], store.ledger)
     add_case(reasoner, answers, facts)
     return reasoner
 
@@ -159,12 +167,12 @@ class Decider:
             if (result := self.run_compiled(*self.inputs_from(every), every, facts, limits, will_fire=True)) is not None:
                 must_fire = self._always_fires or type(result) is MustFire
                 return result, self.reacted(result, answers, facts, limits) if must_fire else None
-        reasoner = reasoner_for(self.base_facts, answers, facts, limits)
+        reasoner = reasoner_for(self.base_facts, answers, facts, limits, read_only=self._reacts)
         return (self.by_chaining(reasoner), ()), reasoner
 
     def reacted(self, result: Any, answers: Answers, facts: Facts, limits: Limits | None) -> Reasoner:
         """A reasoner whose reactions have fired. Their conditions take what they can from the compiled result."""
-        reasoner = reasoner_for(self.base_facts, answers, facts, limits)
+        reasoner = reasoner_for(self.base_facts, answers, facts, limits, read_only=True)
         reasoner.store.computed = () if self.with_reasons else result[1]
         reasoner.run([], None, None, True)
         reasoner.store.computed = ()

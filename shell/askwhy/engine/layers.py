@@ -39,15 +39,28 @@ class _Both(Mapping[Any, Any]):
     def __len__(self) -> int:
         return len(self._below) + len(self._only_above())
 
+    def __bool__(self) -> bool:
+        return bool(self._below or self._above)
+
+
+class _BothRows(_Both):
+    """Rows with their stamps. No row is in both dicts, and those above are the newer."""
+
+    def __len__(self) -> int:
+        return len(self._below) + len(self._above)
+
+    def __reversed__(self) -> Iterator[Row]:
+        return chain(reversed(self._above), reversed(self._below))
+
 
 class Layered(Table):
-    """Only backward chaining reads it, and only `extend` and `clear` change it."""
+    """It can gain rows and give them up again, but cannot lose a shared one."""
 
-    def __init__(self, shared: Table) -> None:
-        super().__init__(shared.name, shared.arity)
+    def __init__(self, shared: Table, ledger: Ledger | None = None) -> None:
+        super().__init__(shared.name, shared.arity, None, ledger)
         self._shared = shared
         self._own = Table(shared.name, shared.arity)
-        self.rows = cast(Stamped, _Both(shared.rows, self._own.rows))
+        self.rows = cast(Stamped, _BothRows(shared.rows, self._own.rows))
 
     def index(self, columns: Columns) -> Index:
         if columns not in self._indexes:
@@ -59,6 +72,18 @@ class Layered(Table):
         twin = Table(self.name, self.arity, self._shared.rows | self._own.rows, ledger)
         twin.changed = self.changed
         return twin
+
+    def insert(self, row: Row, stamp: int) -> None:
+        self._own.insert(row, stamp)
+
+    def delete(self, row: Row) -> None:
+        self._own.delete(row)
+
+    def repair(self) -> None:
+        self._own.repair()
+
+    def newer_than(self, time: int) -> Iterator[tuple[Row, int]]:
+        return chain(self._own.newer_than(time), self._shared.newer_than(time))
 
     def extend(self, rows: Collection[Row], clock: Iterator[int]) -> None:
         self._own.extend([row for row in rows if row not in self._shared.rows], clock)

@@ -232,7 +232,7 @@ class LoadedBase:
     def session_for(
         self, answers: Answers, facts: Facts, limits: Limits | None = None, *, read_only: bool = False
     ) -> WorkingMemory:
-        """A working memory with a checked case in it. One that is `read_only` must be forked to be changed or run."""
+        """A working memory with a checked case in it. One that is `read_only` must be forked to be changed."""
         reasoner = reasoner_for(self.base_facts, answers, facts, limits, read_only=read_only)
         return WorkingMemory(self, reasoner, set(self.required).difference(facts))
 
