@@ -31,7 +31,7 @@ def total(lines):
     [
         ("name,amount/A,5/B,6/Total,11", 11),
         ("name,amount/Total:,11/A,5/B,6", 11),
-        ("amount,name/5,A/6,B/11,Summe", 11),
+        *((f"amount,name/5,A/6,B/11,{word}", 11) for word in ["Summe", "Totalt", "Razem", "ИТОГО:", "합계", "कुल"]),
         ("id,name,amount/1,A,5/2,B,6/,Total,11", 11),
         ("name,amount/A,5/B,6/Subtotal,11/C,1/Sub-total,1/Grand Total,12", 12),
         ("name,amount/East,5/East,6/East Total,11/West,1/West Total,1/Total,12", 12),

@@ -49,7 +49,9 @@ def trials_of(catalogue: Catalogue, production: Production) -> tuple[Trial, ...]
             return only_blocks and action not in catalogue.analysis.amounts.merging_adds and not calls_out(action)
         return isinstance(action, Assign | Print | Stop) and not calls_out(action)
 
-    return tuple(Trial(each, each.actions if all(map(is_inert, each.actions)) else None) for each in production.patterns)
+    return tuple(
+        Trial(each, each.actions if all(map(is_inert, each.actions)) else None) for each in production.patterns
+    )
 
 
 def write_dry_run(cursor: Emitter, trials: Sequence[Trial]) -> None:
@@ -74,7 +76,11 @@ def write_dry_run(cursor: Emitter, trials: Sequence[Trial]) -> None:
 
 def _refuse_scan(cursor: Emitter, pattern: Pattern, fires: str, condition: Condition) -> None:
     """The agenda knows which of many shared facts can start a lazy match, and so is quicker than a scan of them."""
-    if pattern.listing or not isinstance(condition, Atom) or cursor.catalogue.sizes.get(condition.name, 0) < MANY_SHARED:
+    if (
+        pattern.listing
+        or not isinstance(condition, Atom)
+        or cursor.catalogue.sizes.get(condition.name, 0) < MANY_SHARED
+    ):
         return
     if (names := pattern_variables(*condition.args)) and names.isdisjoint(cursor.bound):
         cursor.write(fires)

@@ -164,7 +164,9 @@ class Decider:
             every: Any = answers
             if stated:
                 every = stated | answers if len(stated) < _MOST_COPIED else ChainMap(answers, stated)
-            if (result := self.run_compiled(*self.inputs_from(every), every, facts, limits, will_fire=True)) is not None:
+            if (
+                result := self.run_compiled(*self.inputs_from(every), every, facts, limits, will_fire=True)
+            ) is not None:
                 must_fire = self._always_fires or type(result) is MustFire
                 return result, self.reacted(result, answers, facts, limits) if must_fire else None
         reasoner = reasoner_for(self.base_facts, answers, facts, limits, read_only=self._reacts)

@@ -17,9 +17,13 @@ from askwhy.tables.sheet import Columns, ColumnSummary, Origin
 from askwhy.values import Fraction, Row, Value
 from askwhy.values.notation import Style, read_number, tidy
 
-_STEMS = ("tota", "sum", "somm", "gesamt", "合計", "合计", "average", "mean")
+_PLAIN_WORDS = (
+    *("razem", "celkem", "toplam", "összesen", "yhteensä", "i alt", "итого", "всего", "разом", "σύνολο"),
+    *("合計", "合计", "總計", "总计", "합계", "المجموع", "कुल"),
+)
+_STEMS = ("tota", "sum", "somm", "gesamt", "average", "mean", *_PLAIN_WORDS)
 _AVERAGE = r"(?:average|mean)\W*"
-_WORD = r"totals?|totale|totaal|sum|summe|suma|somme|gesamt(?:summe)?|合計|合计"
+_WORD = r"total[set]?|totaal|sum|summ?a|summe|somme|(?:ins)?gesamt|gesamtsumme|" + "|".join(_PLAIN_WORDS)
 _TOTAL = rf"(?:{_WORD})\W*"
 _QUALIFIED = rf"(?:(?:sub|grand|sous|overall)[- ]?(?:{_WORD})|zwischensumme|total g[eé]n[eé]ral)\W*"
 _LABEL = re.compile(rf"\b(?:{_QUALIFIED}|{_WORD}|{_AVERAGE})\b", re.IGNORECASE)
