@@ -151,3 +151,74 @@ def test_a_batch_reports_the_row_whose_reaction_fails(tmp_path):
     askwhy.batch(kb, tmp_path / "cases.csv", tmp_path / "results.csv", workers=1)
     lines = (tmp_path / "results.csv").read_text(encoding="utf-8-sig").splitlines()[1:]
     assert ["zero" in line for line in lines] == [False, True, False]
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        "rule: if amount / size > 1 then heavy  rule: when urgent and heavy do stop",
+        "rule: if item(?id, _) and 6 / ?id > 1 then odd(?id)  rule: when odd(3) do stop",
+        "rule: if item(?id, _) then part(?id) = 6 / ?id  rule: when urgent and part(3) > 1 do stop",
+        "rule: if item(?id, _) and 6 / ?id > 1 then odd(?id)  rule: when urgent and not odd(_) do remove seen(1)",
+        "relation whole(x: integer)  rule: if item(_, ?p) then whole(?p)  rule: when urgent and whole(1) do stop",
+        "rule: if noted(?x) and 6 / ?x > 1 then tripped  rule: when not tripped do add noted(0)",
+        "rule: when not (noted(?x) and 6 / ?x > 1) do stop  rule first priority 1: when item(?n, _) do add noted(?n)",
+        "rule: when not seen(1) or 6 / 0 > 1 do add seen(1)",
+    ],
+)
+def test_an_error_that_a_run_would_meet_fails_the_decision_and_not_a_later_reading(rules):
+    kb, case = askwhy.parse(HEAD + rules), {"amount": 4, "size": 0, "urgent": False, "item": [(0, 1.5)]}
+    with pytest.raises(askwhy.RuleError):
+        kb.decide(case)
+
+
+def test_a_deduction_that_could_fail_but_does_not_lets_reactions_wait(runs):
+    kb = askwhy.parse(HEAD + "rule: when dear(?x) do add done(?x)")
+    decision = kb.decide({"amount": 4, "item": [(1, 5), (2, 3)]})
+    assert not runs
+    assert decision.session().facts("done") == [(1,)]
+
+
+def test_the_host_is_called_during_the_decision_for_a_deduction_that_only_an_action_reads():
+    calls = []
+    text = """function risk(x: number): integer  rule: if item(?id, ?p) and risk(?p) > 1 then risky(?id)
+        rule: when urgent do add done(count(?n for risky(?n))), remove seen(1)"""
+    kb = askwhy.parse(HEAD + text, functions={"risk": lambda x: calls.append(x) or 2})
+    decision = kb.decide({"amount": 4, "urgent": False, "item": [(1, 5)]})
+    assert calls == [5]
+    assert kb.replay(decision.record())["flagged"] is decision["flagged"] is False
+    assert calls == [5]
+
+
+@pytest.mark.parametrize("consult_first", [False, True])
+def test_a_base_serves_both_decisions_and_consultations(consult_first):
+    kb = askwhy.parse(HEAD + 'rule: when urgent do print "now"')
+
+    def consulted():
+        consultation = kb.session().consult()
+        while question := consultation.question:
+            consultation.answer(4 if question.name == "amount" else False)
+        return consultation.outcome["share"]
+
+    def decided():
+        return kb.decide({"amount": 4, "urgent": False})["share"]
+
+    assert [each() for each in ([consulted, decided] if consult_first else [decided, consulted])] == [2, 2]
+
+
+@pytest.mark.parametrize("size", [3, 250, 1200])
+def test_a_record_has_the_shared_rows_that_the_firings_read(size):
+    kb = askwhy.parse(HEAD + "rule: when item(?x, _) and not (not seen(?x)) do add noted(?x)")
+    kb = kb.with_facts(seen=[(n,) for n in range(size)])
+    replayed = kb.replay(kb.decide({"amount": 4, "item": [(2, 1)]}).record())
+    assert replayed.session().facts("noted") == [(2,)]
+
+
+def test_an_error_in_a_library_is_placed_at_a_fact_that_a_reaction_laid_over_shared_rows():
+    text = """import "frames"  goal moving  rule: then moving = slot(bat, moves)
+        fact is_a(bat, mammal), has(mammal, moves, walks), has(flier, moves, flies)
+        rule: when is_a(bat, mammal) do add is_a(bat, flier)"""
+    kb = askwhy.parse(text).with_facts(is_a=[(f"kind {n}", "mammal") for n in range(1000)])
+    with pytest.raises(askwhy.RuleError, match="in conflict") as raised:
+        kb.decide({})
+    assert "The bundled library found this" in raised.value.hint

@@ -17,7 +17,7 @@ from typing import Any
 
 from askwhy.compiler.catalogue import Predicate
 from askwhy.compiler.deductions import entered, write_default, write_value
-from askwhy.compiler.dry_run import Fires, MustFire, Trial, write_dry_run
+from askwhy.compiler.dry_run import DryRun, Fires, MustFire, write_dry_run
 from askwhy.compiler.emitter import Emitter
 from askwhy.compiler.linking import EvaluatorLinks
 from askwhy.compiler.outline import Outline
@@ -97,8 +97,8 @@ class _Decision:
         body = _trying(main)
         body.write(f"goals = {tuple_of([self._goal(body, goal) for goal in plan.goals])}")
         main.write("except Exception: return None")
-        if plan.trials:
-            self._dry_run(plan.trials)
+        if plan.dry_run:
+            self._dry_run(plan.dry_run)
         traces = (self.reasons[name] for name in plan.explained)
         self._return(main, tuple_of(traces) if self.with_reasons else self._computed_values())
         if _LARGE < len(plan.inlined) < _STACK_CHUNK:
@@ -113,13 +113,13 @@ class _Decision:
         code.functions.insert(0, [(f" {line}", None) for line in shared])
         return code.finish(main.function)
 
-    def _dry_run(self, trials: Sequence[Trial]) -> None:
+    def _dry_run(self, dry_run: DryRun) -> None:
         """The two-valued code cannot tell an error from a missing answer."""
         main, constant = self.main, self.code.constant
         self.must_fire = must_fire = main.keep("(False)")
         body = _trying(main)
         body.enter("if dry_run")
-        write_dry_run(body, trials)
+        write_dry_run(body, dry_run)
         main.write(f"except {constant(Fires)}: {must_fire} = True")
         main.write(f"except Exception: {'return None' if self.two_valued else f'{must_fire} = True'}")
 

@@ -1,8 +1,9 @@
 """The part of a decision's code that tells whether the reactions must fire before the case is handed back.
 
 It is for a base whose goals rest on nothing that a reaction changes. Firing then matters at once only if it raises an
-error or calls the host. So the code finds the matches that the case starts with. If each of them is of an *inert*
-reaction, one that can enable no other match, and its actions can be worked out, firing waits until the session is read.
+error or calls the host. So the code works out the deductions and the matches that a run would start with. If each
+match is of an *inert* reaction, one that can bring about no other match and no error, and its actions can be worked
+out, firing waits until the session is read.
 """
 
 from __future__ import annotations
@@ -12,13 +13,16 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from askwhy.compiler.actions import write_operands
-from askwhy.compiler.catalogue import Catalogue
+from askwhy.compiler.catalogue import Catalogue, Predicate
+from askwhy.compiler.compiled_program import CompiledProgram
 from askwhy.compiler.emitter import Emitter
 from askwhy.compiler.patterns import Pattern
-from askwhy.compiler.production import MANY_SHARED, Production
-from askwhy.language.dependencies import calls_out
-from askwhy.language.scopes import pattern_variables
-from askwhy.model.syntax import Action, Add, Assign, Atom, Condition, Print, Stop
+from askwhy.compiler.planner import can_fail
+from askwhy.compiler.production import MANY_SHARED
+from askwhy.language.dependencies import calls_out, reads_in
+from askwhy.language.scopes import pattern_variables, variables
+from askwhy.model.syntax import Action, Add, And, Assign, Atom, Condition, Node, Print, Stop, Wildcard
+from askwhy.values import ANY
 
 MOST_MATCHES = 1000
 """A case with more is fired at once, so that the limit on firings applies to it."""
@@ -42,23 +46,62 @@ class Trial(NamedTuple):
     actions: Sequence[Action] | None
 
 
-def trials_of(catalogue: Catalogue, production: Production) -> tuple[Trial, ...]:
+class DryRun(NamedTuple):
+    deductions: tuple[Condition, ...]
+    """A test of each deduction that can fail, among those that a run works out in full before anything matches."""
+    trials: tuple[Trial, ...]
+
+    def parts(self) -> list[Node]:
+        """All that it evaluates."""
+        tried = (part for pattern, actions in self.trials for part in (*pattern.unstamped, *(actions or ())))
+        return [*self.deductions, *tried]
+
+
+def dry_run_of(compiled: CompiledProgram) -> DryRun | None:
+    """None if the reactions must always fire."""
+    catalogue, production = compiled.catalogue, compiled.production
+    built = (each for each in compiled.kept if each.name in compiled.for_reactions and each.role != "matches")
+    names = dict.fromkeys(catalogue.origin(each.name) for each in built)
+    fallible = [name for name in names if _is_fallible(catalogue, catalogue[name])]
+    if not all(map(catalogue.is_listable, fallible)):
+        return None
+    tests = [part for pattern in production.patterns for part in pattern.unstamped if _can_fail(catalogue, part)]
+    # A new row in one of these could bring about an error that the case does not start with.
+    risky = set(catalogue.analysis.dependencies.beneath([*fallible, *(read.name for read, _ in reads_in(*tests))]))
+
     def is_inert(action: Action) -> bool:
         if isinstance(action, Add):
             only_blocks = all(read.polarity < 0 for _, read in production.readers.get(action.name, ()))
-            return only_blocks and action not in catalogue.analysis.amounts.merging_adds and not calls_out(action)
+            can_merge = action in catalogue.analysis.amounts.merging_adds
+            return only_blocks and action.name not in risky and not can_merge and not calls_out(action)
         return isinstance(action, Assign | Print | Stop) and not calls_out(action)
 
-    return tuple(
-        Trial(each, each.actions if all(map(is_inert, each.actions)) else None) for each in production.patterns
+    return DryRun(
+        tuple(And((Atom(name, (Wildcard(),) * catalogue[name].arity),)) for name in fallible),
+        tuple(Trial(each, each.actions if all(map(is_inert, each.actions)) else None) for each in production.patterns),
     )
 
 
-def write_dry_run(cursor: Emitter, trials: Sequence[Trial]) -> None:
+def _is_fallible(catalogue: Catalogue, predicate: Predicate) -> bool:
+    """Whether its own rules could raise an error or call the host, or conclude a row that does not fit its types."""
+    parts = (part for clause in predicate.clauses for part in (*clause.head, *clause.body))
+    is_typed = any(each != ANY for each in predicate.types)
+    return predicate.kind != "relation" or is_typed or any(_can_fail(catalogue, part) for part in parts)
+
+
+def _can_fail(catalogue: Catalogue, node: Node) -> bool:
+    return can_fail(catalogue, node, variables(node))
+
+
+def write_dry_run(cursor: Emitter, dry_run: DryRun) -> None:
     """The code raises `Fires` if the reactions must fire, and whatever error it meets on the way."""
     fires = f"raise {cursor.code.constant(Fires)}"
+    for deduction in dry_run.deductions:
+        branch = cursor.branch()
+        branch.solve([deduction])
+        branch.write("pass")
     matches = cursor.keep("(0)")
-    for pattern, actions in trials:
+    for pattern, actions in dry_run.trials:
         branch = cursor.branch()
         branch.rule, branch.span = pattern.reaction, pattern.reaction.span
         # With all its variables wanted, every match comes up, and none hides an error in another.

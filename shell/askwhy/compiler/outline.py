@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from askwhy.compiler.catalogue import Catalogue, Predicate
-from askwhy.compiler.dry_run import Trial
+from askwhy.compiler.dry_run import DryRun
 from askwhy.language.dependencies import calls_out, reads_in
 from askwhy.language.modes import FREE
 from askwhy.language.scopes import variables
@@ -28,17 +28,17 @@ class Outline(NamedTuple):
     """Whether the code reads answers other than its inputs, so that the store must have the answers too."""
     leaves_unknowns: bool
     """Whether a name that it leaves to the evaluator may be unknown."""
-    trials: tuple[Trial, ...]
-    """The reactions, if the code includes a dry run of them."""
+    dry_run: DryRun | None
+    """Of the reactions, if the code includes one."""
 
 
 def outline(
-    catalogue: Catalogue, goals: Sequence[Goal], trials: tuple[Trial, ...] = (), changing: Collection[str] = ()
+    catalogue: Catalogue, goals: Sequence[Goal], dry_run: DryRun | None = None, changing: Collection[str] = ()
 ) -> Outline:
     """What rests on the `changing` relations is never inlined, since its result would not hold after the firings."""
     declarations, dependencies = catalogue.declarations, catalogue.analysis.dependencies
     named = dict.fromkeys(goal.name for goal in goals)
-    tried = [part for pattern, actions in trials for part in (*pattern.unstamped, *(actions or ()))]
+    tried = dry_run.parts() if dry_run else []
     tried_names = [read.name for read, _ in reads_in(*tried)]
     beneath_trials = (part for name in dependencies.beneath(tried_names) for part in _parts(catalogue, catalogue[name]))
     if calls_out(*tried, *beneath_trials):
@@ -46,7 +46,7 @@ def outline(
         return outline(catalogue, goals)
     inlinable = _inlinable(catalogue, named, tried) - dependencies.resting_on(changing)
     reached = list(dict.fromkeys([*(name for name in named if not declarations[name].fields), *tried_names]))
-    decisive = set(dependencies.beneath(named)) if trials else inlinable
+    decisive = set(dependencies.beneath(named)) if dry_run else inlinable
     seen, inlined = set(reached), []
     for name in reached:
         if name in inlinable:
@@ -65,7 +65,7 @@ def outline(
         tuple(name for name in explained if name in decisive),
         any(catalogue[name].uncertain for name in seen.union(named).difference(plain)),
         any(catalogue[name].uncertain for name in seen.difference(inlined)),
-        trials,
+        dry_run,
     )
 
 

@@ -16,7 +16,7 @@ from itertools import repeat
 from typing import Any, cast
 
 from askwhy.compiler.decisions import decision_routine
-from askwhy.compiler.dry_run import MOST_MATCHES, MustFire, trials_of
+from askwhy.compiler.dry_run import MOST_MATCHES, MustFire, dry_run_of
 from askwhy.compiler.outline import Outline, outline
 from askwhy.compiler.runtime import scaled_up
 from askwhy.compiler.scaled import answer_divisor
@@ -70,10 +70,11 @@ def reasoner_for(
     if read_only:
         compiled, shared = base_facts.compiled, base_facts.tables
         for name in (*facts, *compiled.changing):
-            if name in shared and name not in compiled.shrinking and not compiled.program.kept_for_a_time:
-                # A small table is copied quickly, and then read more quickly.
-                if not reasoner.reacts or len(shared[name].rows) >= _MOST_COPIED:
-                    store.tables[name] = Layered(shared[name], store.ledger)
+            if name not in shared or name in compiled.shrinking or compiled.program.kept_for_a_time:
+                continue
+            # A small table is copied quickly, and then read more quickly.
+            if not reasoner.reacts or len(shared[name].rows) >= _MOST_COPIED:
+                store.tables[name] = Layered(shared[name], store.ledger)
     add_case(reasoner, answers, facts)
     return reasoner
 
@@ -90,7 +91,7 @@ class _Workspace:
         self.met_unknown = False
         """Whether the last case that needed the three-valued code had an unknown goal. Such cases come in runs."""
         self._write = partial(decision_routine, plan=plan, with_reasons=with_reasons)
-        self._key = "decision", plan.goals, with_reasons
+        self._key = "decision", plan.goals, plan.dry_run is None, with_reasons
 
     def take(self, facts: Facts) -> None:
         store = self.store
@@ -115,10 +116,19 @@ class _Workspace:
 
 
 class Decider:
-    """Settles some goals for case after case. It is safe for any number of threads."""
+    """Settles some goals for case after case. It is safe for any number of threads.
+
+    Unless reactions `may_wait`, they fire as part of every decision.
+    """
 
     def __init__(
-        self, base_facts: BaseFacts, goals: Sequence[Goal], *, assume: bool = True, with_reasons: bool = False
+        self,
+        base_facts: BaseFacts,
+        goals: Sequence[Goal],
+        *,
+        assume: bool = True,
+        with_reasons: bool = False,
+        may_wait: bool = True,
     ):
         self.base_facts = base_facts
         compiled, program = base_facts.compiled, base_facts.compiled.program
@@ -127,12 +137,11 @@ class Decider:
         if self._reacts:
             beneath = compiled.analysis.dependencies.beneath(goal.name for goal in goals)
             self._compiles &= set(compiled.changing).isdisjoint(beneath)
-        if self._reacts and self._compiles and assume:
-            trials = trials_of(compiled.catalogue, compiled.production)
-            self.plan = outline(compiled.catalogue, goals, trials, compiled.changing)
+        if self._reacts and self._compiles and assume and may_wait and (dry_run := dry_run_of(compiled)):
+            self.plan = outline(compiled.catalogue, goals, dry_run, compiled.changing)
         else:
             self.plan = outline(compiled.catalogue, goals)
-        self._always_fires = self._reacts and not self.plan.trials
+        self._always_fires = self._reacts and not self.plan.dry_run
         self.assume = assume
         self.with_reasons = with_reasons
         self._workspaces: list[_Workspace] = []
@@ -312,7 +321,8 @@ class Decider:
             if everything or answers is not None:
                 workspace.evaluator.reset(only_uncertain=not everything)
         workspaces.append(workspace)
-        if self._reacts and result and not is_session:
-            if type(result) is MustFire or (limits and limits.firings < MOST_MATCHES):
-                return MustFire(*result) if will_fire else None
+        if not self._reacts or not result or is_session:
+            return result
+        if type(result) is MustFire or (limits and limits.firings < MOST_MATCHES):
+            return MustFire(*result) if will_fire else None
         return result

@@ -24,7 +24,7 @@ def moved_to_own_fact(error: BaseException, store: Store) -> BaseException:
         (stamp, name, row)
         for name, table in {**store.base_facts.tables, **store.tables}.items()
         if name in program.declarations
-        for row, stamp in islice(reversed(table.rows.items()), _MOST_ROWS)
+        for row, stamp in islice(table.newer_than(-1), _MOST_ROWS)
         if row and not program.is_library(places.get((name, row)))
         if statement(name, row) in error.message or all(to_python(part) in bound for part in row)
     ]

@@ -133,6 +133,7 @@ class LoadedBase:
         self.goal_places = {goal_text(goal): place for place, goal in enumerate(self.program.goals)}
         self._added = added
         self._loaded = loaded
+        self._reactions_may_wait = True
         self._deciders: dict[tuple[tuple[Goal, ...], bool, bool], Decider] = {}
         self.condition: Callable[[str], Condition] = lru_cache(_MOST_QUERIES)(
             partial(language.read_query, program=self.program, modules=registry.available)
@@ -222,6 +223,8 @@ class LoadedBase:
         """This base with stand-ins for its data, to record or replay one decision."""
         base = LoadedBase(base_facts._replace(sources={}), self.texts, self._added, self._loaded, sources)
         base.fingerprint = self.fingerprint
+        # A record has the rows that the firings read, and a replay is refused at once if it lacks any.
+        base._reactions_may_wait = False
         return base
 
     # Cases
@@ -251,7 +254,9 @@ class LoadedBase:
     def decider(self, goals: Sequence[Goal] | None = None, *, assume: bool = True, reasons: bool = False) -> Decider:
         key = tuple(self.program.goals if goals is None else goals), assume, reasons
         if key not in self._deciders:
-            self._deciders[key] = Decider(self.base_facts, key[0], assume=assume, with_reasons=reasons)
+            self._deciders[key] = Decider(
+                self.base_facts, key[0], assume=assume, with_reasons=reasons, may_wait=self._reactions_may_wait
+            )
         return self._deciders[key]
 
     def decide(self, case: Case, limits: Limits | None = None, results: HostResults | None = None) -> Decided:
