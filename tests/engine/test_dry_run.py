@@ -163,6 +163,8 @@ def test_a_batch_reports_the_row_whose_reaction_fails(tmp_path):
         "relation whole(x: integer)  rule: if item(_, ?p) then whole(?p)  rule: when urgent and whole(1) do stop",
         "rule: if noted(?x) and 6 / ?x > 1 then tripped  rule: when not tripped do add noted(0)",
         "rule: when not (noted(?x) and 6 / ?x > 1) do stop  rule first priority 1: when item(?n, _) do add noted(?n)",
+        "rule: when 6 / ?x > 1 and not item(0, _) and item(?x, _) do stop",
+        "rule: when item(?x, _) and 6 / ?x > 1 and item(1, 1) do stop",
         "rule: when not seen(1) or 6 / 0 > 1 do add seen(1)",
     ],
 )

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from askwhy.compiler.actions import write_operands
@@ -20,7 +21,7 @@ from askwhy.compiler.patterns import Pattern
 from askwhy.compiler.planner import can_fail
 from askwhy.compiler.production import MANY_SHARED
 from askwhy.language.dependencies import calls_out, reads_in
-from askwhy.language.scopes import pattern_variables, variables
+from askwhy.language.scopes import NO_NAMES, pattern_variables, scope_of, variables
 from askwhy.model.syntax import Action, Add, And, Assign, Atom, Condition, Node, Print, Stop, Wildcard
 from askwhy.values import ANY
 
@@ -63,7 +64,7 @@ def dry_run_of(compiled: CompiledProgram) -> DryRun | None:
     built = (each for each in compiled.kept if each.name in compiled.for_reactions and each.role != "matches")
     names = dict.fromkeys(catalogue.origin(each.name) for each in built)
     fallible = [name for name in names if _is_fallible(catalogue, catalogue[name])]
-    if not all(map(catalogue.is_listable, fallible)):
+    if not all(map(catalogue.is_listable, fallible)) or any(map(_has_unsure_guards, production.patterns)):
         return None
     tests = [part for pattern in production.patterns for part in pattern.unstamped if _can_fail(catalogue, part)]
     # A new row in one of these could bring about an error that the case does not start with.
@@ -89,6 +90,27 @@ def _is_fallible(catalogue: Catalogue, predicate: Predicate) -> bool:
     return predicate.kind != "relation" or is_typed or any(_can_fail(catalogue, part) for part in parts)
 
 
+def _has_unsure_guards(pattern: Pattern) -> bool:
+    """Whether a condition can fail, and the written order cannot be followed to tell which others guard it."""
+    catalogue, bound = pattern.catalogue, NO_NAMES
+    scope, is_out_of_order = scope_of(pattern.unstamped, frozenset(pattern.variables)), False
+    for part in pattern.unstamped:
+        if (reached := catalogue.analysis.binder.after(part, bound, scope)) is None:
+            is_out_of_order = True
+        else:
+            bound = reached
+        if is_out_of_order and _can_fail(catalogue, part):
+            return True
+    return False
+
+
+def _stages(pattern: Pattern) -> list[Sequence[Condition]]:
+    """The conditions, cut after each that can fail. A lazy match may run it before any that are written later."""
+    parts = pattern.unstamped
+    ends = [] if pattern.listing else [n for n, part in enumerate(parts[:-1], 1) if _can_fail(pattern.catalogue, part)]
+    return [parts[start:end] for start, end in pairwise([0, *ends, len(parts)])]
+
+
 def _can_fail(catalogue: Catalogue, node: Node) -> bool:
     return can_fail(catalogue, node, variables(node))
 
@@ -105,8 +127,9 @@ def write_dry_run(cursor: Emitter, dry_run: DryRun) -> None:
         branch = cursor.branch()
         branch.rule, branch.span = pattern.reaction, pattern.reaction.span
         # With all its variables wanted, every match comes up, and none hides an error in another.
-        wanted = frozenset(pattern.variables)
-        branch.solve(pattern.unstamped, wanted, before=partial(_refuse_scan, branch, pattern, fires))
+        wanted = scope_of(pattern.unstamped, frozenset(pattern.variables))
+        for stage in _stages(pattern):
+            branch.solve(stage, wanted, before=partial(_refuse_scan, branch, pattern, fires))
         if branch.verdict != "True":
             branch.require(f"{branch.verdict} is True")
             branch.verdict = "True"
