@@ -106,6 +106,12 @@ def test_text_stays_text(convert):
     assert kb.session().run().printed == ['{1} " \\ \x9b'] and "injected" not in kb._base.program.declarations
 
 
+@pytest.mark.parametrize("text", ["", "; only a comment\n"])
+def test_an_empty_file_is_refused(text, convert):
+    with pytest.raises(askwhy.LoadError, match=r"in\.clp:1:1: .*empty-file"):
+        convert(text)
+
+
 def test_latin_1_is_refused_only_outside_comments(convert):
     assert "fact a" in convert(b"; caf\xe9\r\n(deffacts d (a))\r\n\x1a")
     with pytest.raises(askwhy.LoadError, match=r"1:19: .*not-utf-8"):

@@ -39,7 +39,8 @@ def test_camunda_simple(convert):
     assert [kb.decide(case)["dish"] for case in cases] == ["Stew", 'A "big" roast', None]
 
 
-def test_camunda_advanced(convert):
+@pytest.mark.parametrize("margin", [0, 2])
+def test_camunda_advanced(convert, margin):
     rows = [
         [None, "Input", "Input", "Output", "Output"],
         [None, "Member?", "Day", "Fee", "Band"],
@@ -49,7 +50,7 @@ def test_camunda_advanced(convert):
         [1, True, date(2027, 1, 2), 0.1, "low", "Opening day"],
         [2, "-", None, 5, "high"],
     ]
-    base = convert({"Fees": rows})
+    base = convert({"Fees": [[]] * margin + [[None] * margin + row for row in rows]})
     assert "# Opening day" in base
     found = [askwhy.parse(base).decide({"member": True, "day": date(2027, 1, day)})["Fees"] for day in (2, 3)]
     assert [(str(each["fee"]), each["band"]) for each in found] == [("0.1", "low"), ("5", "high")]

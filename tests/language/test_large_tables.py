@@ -145,7 +145,7 @@ def test_a_minus_sign_before_a_power_applies_to_the_power(monkeypatch):
 @pytest.mark.parametrize(
     ("header", "good", "bad", "code"),
     [
-        ("weight", "-1 - 3", "1 - 3", "bad-table"),
+        ("weight", "1, 3", "1, 2 - 3", "bad-table"),
         ("weight", "(1) to (3)", "(3) to (1)", "empty-range"),
         ("zone", "far to near", "near to far", "empty-range"),
         ("then m", 'matches(code, "a")', 'matches(code, "(")', "bad-pattern"),
@@ -206,3 +206,9 @@ def test_the_earliest_bad_cell_of_a_file_is_reported(tmp_path):
     (tmp_path / "t.csv").write_text("zone,code,then price\nhome,a,1\nhome,any,2\nany,a,3\nhome,any,4\n")
     with pytest.raises(askwhy.LoadError, match="line 3, column code"):
         askwhy.parse('ask zone: text ask code: text table prices from "t.csv"', folder=tmp_path)
+
+
+def test_a_message_shows_a_cell_as_it_is_written(monkeypatch):
+    monkeypatch.setattr(decision_tables, "MOST_ROWS_AS_RULES", 0)
+    with pytest.raises(askwhy.LoadError, match=r"day is a date, but 46433 \+ 1 is a number"):
+        askwhy.parse("ask day: date table t:\n  | day | then n |\n  | 46433 + 1 | 1 |\n")

@@ -1,12 +1,13 @@
 import csv
-from datetime import date
+from datetime import date, time, timedelta
 
+import openpyxl
 import pytest
 
 import askwhy
 from askwhy.workbench.formatting import format_text
 
-NAMES = "ask x: {} value rate: number default 0 goal rate "
+NAMES = "currency USD ask x: {} value rate: number default 0 goal rate "
 REGIONS = "one of [north, south, west]"
 
 
@@ -130,3 +131,80 @@ def test_quotes_make_it_text(from_file):
 def test_yes_under_a_function():
     kb = askwhy.parse(NAMES.format("text") + '\ntable t:\n | starts_with(x, "AB") | then rate |\n | yes | 1 |\n')
     assert matching(kb, ["AB1", "C"]) == ["AB1"]
+
+
+PERCENTS = [0.05, 0.1, 0.2, 0.3]
+
+
+@pytest.mark.parametrize(
+    ("kind", "cell", "values", "matches"),
+    [
+        ("percent", "10-20%", PERCENTS, [0.1, 0.2]),
+        ("percent", "10% – 20%", PERCENTS, [0.1, 0.2]),
+        ("percent", "> 0.1", PERCENTS, [0.2, 0.3]),
+        ("percent", "< 130%", [1.2, 1.3], [1.2]),
+        ("number", "1-2, 4-5", range(-1, 6), [1, 2, 4, 5]),
+        ("number", "1-2 or 4", range(-1, 6), [1, 2, 4]),
+        ("number", "not 1-3", range(5), [0, 4]),
+        ("number", "-2 - 0", range(-3, 2), [-2, -1, 0]),
+        ("number", "> 5-3", range(5), [3, 4]),
+        ("money", "$1,000-$2,000", [1, 1500], [1500]),
+        ("money", "> USD 5", [5, 6], [6]),
+        ("money from 0", "> -1", [0], [0]),
+        ("duration", "> 2 hours", [timedelta(hours=2), timedelta(hours=3)], [timedelta(hours=3)]),
+        ("duration", "1h to 2h 30min", [timedelta(hours=2), timedelta(hours=3)], [timedelta(hours=2)]),
+        ("time of day", "< 6:30 pm", [time(18), time(19)], [time(18)]),
+        ("time of day", "9:00-10:00", [time(9, 30), time(11)], [time(9, 30)]),
+    ],
+)
+def test_ranges_and_bounds_as_people_write_them(from_file, kind, cell, values, matches):
+    assert matching(from_file(kind, cell), values) == matches
+
+
+@pytest.mark.parametrize(
+    ("kind", "cell", "message"),
+    [
+        ("percent", "15", "15% or 1,?500%"),
+        ("percent", "> 15", "15% or 1,?500%"),
+        ("percent", "$1", "is not a percentage"),
+        ("money", "€5", "the base's currency is USD"),
+        ("money", "< €5", "the base's currency is USD"),
+        ("money", "15%", "is not an amount"),
+        ("number", "1,000-2,000", "ambiguous"),
+        ("duration", "> 2 hours, 30 minutes", r"t\.csv:2"),
+    ],
+)
+def test_an_amount_is_checked_as_in_other_data_files(from_file, kind, cell, message):
+    with pytest.raises(askwhy.LoadError, match=message):
+        from_file(kind, cell)
+
+
+def test_a_bare_number_in_a_workbook_is_not_a_percentage(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["x", "then rate"], [1, 0.15], [2, 15]):
+        book.active.append(row)
+    book.save(tmp_path / "t.xlsx")
+    with pytest.raises(askwhy.LoadError, match=r"row 3, column then rate.*ambiguous"):
+        askwhy.parse('ask x: number value rate: percent table t from "t.xlsx"', folder=tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("cell", "matches"),
+    [("1.000-2.000", [1000, 1500]), ("1.000 or 1.500", [1000, 1500]), ("not 1.000", [1, 1.5, 1500])],
+)
+def test_every_number_of_a_test_has_the_notation_of_its_file(tmp_path, cell, matches):
+    (tmp_path / "t.csv").write_text(f"x;then rate\n{cell};2,5\n")
+    kb = askwhy.parse(NAMES.format("number") + 'table t from "t.csv"', folder=tmp_path)
+    assert matching(kb, [1, 1.5, 1000, 1500]) == matches
+
+
+@pytest.mark.parametrize("cell", ["10%-20%", "1-3, 5", "1 or 3-5", "not 1-3", "not(1-3)", "[1-3]", "-5 - 0"])
+def test_a_dash_between_numbers_is_refused_in_a_base(cell):
+    with pytest.raises(askwhy.LoadError, match="would be a subtraction"):
+        askwhy.parse(NAMES.format("number") + f"table t:\n| x | then rate |\n| {cell} | 1 |\n")
+
+
+@pytest.mark.parametrize("cell", ["max(1, 5-3)", "1 * (5-3)", "= 5-3", "(5-3) * 1"])
+def test_a_subtraction_inside_a_formula_stays(cell):
+    kb = askwhy.parse(NAMES.format("number") + f"table t:\n| x | then rate |\n| {cell} | 1 |\n")
+    assert matching(kb, range(6)) == [2]

@@ -41,6 +41,8 @@ _INTERVAL = rf"([][(]?)({_END})(\.\.)({_END})([][)]?)"
 _ATOM = rf"{_STRING}|[][(]{_END}\.\.{_END}[][)]"
 """Text whose brackets and commas do not count: a string or an interval."""
 _ROW_PIECE = re.compile(rf"{_ATOM}|[][|#]")
+_SIGNED = r"-?\d++(?:\.\d++)?%?"
+_DASHED_RANGE = re.compile(rf"(?:^(?:not\b)? *[\[(]?|,|\bor\b) *({_SIGNED}) *- *({_SIGNED}) *(?:[])]?$|,|or\b)")
 _RULING = re.compile(r"[\s|:+]*-{3}[\s|:+-]*")
 YES_NO = {"yes": True, "true": True, "no": False, "false": False}
 
@@ -161,7 +163,9 @@ def parse_cell(cell: Form, header: Form, page: Page) -> Form | None:
         raise page.error(cell, "bad-table", "this cell is empty", "Type - in a cell that can be anything.")
     if cell.text == "-" or (cell.text == "*" and header.type == "header"):
         return None
-    if header.type == "header" and (match := re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?- ?(\d[\d.]*)", cell.text)):
+    if header.type == "header" and (
+        match := _DASHED_RANGE.search(re.sub(rf"{_STRING}|\b(?!not\b)\w+\(.*\)", "x", cell.text))
+    ):
         raise page.error(cell, "bad-table", "this would be a subtraction", match.expand(r"For a range, type \1 to \2."))
     outside = re.sub(r'"[^"]*"|\[.*\]|\(.*\)', "", cell.text)
     if header.type == "header" and (match := re.search(r"(?<![\w.])\d{1,3}(,\d{3})+(?!\d)", outside)):

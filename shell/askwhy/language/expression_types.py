@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from askwhy.errors import Error, did_you_mean
 from askwhy.language.lowering import MAKE_TEXT, TIME_OR_DURATION, involves_time
@@ -61,8 +61,15 @@ def spoken(kind: Type) -> str:
 def written(node: s.Node) -> str:
     from askwhy.language.printer import show
 
-    text = show(node)
+    text = show(_with_samples(node) if any(map(is_cell, s.walk(node))) else node)
     return text if len(text) <= 60 else f"{text[:57]}..."
+
+
+def _with_samples(node: Any) -> Any:
+    """A large table's rule as its first row has it."""
+    if is_cell(node):
+        return node.args[-1]
+    return node if isinstance(node, s.Constant | s.Variable) else s.rebuilt(node, _with_samples)
 
 
 class ExpressionChecker:

@@ -55,7 +55,7 @@ def _translated(path: Path, name: str, declarations: Mapping[str, Declaration], 
         return translator.heading(saved).partition("(")[0] in results
 
     translator = _Translator(declarations)
-    header, *body = read_grid(path, name, translator.is_text, translator.is_share, is_result)
+    header, *body = read_grid(path, name, translator.is_text, translator.type_of, is_result)
     headings = [translator.heading(cell) for cell in header.cells]
     kept = [column for column, heading in enumerate(headings) if not translator.is_remark(heading)]
     saved = list(zip(*[row.cells for row in body], strict=True)) or [()] * len(headings)
@@ -110,13 +110,12 @@ class _Translator:
 
     def is_text(self, saved: str) -> bool:
         """Whether a column's cells must not be read as numbers or dates: 250.00 may be a code."""
-        heading = self.heading(saved)
-        wanted = self._type(heading.removeprefix("then "))
+        heading, wanted = self.heading(saved), self.type_of(saved)
         words = wanted.kind == "one of" and all(isinstance(choice, str) for choice in wanted.choices)
         return wanted.kind == "text" or words or self.is_remark(heading)
 
-    def is_share(self, saved: str) -> bool:
-        return self._type(self.heading(saved).removeprefix("then ")).is_share
+    def type_of(self, saved: str) -> Type:
+        return self._type(self.heading(saved).removeprefix("then "))
 
     def is_remark(self, heading: str) -> bool:
         """Any other unknown heading is an error: ignoring a misspelt condition would widen its rules."""
@@ -158,8 +157,6 @@ class _Translator:
             return text
         if wanted.kind != "text" and (plain := self._constant(text, wanted)):
             return plain
-        if re.fullmatch(r"\d[\d.]* ?[-–] ?\d[\d.]*", text) and wanted.is_numeric and not concluded:
-            return " to ".join(re.split(r" ?[-–] ?", text))
         if wanted.kind == "one of" and (choices := self._choices(text, wanted)):
             return choices
         if wanted.kind == "text" and not concluded and (test := self._text_test(text, form, wanted)):

@@ -9,14 +9,19 @@ from typing import NamedTuple
 
 from askwhy.errors import InputError
 from askwhy.model.limits import MAX_DECISION_ROWS
-from askwhy.tables.cells import Cell, cell_text, refuse_spreadsheet_error
+from askwhy.tables.cells import Cell, CellReader, cell_text, refuse_spreadsheet_error
 from askwhy.tables.columns import take_in
 from askwhy.tables.table import open_table
-from askwhy.values import ANY, literal
+from askwhy.tables.totals import is_number
+from askwhy.values import ANY, Type, literal
 from askwhy.values.notation import Style, Survey, ambiguous, read_date, read_number, tidy
+from askwhy.values.times import is_temporal
 
 _THEN = r"(?i)^then[\s_]+(?=\S)"
-_BETWEEN_OPERANDS = r"(?:^|\s(?:and|or)\s)\s*[<>!=≤≥≠]+\s*|\s+to\s+|,\s+(?!\d{4}$)"
+_BETWEEN_OPERANDS = r"(?:^not\s|^|\s(?:and|or)\s|,\s)\s*[<>!=≤≥≠]+\s*|\s+to\s+|,\s+(?!\d{4}$)|\sor\s+|^not\s+"
+_END = r"[-−]?[$£€¥]? ?\d++(?:[.,:'’ ]\d++)*+ ?[%$£€¥]?"
+_DASHED_RANGE = re.compile(rf"(^not |^|, | or )({_END}) ?[-–—] ?({_END})(?=$|, | or )")
+_AMOUNTS = ("money", "percent")
 _INTERVAL_MARKS = r"|\s*(?:\.\.|[][()])\s*"
 _NUMBER = r"-?(?:0|[1-9][0-9]{0,6})(?:\.[0-9][0-9]?)?"
 PLAIN_TEST = re.compile(rf"(?:[<>]=? ?)?{_NUMBER}|{_NUMBER} to {_NUMBER}|[\[(]{_NUMBER}\.\.{_NUMBER}[])]")
@@ -35,13 +40,13 @@ def read_grid(
     path: str | os.PathLike[str],
     name: str = "",
     is_text: Callable[[str], bool] = lambda heading: False,
-    is_share: Callable[[str], bool] = lambda heading: False,
+    type_of: Callable[[str], Type] = lambda heading: ANY,
     is_result: Callable[[str], bool] = lambda heading: False,
 ) -> list[GridRow]:
     """The header, which is the first row with a `then` column, and the rows below it, all of one width.
 
     Numbers and dates are spelled as the language spells them, so that 31/01/2027 is not a division, except under
-    a heading that `is_text`. Under one that `is_share`, 45% is 0.45. In a workbook,
+    a heading that `is_text`. Amounts and times are read by the `type_of` their heading. In a workbook,
     the sheet called `name` is preferred. A heading that `is_result` counts as if it started with `then`.
     """
     if os.fspath(path) == "-" or (os.path.exists(path) and not os.path.isfile(path)):
@@ -66,27 +71,38 @@ def read_grid(
     concluded = {position for position in named if re.match(_THEN, header[position])}
     headings = {position: re.sub(_THEN, "then ", header[position]) for position in named}
     verbatim = {position for position in named if is_text(headings[position])}
+    types = {position: type_of(headings[position]) for position in named}
+    ranged = {at for at in named if at not in concluded and (types[at].is_numeric or types[at].kind == "time of day")}
+
+    def undashed(cell: Cell, position: int) -> Cell:
+        return _DASHED_RANGE.sub(_as_range, tidy(cell)) if position in ranged and isinstance(cell, str) else cell
+
     survey = Survey()
     for position in headings.keys() - verbatim:
         # In a condition, 1,2 may be two alternatives, so it is no sign of a decimal comma.
         texts = dict.fromkeys(cell for _, row in rows if isinstance(cell := row[position], str))
-        cells = [cell for cell in texts if position in concluded or "," not in cell]
+        cells = [undashed(cell, position) for cell in texts if position in concluded or "," not in cell]
         take_in(survey, ANY, [part for cell in cells for part in _parts(cell)[::2]])
     style = survey.style(table.sheet.style)
-    styles = {position: style._replace(is_share=is_share(headings[position])) for position in named}
+    styles = {position: style._replace(is_share=types[position].is_share) for position in named}
+    percentages = {position for position in named if types[position].kind == "percent"}
 
-    def is_plain(cell: str) -> bool:
-        return PLAIN_TEST.fullmatch(cell) is not None and (style.point != "," or "." not in cell)
+    def is_plain(cell: str, position: int) -> bool:
+        if position in verbatim:
+            return cell.isalnum()
+        return bool(
+            position not in percentages and PLAIN_TEST.fullmatch(cell) and (style.point != "," or "." not in cell)
+        )
 
     def text(cell: Cell, line: int, position: int) -> str:
-        if type(cell) is str and (cell.isalnum() if position in verbatim else is_plain(cell)) and cell.isascii():
+        if type(cell) is str and is_plain(cell, position) and cell.isascii():
             return cell
         try:
             if isinstance(cell, str):
                 refuse_spreadsheet_error(tidy(cell))
             if position in verbatim:
                 return tidy(cell_text(cell))
-            return _normalized(cell, styles[position], position in concluded)
+            return _normalized(undashed(cell, position), types[position], styles[position], position in concluded)
         except InputError as error:
             message = f"{origin.place(line, table.header[position])}: {error.message}"
             raise origin.error(error.code, message, error.hint, line, position) from None
@@ -108,21 +124,38 @@ def _parts(text: str) -> list[str]:
     return re.split(rf"({_BETWEEN_OPERANDS}{_INTERVAL_MARKS if '..' in text else ''})", tidy(text))
 
 
-def _normalized(cell: Cell, style: Style, concluded: bool) -> str:
+def _as_range(found: re.Match[str]) -> str:
+    """In `10-20%`, the sign belongs to both ends."""
+    before, low, high = found[1], found[2].strip(), found[3].strip()
+    return f"{before}{low}{'%' * (high.endswith('%') and not low.endswith('%'))} to {high}"
+
+
+def _normalized(cell: Cell, wanted: Type, style: Style, concluded: bool) -> str:
+    if wanted.kind == "percent" and not isinstance(cell, str) and not style.typed:
+        cell, style = cell_text(cell), Style()  # a workbook's 15 may have been typed for 15%
     if not isinstance(cell, str) or '"' in cell:
         return tidy(cell_text(cell))
+    if is_temporal(wanted) and "," in cell:
+        wanted = ANY  # `2 hours, 30 minutes` may be one value
     parts = _parts(cell)
-    parts[::2] = [_operand(part, style, concluded) for part in parts[::2]]
+    parts[::2] = [_operand(part, wanted, style, concluded) for part in parts[::2]]
     return "".join(parts)
 
 
-def _operand(text: str, style: Style, concluded: bool) -> str:
+def _operand(text: str, wanted: Type, style: Style, concluded: bool) -> str:
     if day := read_date(text, style):
         return literal(day)
     if not concluded and re.fullmatch(r"\d+,(\d\d?|\d{4,})", text):
         if style.point == ".":
             return text
         raise ambiguous(text, "one number or two", f"Write {text.replace(',', '.')} or {text.replace(',', ', ')}.")
+    if text and (wanted.kind in _AMOUNTS or is_temporal(wanted)):
+        # A bound may lie outside the column's own bounds, so those are not checked.
+        reader = CellReader(style, {})
+        value = wanted.read(text, reader, 0)
+        if value is None and is_number(text):
+            value = reader.read(text, wanted)  # for its message
+        return text if value is None else literal(value)
     if re.fullmatch(r"0\d+", text):
         return text
     number = read_number(text, style)

@@ -162,7 +162,9 @@ def exact(number: int | Fraction | Decimal) -> int | Fraction:
     """The number in its one form, an int if it is whole; an error past the limit on digits."""
     if isinstance(number, Decimal):
         if not number.is_finite():
-            raise InputError("not-a-number", f"{number} is not a number", None, "Use None for a missing answer.")
+            raise InputError(
+                "not-a-number", f"{number} is not a number", None, "Use None, or null in JSON, for a missing answer."
+            )
         if number and abs(number.adjusted()) > MAX_DIGITS:
             raise too_many_digits()
         try:

@@ -15,7 +15,7 @@ from askwhy.converters.clips.patterns import Patterns, alternatives_of
 from askwhy.converters.clips.reading import Comments, File, Node, malformed, read
 from askwhy.converters.code import TRUE, Level
 from askwhy.converters.draft import Draft, comment, differences, unsupported
-from askwhy.errors import LimitError, LoadError
+from askwhy.errors import InputError, LimitError, LoadError
 from askwhy.model.limits import MAX_CLIPS_CHARACTERS, MAX_NESTING
 from askwhy.model.text_files import read_source
 
@@ -48,6 +48,8 @@ def draft_of(paths: Sequence[FilePath]) -> Draft:
     """Files of facts come last, since CLIPS loads them after the reset that asserts the deffacts."""
     ordered = sorted(paths, key=lambda path: _has_only_facts(path.name))
     files = [read(read_source(path, MAX_CLIPS_CHARACTERS, lenient=True)) for path in ordered]
+    if not any(file.nodes for file in files):
+        raise LoadError([InputError("empty-file", "this file has no constructs or facts", files[0].source.span(0))])
     words = {node.text for file in files for top in file.nodes for node in top.walk() if node.kind == "symbol"}
     findings = Findings()
     for _ in range(MAX_NESTING):

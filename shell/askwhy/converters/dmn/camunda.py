@@ -1,7 +1,7 @@
 """Decision tables in the two spreadsheet layouts of Camunda's converter, one to a sheet.
 
 In the simple layout, the first row names the inputs and, last, the output. In the advanced one, five rows give each
-column's role, label, expression language, expression and type, and the hit policy stands in the fifth row's first cell.
+column's role, label, expression language, expression and type, and the hit policy stands to the left of the types.
 """
 
 from __future__ import annotations
@@ -60,7 +60,8 @@ def _table(sheet: Worksheet) -> Table:
             if language.text.lower() not in ("", "feel", "expression"):
                 raise unsupported(f"an expression in {language.text}", language, "Write it in FEEL.")
         names = {cell: (cell.moved(3, 0), cell.moved(4, 0).text) for cell in header}
-        policy = Cell(sheet, header[0].row + _HEADER_ROWS - 1, 1).text.upper() if header[0].column > 1 else ""
+        margin = (Cell(sheet, header[0].row + _HEADER_ROWS - 1, column) for column in range(1, header[0].column))
+        policy = next((cell.text.upper() for cell in margin if cell.text), "")
         rows = [row for row in rows if row[0].row >= header[0].row + _HEADER_ROWS]
     else:
         tested, given, policy, names = header[:-1], header[-1:], "", {cell: (cell, "") for cell in header}
