@@ -1,4 +1,7 @@
 import csv
+import json
+import sqlite3
+from contextlib import closing
 from datetime import date, time, timedelta
 
 import openpyxl
@@ -208,3 +211,16 @@ def test_a_dash_between_numbers_is_refused_in_a_base(cell):
 def test_a_subtraction_inside_a_formula_stays(cell):
     kb = askwhy.parse(NAMES.format("number") + f"table t:\n| x | then rate |\n| {cell} | 1 |\n")
     assert matching(kb, range(6)) == [2]
+
+
+@pytest.mark.parametrize("count", [1, 3, 301])
+@pytest.mark.parametrize("name", ["t.json", "t.jsonl", "t.sqlite"])
+def test_a_table_in_a_file_of_records(tmp_path, name, count):
+    records = [{"x": f"{n} to {n}.5", "then rate": n * 2} for n in range(1, count + 1)]
+    (tmp_path / "t.json").write_text(json.dumps(records))
+    (tmp_path / "t.jsonl").write_text("\n".join(map(json.dumps, records)))
+    with closing(sqlite3.connect(tmp_path / "t.sqlite")) as database, database:
+        database.execute('create table t (x, "then rate")')
+        database.executemany("insert into t values (?, ?)", [tuple(each.values()) for each in records])
+    kb = askwhy.parse(NAMES.format("number") + f'table t from "{name}"', folder=tmp_path)
+    assert [kb.decide({"x": x})["rate"] for x in (0, 1.25, count)] == [0, 2, count * 2]

@@ -74,9 +74,11 @@ def _translated(path: Path, name: str, declarations: Mapping[str, Declaration], 
         row = body[place]
         message = f"line {row.line}, column {header.cells[column]}: {fault.message}"
         raise InputError(fault.code, message, Span(Source(str(path)), row.line, row.columns[column]), fault.hint)
-    lines = [""] * (body or [header])[-1].line
+    # In a file of records, such as JSON, the header has no line of its own, so one is added.
+    added = int(header.line == 0)
+    lines = [""] * ((body or [header])[-1].line + added)
     for row, cells in zip([header, *body], map(" | ".join, zip(*columns, strict=True)), strict=True):
-        lines[row.line - 1] = f"| {cells} |"
+        lines[row.line + added - 1] = f"| {cells} |"
     return "\n".join(lines)
 
 
