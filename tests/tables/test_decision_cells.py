@@ -207,7 +207,7 @@ def test_a_dash_between_numbers_is_refused_in_a_base(cell):
         askwhy.parse(NAMES.format("number") + f"table t:\n| x | then rate |\n| {cell} | 1 |\n")
 
 
-@pytest.mark.parametrize("cell", ["max(1, 5-3)", "1 * (5-3)", "= 5-3", "(5-3) * 1"])
+@pytest.mark.parametrize("cell", ["max(1, 5-3)", "1 * (5-3)", "= 5-3", "(5-3)", "(5-3) * 1"])
 def test_a_subtraction_inside_a_formula_stays(cell):
     kb = askwhy.parse(NAMES.format("number") + f"table t:\n| x | then rate |\n| {cell} | 1 |\n")
     assert matching(kb, range(6)) == [2]

@@ -42,7 +42,8 @@ _ATOM = rf"{_STRING}|[][(]{_END}\.\.{_END}[][)]"
 """Text whose brackets and commas do not count: a string or an interval."""
 _ROW_PIECE = re.compile(rf"{_ATOM}|[][|#]")
 _SIGNED = r"-?\d++(?:\.\d++)?%?"
-_DASHED_RANGE = re.compile(rf"(?:^(?:not\b)? *[\[(]?|,|\bor\b) *({_SIGNED}) *- *({_SIGNED}) *(?:[])]?$|,|or\b)")
+_DASHED_RANGE = re.compile(rf"(?:^(?:not\b\(?)? *\[?|,|\bor\b) *({_SIGNED}) *- *({_SIGNED}) *(?:[])]?$|,|or\b)")
+"""An alternative such as `1-3`. In round brackets of its own, it is a subtraction."""
 _RULING = re.compile(r"[\s|:+]*-{3}[\s|:+-]*")
 YES_NO = {"yes": True, "true": True, "no": False, "false": False}
 
