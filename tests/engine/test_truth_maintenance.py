@@ -92,3 +92,13 @@ def from_scratch(bare, program):
 @pytest.mark.parametrize("seed", seeds(25))
 def test_any_changes_leave_what_a_fresh_session_has(seed):
     check(follows_changes, random_program(seed + 2_000_000), seed)
+
+
+def test_a_conclusion_has_its_types_checked_when_it_is_only_tested_for():
+    base = "relation seen(x) optional  relation whole(x: integer)  rule: if seen(?x) then whole(?x)  "
+    with pytest.raises(askwhy.RuleError, match="the x of whole must be integer"):
+        askwhy.parse(base + "rule: when not whole(1) do add seen(0.5)").session().run()
+    kb = askwhy.parse(base + "fact seen(0.5)  ask y: number  goal found  rule: if whole(y) then found")
+    assert kb.decide({"y": 1.5})["found"] is False
+    with pytest.raises(askwhy.RuleError, match="the x of whole must be integer"):
+        kb.decide({"y": 0.5})

@@ -46,11 +46,15 @@ def entered(function: Emitter, clause: Clause, given: dict[int, str]) -> Emitter
 
 def head_row(branch: Emitter, predicate: Predicate, clause: Clause) -> str:
     """Code for the row that a match concludes, once its types have been checked."""
+    _check_head(branch, predicate, clause)
+    return tuple_of(map(branch.value, clause.head))
+
+
+def _check_head(branch: Emitter, predicate: Predicate, clause: Clause) -> None:
     if clause.rule and any(expected != ANY for expected in predicate.types):
         name = branch.catalogue.origin(predicate.name)
         for arg, field in zip(clause.head, branch.catalogue.declarations[name].fields, strict=True):
             branch.conform(branch.value(arg), branch.type_of(arg), field.type, f"the {field.name} of {name}")
-    return tuple_of(map(branch.value, clause.head))
 
 
 def relation_routine(code: Code, predicate: Predicate, columns: tuple[int, ...]) -> Routine:
@@ -61,7 +65,9 @@ def relation_routine(code: Code, predicate: Predicate, columns: tuple[int, ...])
     function = Emitter(code, *given.values())
     if len(columns) == predicate.arity:
         alternatives = ((entered(function, clause, given), clause.body) for clause in clauses)
-        function.return_verdict(alternatives, written=False)
+        function.return_verdict(
+            alternatives, written=False, on_match=lambda branch, place: _check_head(branch, predicate, clauses[place])
+        )
         return code.finish(function.function)
     rows = function.keep("{}")
     for clause in clauses:

@@ -324,14 +324,20 @@ class Emitter(VerdictWriter):
         helper.return_verdict([(helper.branch(), parts) for parts in alternatives], written=written)
         return call
 
-    def return_verdict(self, alternatives: Iterable[tuple[Emitter, Sequence[Condition]]], *, written: bool) -> None:
-        """End the function with whether any of the alternatives has a match.
+    def return_verdict(
+        self,
+        alternatives: Iterable[tuple[Emitter, Sequence[Condition]]],
+        *,
+        written: bool,
+        on_match: Callable[[Emitter, int], None] | None = None,
+    ) -> None:
+        """End the function with whether any of the alternatives has a match. `on_match` is given which one has.
 
         A proof wins over an error in another rule or another match, so that the order of rules and facts decides
         nothing. Only in a `written` `or` does the order count: there a side guards those after it.
         """
         ways = error = None
-        for branch, conditions in alternatives:
+        for place, (branch, conditions) in enumerate(alternatives):
             branch.ways = ways if written else None
             if ways is None and branch.may_be_unknown(*conditions):
                 ways = self.code.name("t")
@@ -340,6 +346,8 @@ class Emitter(VerdictWriter):
                 branch.open_tries = []
                 branch.open_try()
             branch.solve(conditions)
+            if on_match:
+                on_match(branch, place)
             if branch.verdict == "True":
                 branch.write("return True")
             else:
