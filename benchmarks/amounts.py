@@ -25,7 +25,7 @@ CASES = 5_000
 TREES = 500
 UNUSUAL = 2_000
 IRS_CASES = 420
-USUAL = "complete cases in cents"
+USUAL, PLAIN = "complete cases in cents", "no reactions"
 UNIT, WHOLE, GOAL, PROBING = "the unit", "whole dollars", "reading a goal", "by probing"
 
 Form = Callable[[int], Any]
@@ -104,6 +104,15 @@ def unusual(cases_of: Callable[[], list[dict[str, Any]]], more_rules: str, clock
             reason_of(kb.decide(case))
 
 
+def with_reactions(reactions: str, clock: Clock) -> list[Any]:
+    import askwhy
+
+    kb, cases = askwhy.load("snap").extended(reactions), households(as_float)[:UNUSUAL]
+    kb.decide(cases[0])
+    with clock:
+        return [kb.decide(case)["benefit"] for case in cases]
+
+
 def with_gaps() -> list[dict[str, Any]]:
     generator = random.Random(2)
     return [{key: each for key, each in case.items() if generator.random() > 0.2} for case in households(as_float)]
@@ -171,6 +180,13 @@ def _unusual(name: str, title: str, cases_of: Callable[[], list[dict[str, Any]]]
     )
 
 
+def _reacting(name: str, title: str, reactions: str) -> Benchmark:
+    sides = {OURS: partial(with_reactions, reactions), PLAIN: partial(with_reactions, "")}
+    return Benchmark(name, title, sides, faster={PLAIN: 1 / 20}, each=(UNUSUAL, "case"))
+
+
+_FLAG = "rule flag: when eligible do add flagged"
+
 BENCHMARKS = [
     _snap("cents-floats", "One snap decision, with cents as floats", as_float),
     _snap("cents-decimals", "The same, with cents as Decimals", as_decimal),
@@ -183,6 +199,10 @@ BENCHMARKS = [
             GOAL: yardstick(partial(snap_with_askwhy, as_float, "benefit")),
         },
         each=(CASES, "case"),
+    ),
+    _reacting("reaction-waits", "One decision, with a reaction that can wait", _FLAG),
+    _reacting(
+        "reaction-fires", "One decision, with reactions that must fire", f"{_FLAG} rule: when flagged do add queued"
     ),
     Benchmark(
         "cents-reason",
