@@ -56,6 +56,10 @@ def what_if_lists_each_change(program):
     rng = random.Random(0)
     names = [name for name in program.names if name.kind == "ask" or name in CHANGEABLE]
     stated = {(name, rng.choice(keys(name))): random_value(rng, name) for name in rng.sample(names, min(4, len(names)))}
+    # A relation that a sum reads refuses a row that it has already.
+    stated = {
+        (name, key): value for (name, key), value in stated.items() if (name.name, key, value) not in program.facts
+    }
     changed = replace(
         program, answers=(*program.answers, *((n.name, k, v) for (n, k), v in stated.items() if n.kind == "ask"))
     )

@@ -102,3 +102,19 @@ def test_a_conclusion_has_its_types_checked_when_it_is_only_tested_for():
     assert kb.decide({"y": 1.5})["found"] is False
     with pytest.raises(askwhy.RuleError, match="the x of whole must be integer"):
         kb.decide({"y": 0.5})
+
+
+def test_a_run_reports_a_relation_that_shares_a_cycle_with_a_rule_on_demand():
+    session = askwhy.parse("""
+        relation start(x)  relation edge(a, b)
+        fact edge(a, b), edge(b, c)
+        rule: if start(?x) or (edge(?from, ?x) and usable(?from, 1)) then reached(?x)
+        rule: if reached(?x) and ?cost < 2 then usable(?x, ?cost)
+    """).session()
+    told = []
+    session.subscribe("reached", lambda came, went: told.append((len(came), len(went))))
+    session.add("start", "a")
+    assert sorted(session.run().came["reached"]) == [("a",), ("b",), ("c",)]
+    session.remove("edge", "b", "c")
+    assert session.run().went == {"reached": [("c",)]}
+    assert told == [(3, 0), (0, 1)]

@@ -127,8 +127,11 @@ class CompiledProgram:
         listed = [
             catalogue.listing_of(each.name) for each in values if each.arity == 1 or catalogue.has_listing(each.name)
         ]
+        # A relation that shares a cycle with something computed on demand has no table of its own.
+        relations = [each for name in self._named if (each := catalogue[name]).kind == "relation" and not each.kept]
+        listed += [catalogue.auxiliary(each.name, "listing") for each in relations if catalogue.is_listable(each.name)]
         watched = [name for name in self.seen_copies if catalogue[name].role == "listing"]
-        return [*listed, *watched, *catalogue.workings, *self._matches]
+        return list(dict.fromkeys([*listed, *watched, *catalogue.workings, *self._matches]))
 
     @cached_property
     def _matches(self) -> list[str]:

@@ -78,10 +78,9 @@ class Subscriptions:
 
 def _is_stated(reasoner: Reasoner, name: str) -> bool:
     """False for a name that is deduced. One that is not listed either way is an error."""
-    catalogue = reasoner.compiled.catalogue
-    if catalogue[name].kind == "base":
+    if reasoner.compiled.catalogue[name].kind == "base":
         return True
-    if not catalogue.is_listable(name) or not catalogue[catalogue.listing_of(name)].kept:
+    if name not in reasoner.compiled.reported_names.values():
         raise InputError("needs-arguments", f"{name} is worked out on demand only, so it cannot be followed")
     return False
 
