@@ -9,12 +9,12 @@ from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 FOLDERS = {"shell/askwhy/": "askwhy/", "grammar/": "askwhy/grammar/", "kb/": "askwhy/kb/"}
-CONVERTING = CHECKOUT / "docs" / "converting.md"
+MIGRATING = CHECKOUT / "docs" / "migrating.md"
 CASE = '{"state": "VA", "elderly_or_disabled": false, "assets": 9000}'
 USES = {
     "consult zoo": "animal",
     "notice snap --case case.json --lang es": "El hogar no",
-    "convert dinner.dmn": "table Dish:",
+    "convert shipping.dmn": "table postage:",
 }
 
 
@@ -34,7 +34,7 @@ def check_install(folder, requirement):
     venv.create(folder, with_pip=True)
     run(folder / "bin" / "pip", "install", "-q", requirement)
     (folder / "case.json").write_text(CASE)
-    (folder / "dinner.dmn").write_text(re.search(r"```xml file=dinner.dmn\n(.*?)```", CONVERTING.read_text(), re.S)[1])
+    (folder / "shipping.dmn").write_text(re.search(r"```xml file=shipping.dmn\n(.*?)```", MIGRATING.read_text(), re.S)[1])
     for command, expected in USES.items():
         screen = run(folder / "bin" / "askwhy", *command.split(), input="yes\n" * 30, cwd=folder)
         if expected not in screen:
