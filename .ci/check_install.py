@@ -34,7 +34,9 @@ def check_install(folder, requirement):
     venv.create(folder, with_pip=True)
     run(folder / "bin" / "pip", "install", "-q", requirement)
     (folder / "case.json").write_text(CASE)
-    (folder / "shipping.dmn").write_text(re.search(r"```xml file=shipping.dmn\n(.*?)```", MIGRATING.read_text(), re.S)[1])
+    (folder / "shipping.dmn").write_text(
+        re.search(r"```xml file=shipping.dmn\n(.*?)```", MIGRATING.read_text(), re.S)[1]
+    )
     for command, expected in USES.items():
         screen = run(folder / "bin" / "askwhy", *command.split(), input="yes\n" * 30, cwd=folder)
         if expected not in screen:

@@ -255,3 +255,18 @@ def test_equal_amounts_from_two_rows_of_a_table_do_not_merge(rows):
     assert kb.decide({"x": 0})["total"] == 10
     with pytest.raises(askwhy.RuleError, match="both from rule t_row_1 and from rule t_row_2"):
         kb.decide({"x": 1})
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        "rule: if a then points(sum(?p for points(?p)))",
+        "rule: if ?t = average(?p for points(?p)) then points(?t)",
+        "rule: if bonus(?b) then points(?b)  rule: if a then bonus(sum(?p for points(?p)))",
+        "rule: if ?l = list(?p for points(?p)) then points(sum(?x for ?x in ?l))",
+    ],
+)
+def test_a_relation_that_adds_itself_up_is_refused(rules):
+    with pytest.raises(askwhy.LoadError) as raised:
+        askwhy.parse(f"ask a  rule: if a then points(10)  {rules}  value total = sum(?p for points(?p))")
+    assert [error.code for error in raised.value.errors] == ["negative-cycle"]

@@ -57,7 +57,7 @@ class Analysis:
         self.modes: dict[str, tuple[Columns, ...]] = {}
         self.binder = Binder(self.modes)
         self.amounts = Amounts(program)
-        self.normaliser = Normaliser(self.amounts, self._lists_itself)
+        self.normaliser = Normaliser(self.amounts, self._lists_itself, stratified=not self.errors)
         self.clauses: dict[str, list[Clause]] = {}
         self.listings: dict[str, list[Clause]] = {}
         self._faulty: set[Rule] = set()

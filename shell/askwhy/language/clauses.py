@@ -97,9 +97,13 @@ class Clause(NamedTuple):
 
 
 class Normaliser:
-    """`listable` tells whether a name can bind its own arguments, other than the date of a dated form."""
+    """`listable` tells whether a name can bind its own arguments, other than the date of a dated form.
 
-    def __init__(self, amounts: Amounts, listable: Callable[[str], bool]) -> None:
+    A base that is not `stratified` gets no checks for merged amounts, since they would unfold its cycle for ever.
+    """
+
+    def __init__(self, amounts: Amounts, listable: Callable[[str], bool], *, stratified: bool) -> None:
+        self._stratified = stratified
         self._amounts = amounts
         self._declarations = amounts.program.declarations
         self._listable = listable
@@ -258,7 +262,7 @@ class Normaliser:
         if isinstance(term, Variable):
             result, taken = term, Compare("=", Wildcard(), term, term.span)
         over = aggregate.over
-        if self._amounts.is_added_up(written):
+        if self._stratified and self._amounts.is_added_up(written):
             over = checked_for_merges(written.term, over, self._amounts, self._listable)
         inner = self.conditions([over], scope, level_variables(term))
         inner += (rebuilt(taken, lambda side: self.expression(side, scope_of(inner, scope))),)
