@@ -224,3 +224,16 @@ def test_an_error_in_a_library_is_placed_at_a_fact_that_a_reaction_laid_over_sha
     with pytest.raises(askwhy.RuleError, match="in conflict") as raised:
         kb.decide({})
     assert "The bundled library found this" in raised.value.hint
+
+
+def test_a_later_condition_on_a_deduction_does_not_hide_an_error():
+    kb = askwhy.parse(f"""{HEAD}
+        rule: when noted(1) and not urgent do add noted(1)
+        rule: when item(?x, _) and 6 / (?x - 2) > 1 and flagged do add noted(?x)
+    """)
+    session = kb.session()
+    session.tell(case := {"amount": 3, "urgent": True, "item": [(3, 1), (2, 1)]})
+    with pytest.raises(askwhy.RuleError, match="division by zero"):
+        session.run()
+    with pytest.raises(askwhy.RuleError, match="division by zero"):
+        kb.decide(case)

@@ -105,9 +105,9 @@ def _has_unsure_guards(pattern: Pattern) -> bool:
 
 
 def _stages(pattern: Pattern) -> list[Sequence[Condition]]:
-    """The conditions, cut after each that can fail. A lazy match may run it before any that are written later."""
+    """The conditions, cut after each that can fail. A real match may run it before any that are written later."""
     parts = pattern.unstamped
-    ends = [] if pattern.listing else [n for n, part in enumerate(parts[:-1], 1) if _can_fail(pattern.catalogue, part)]
+    ends = [n for n, part in enumerate(parts[:-1], 1) if _can_fail(pattern.catalogue, part)]
     return [parts[start:end] for start, end in pairwise([0, *ends, len(parts)])]
 
 
