@@ -134,3 +134,13 @@ def test_a_definite_result_holds_for_every_completion(seed, tmp_path):
         check_holds(reply["goals"], case, truths, "HTTP")
     for case, results in zip(cases, batched(kb, cases, tmp_path), strict=True):
         check_holds(results, case, truths, "batch")
+
+
+def test_a_calculation_on_constants_still_rules_out_a_recursive_rule_behind_an_unknown():
+    session = askwhy.parse("""
+        ask member  value rate(band) default 1
+        rule: if member then rate(high) = 3
+        rule: if rate(high) = _ and rate(low) = 1 + 1 then due
+        rule: if due and member then due
+    """).session()
+    assert session.query("due").status == "false"

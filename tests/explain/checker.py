@@ -217,8 +217,20 @@ class Checker:
         assert asked, "nothing is missing"
         self.checked["unknowns"] += 1
         if self.world.sharp:
-            assert asked <= set(root.details["missing"]), f"not needed: {asked}"
+            assert needs_only(root, set(root.details["missing"]), set()), f"not needed: {asked}"
             self.checked["unknowns that leave a question out"] += asked != set(root.details["missing"])
+
+
+def needs_only(node, missing, seen):
+    """A rule may also show an undecided match that another of its matches makes needless."""
+    if node.kind == "question":
+        return written(node.details["name"], node.details["args"]) in missing
+    if node in seen:
+        return True
+    matches = {}
+    for child in node.children:
+        matches.setdefault(child.details["rule"] if child.kind == "rule" else child, []).append(child)
+    return all(any(needs_only(each, missing, seen | {node}) for each in same) for same in matches.values())
 
 
 def written(name, args):

@@ -64,7 +64,7 @@ class ExpressionWriter(Cursor):
 
     def feeds_recursion(self, node: Node, *, binding: bool = False) -> bool:
         """Whether it makes new data for a recursion: a recursive call's argument, or a `binding` that may be one."""
-        if not self.code.cycle or not self.behind_unknown:
+        if not self.code.cycle or not self.behind_unknown or not variables(node):
             return False
         calls = [each for each in walk(node) if isinstance(each, Lookup) and each.name in self.code.cycle]
         made = [node] if binding else []
