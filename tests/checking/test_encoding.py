@@ -121,3 +121,15 @@ def test_what_an_abstraction_says_of_a_date_is_true(days):
         parts = [applied(algebra, part, (later,))[0] for part in ("year", "month", "day")]
         model = Prover(algebra, 60).find(*(all_of(each.summary, each.exact) for each in algebra.definitions.values()))
         assert date(*(algebra.value_in(model, part) for part in parts)) == day + timedelta(days)
+
+
+@pytest.mark.parametrize("over", ["wage(?who, ?a) or pension(?who, ?a)", "wage(_, ?a) or pension(_, ?a)"])
+def test_a_proof_counts_equal_amounts_from_both_sides_of_an_or(over):
+    kb = askwhy.parse(f"""
+        ask limit: integer from 0 to 1000  goal share
+        fact wage(ann, 300), pension(ann, 300)
+        rule: if limit > 500 then share = 1 / (limit - sum(?a + limit - limit for {over}))
+        rule: if limit <= 500 then share = 0
+    """)
+    findings = askwhy.check(kb, deep=True).findings
+    assert [each.given for each in findings if each.code == "may-fail"] == ["limit = 600"]

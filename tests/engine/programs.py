@@ -272,7 +272,7 @@ class Generator:
         targets += [self.fresh()] if len(head) < 3 and self.chance(0.5) else []
         self.rng.shuffle(targets)
         body = self.conjunction(supplied, targets, self.depth, recursive and name.kind == "relation")
-        body = And(body.parts + tuple(map(self.use, supplied)))
+        body = And((*(may_bind(part, supplied) for part in body.parts), *map(self.use, supplied)))
         unless = self.test(supplied + targets, 0, False) if self.chance(0.12) else None
         rule = Rule(f"r{next(self.serial)}", name.name, tuple(head), body, unless=unless)
         if name.kind == "relation":
@@ -356,6 +356,13 @@ class Generator:
         answers = self.inputs([name for name in self.names if name.kind == "ask"], lambda name: answered)
         goals = tuple((name.name, self.rng.choice(keys(name))) for name in self.names if name.level)
         return Program(tuple(self.names), tuple(self.rules), facts, answers, goals=goals)
+
+
+def may_bind(part, supplied):
+    """An equation or an `in` can bind a variable that the caller was meant to supply."""
+    if isinstance(part, Compare) and part.operator in ("=", "in") and (part.left in supplied or part.right in supplied):
+        return replace(part, binds=True)
+    return part
 
 
 def takes_facts(name):

@@ -68,7 +68,8 @@ class Emitter(VerdictWriter):
             wanted |= self.catalogue.analysis.answer_variables(conditions, NO_NAMES)
         self.scope = scope = scope_of(conditions, wanted | self.bound)
         planner = Planner(self.catalogue, conditions, scope, self.as_written)
-        generating = self._generating_alternatives(conditions) if self.counting else []
+        binder = self.catalogue.analysis.binder
+        generating = binder.generating_alternatives(conditions, self.bound, scope) if self.counting else []
         if self.counting:
             planner.only_tests = [part for part in conditions if isinstance(part, Or) and part not in generating]
         while planner.pending:
@@ -115,12 +116,6 @@ class Emitter(VerdictWriter):
             if name not in self.locals and binder and self.code.is_stored(binder.name):
                 self.require(f"type({self.locals[known]}) in (int, Fraction)")
                 self.bind(name, self.keep(f"{self.locals[known]} + {self.code.constant(step)}"))
-
-    def _generating_alternatives(self, conditions: Sequence[Condition]) -> list[Condition]:
-        """The `or`s that bind what no other kind of condition does. Only those count once for each side."""
-        others = [part for part in conditions if not isinstance(part, Or)]
-        reached = self.catalogue.analysis.binder.closure(others, self.bound, self.scope)[0]
-        return [part for part in conditions if isinstance(part, Or) and (variables(part) & self.scope) - reached]
 
     def _step(self, condition: Condition, binds: Names) -> None:
         match condition:

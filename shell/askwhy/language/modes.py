@@ -110,6 +110,11 @@ class Binder:
                 yield pending.pop(place), reached
                 place, bound = place if reached == bound else 0, reached
 
+    def generating_alternatives(self, conditions: Sequence[Condition], bound: Names, scope: Names) -> list[Condition]:
+        """The `or`s that bind what no other kind of condition does. An aggregate counts those once for each side."""
+        reached = self.closure([part for part in conditions if not isinstance(part, Or)], bound, scope)[0]
+        return [part for part in conditions if isinstance(part, Or) and (variables(part) & scope) - reached]
+
     def closure(self, conditions: Sequence[Condition], bound: Names, outer: Names) -> tuple[Names, list[Condition]]:
         """All that the conditions can bind in any order, and those of them that can never run."""
         pending = list(conditions)

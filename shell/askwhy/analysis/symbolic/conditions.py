@@ -79,14 +79,29 @@ class SymbolicEvaluator(ABC):
         """Note the error that the engine raises when a value does not have a declared type."""
         self.fail(all_of(path, negated(conforms(self.algebra, value, declared))), node)
 
-    def solve(self, conditions: Sequence[s.Condition], bindings: Bindings, path: Guard, outer: Names) -> list[Match]:
-        """The matches of a conjunction. Conditions run in the order written, once their variables are bound."""
-        bound = frozenset(bindings)
+    def solve(
+        self,
+        conditions: Sequence[s.Condition],
+        bindings: Bindings,
+        path: Guard,
+        outer: Names,
+        *,
+        counting: bool = False,
+    ) -> list[Match]:
+        """The matches of a conjunction. Conditions run in the order written, once their variables are bound.
+
+        If `counting`, there is a match for each one that an aggregate counts.
+        """
+        bound, binder = frozenset(bindings), self.analysis.binder
+        if counting:
+            outer |= self.analysis.answer_variables(conditions, frozenset())
         scope = scope_of(conditions, outer | bound)
+        generating = binder.generating_alternatives(conditions, bound, scope) if counting else []
         matches: list[Match] = [] if path is False else [(path, bindings)]
         pending = list(conditions)
-        for part, after in self.analysis.binder.in_order(pending, bound, scope):
-            found = (each for guard, known in matches for each in self._step(part, known, guard, scope, after))
+        for part, after in binder.in_order(pending, bound, scope):
+            step = self._each_side if part in generating else self._step
+            found = (each for guard, known in matches for each in step(part, known, guard, scope, after))
             matches = [each for each in found if each[0] is not False]
             if len(matches) > MAX_MATCHES:
                 raise Unsupported(f"has more than {MAX_MATCHES:,} possible matches")
@@ -185,6 +200,11 @@ class SymbolicEvaluator(ABC):
         found = (each for branch in part.parts for each in self.solve(s.conjuncts(branch), known, path, after))
         rows = self.distinct([(guard, tuple(bindings[name] for name in fresh)) for guard, bindings in found])
         return [(guard, {**known, **dict(zip(fresh, row, strict=True))}) for guard, row in rows]
+
+    def _each_side(self, part: s.Condition, known: Bindings, path: Guard, _scope: Names, after: Names) -> list[Match]:
+        assert isinstance(part, s.Or)
+        sides = (self.solve(s.conjuncts(side), known, path, after, counting=True) for side in part.parts)
+        return [(guard, {name: bindings[name] for name in after}) for side in sides for guard, bindings in side]
 
     def distinct(self, rows: Sequence[tuple[Guard, SymbolicRow]]) -> list[tuple[Guard, SymbolicRow]]:
         """The rows, with their guards narrowed so that no two equal rows hold together."""
@@ -300,7 +320,7 @@ class SymbolicEvaluator(ABC):
     def _aggregate(self, node: s.Aggregate, known: Bindings, path: Guard) -> Optional:
         algebra = self.algebra
         assert type(node.term) is s.Variable
-        matches = self.solve(s.conjuncts(node.over), known, path, frozenset([node.term.name]))
+        matches = self.solve(s.conjuncts(node.over), known, path, frozenset([node.term.name]), counting=True)
         terms = [(guard, (bindings[node.term.name],)) for guard, bindings in matches]
         terms = self.distinct(terms) if node.distinct else terms
         some = any_of([guard for guard, _ in terms])
