@@ -66,7 +66,7 @@ def candidates(columns: Columns) -> dict[int, Candidate]:
 
 def _has_stem(text: str) -> bool:
     # One letter is found twenty times as fast as a word, and most columns of ids or codes lack one of each stem.
-    return any(all(letter in text for letter in stem) and stem in text for stem in _STEMS)
+    return any(all(map(text.__contains__, stem)) and stem in text for stem in _STEMS)
 
 
 def candidate_at(columns: Columns, index: int) -> Candidate | None:
