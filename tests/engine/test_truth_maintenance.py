@@ -118,3 +118,14 @@ def test_a_run_reports_a_relation_that_shares_a_cycle_with_a_rule_on_demand():
     session.remove("edge", "b", "c")
     assert session.run().went == {"reached": [("c",)]}
     assert told == [(3, 0), (0, 1)]
+
+
+def test_a_recursive_conclusion_stays_true_when_the_other_side_of_its_or_becomes_unknown():
+    session = askwhy.parse("""
+        ask member  value rate(band) default 3  fact step(2)
+        rule: if step(?n) and (member and due(?x, _) or ?x in [a] and ?n + 1 = rate(low)) then due(?x, ?n)
+    """).session()
+    for answer in False, askwhy.UNKNOWN:
+        session.answer("member", value=answer)
+        session.run()
+        assert session.facts("due") == [("a", 2)]

@@ -166,6 +166,7 @@ class Reader:
             case s.Or(branches):
                 found = [match for branch in branches for match in self.solve(s.conjuncts(branch), bound, evidence)]
                 shared = set.intersection(*(names(branch, True) for branch in branches))
+                shared = shared.intersection(*(inner for inner, _ in found))
                 if shared - bound.keys():
                     return [(bound | {name: inner[name] for name in shared}, truth) for inner, truth in found]
                 return [(bound, max((truth for _, truth in found), default=FALSE))]

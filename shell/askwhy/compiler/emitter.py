@@ -19,7 +19,7 @@ from askwhy.compiler.scaled import dividend_of
 from askwhy.compiler.source import key_of, tuple_of
 from askwhy.compiler.table_rows import candidate_rows
 from askwhy.compiler.verdicts import VerdictWriter
-from askwhy.language.clauses import STRICT, is_strict
+from askwhy.language.clauses import STRICT, is_only_compared, is_strict
 from askwhy.language.modes import bound_columns, key_columns
 from askwhy.language.scopes import NO_NAMES, Names, scope_of, variables
 from askwhy.model.program import Rule
@@ -125,7 +125,7 @@ class Emitter(VerdictWriter):
                 evaluable = self.catalogue.analysis.binder.evaluable
                 forwards = self._matches(left) and evaluable(right, self.bound, self.scope)
                 pattern, source = (left, right) if forwards else (right, left)
-                self.match(pattern, *self._computed(source, is_strict(left)))
+                self.match(pattern, *self._computed(source, is_strict(left), is_only_compared(pattern)))
             case Member() if isinstance(self.rule, Rule) and self.rule.rows and rows_taken(condition) is self.rule.rows:
                 self.loop(row := self.code.name("r"), candidate_rows(self, self.rule))
                 self.match(condition.item, row, False)
@@ -134,13 +134,13 @@ class Emitter(VerdictWriter):
             case _:
                 self.test(condition)
 
-    def _computed(self, source: Expression, strict: bool) -> tuple[str, bool, Type]:
+    def _computed(self, source: Expression, strict: bool, only_compared: bool) -> tuple[str, bool, Type]:
         """A local with the value of the source of a match, whether it may be unknown, and its type."""
         if isinstance(source, Variable | Constant):
             return self.value(source), self.may_be_unknown(source), self.type_of(source)
         maybe_unknown = self.behind_unknown or self.may_be_unknown(source)
         code = self.value(source) if strict else self.optional(source)
-        local = self.attempt(code, endless=self.feeds_recursion(source, binding=True))
+        local = self.attempt(code, endless=self.feeds_recursion(source, binding=not only_compared))
         if not strict and self.may_lack_value(source):
             self.require(f"{dividend_of(local)} is not None")
         return local, maybe_unknown, self.type_of(source)

@@ -72,6 +72,11 @@ def is_strict(node: Node) -> bool:
     return type(node) is Variable and node.name.startswith(STRICT)
 
 
+def is_only_compared(node: Node) -> bool:
+    """Whether a node is a variable that stands for what a value is tested to equal, and so is used nowhere else."""
+    return type(node) is Variable and node.name.removeprefix(LENIENT).isdigit()
+
+
 def used_by(body: Sequence[Condition], *users: Node) -> Names:
     """The variables that conclusions or actions take from the conditions, or else from a caller."""
     return level_variables(*users) | (variables(*users) & level_variables(*body))
