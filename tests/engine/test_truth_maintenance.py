@@ -120,10 +120,11 @@ def test_a_run_reports_a_relation_that_shares_a_cycle_with_a_rule_on_demand():
     assert told == [(3, 0), (0, 1)]
 
 
-def test_a_recursive_conclusion_stays_true_when_the_other_side_of_its_or_becomes_unknown():
-    session = askwhy.parse("""
-        ask member  value rate(band) default 3  fact step(2)
-        rule: if step(?n) and (member and due(?x, _) or ?x in [a] and ?n + 1 = rate(low)) then due(?x, ?n)
+@pytest.mark.parametrize("test", ["?n + 1 = rate(low)", "?m = ?n + 1 and ?m > 2", "big(?n + 1)"])
+def test_a_recursive_conclusion_stays_true_when_the_other_side_of_its_or_becomes_unknown(test):
+    session = askwhy.parse(f"""
+        ask member  value rate(band) default 3  fact step(2), big(3)
+        rule: if step(?n) and (member and due(?x, _) or ?x in [a] and {test}) then due(?x, ?n)
     """).session()
     for answer in False, askwhy.UNKNOWN:
         session.answer("member", value=answer)

@@ -59,7 +59,7 @@ def _check_head(branch: Emitter, predicate: Predicate, clause: Clause) -> None:
 
 def relation_routine(code: Code, predicate: Predicate, columns: tuple[int, ...]) -> Routine:
     """Given every column it returns a verdict; otherwise a dict of rows, filled as `conclude` does if uncertain."""
-    code.cycle = predicate.cycle
+    code.cycle, code.rechecks = predicate.cycle, code.forward and predicate.kept
     clauses = code.catalogue.forward_clauses(predicate.name) if code.forward else predicate.clauses
     given = {column: code.name("a") for column in columns}
     function = Emitter(code, *given.values())

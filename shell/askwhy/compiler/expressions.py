@@ -66,6 +66,9 @@ class ExpressionWriter(Cursor):
         """Whether it makes new data for a recursion: a recursive call's argument, or a `binding` that may be one."""
         if not self.code.cycle or not self.behind_unknown or not variables(node):
             return False
+        if self.code.rechecks and self.verdict == "True":
+            # Given its row, an `or` that bound it is a test. Its sides did not guard each other when the row came.
+            return False
         calls = [each for each in walk(node) if isinstance(each, Lookup) and each.name in self.code.cycle]
         made = [node] if binding else []
         made += [arg for call in calls for arg in call.args]

@@ -76,6 +76,8 @@ class Code:
         self.forward = forward
         self.repeats = repeats
         """Whether the code can read its own results, and so must check the size of the numbers that it makes."""
+        self.rechecks = False
+        """Whether the routine derives some rows of a kept relation again, from the tables as they stand."""
         self.cycle: Collection[str] = ()
         """The names that are mutually recursive with the one that is being compiled."""
         self.tallies = forward
