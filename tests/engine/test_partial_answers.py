@@ -144,3 +144,11 @@ def test_a_calculation_on_constants_still_rules_out_a_recursive_rule_behind_an_u
         rule: if due and member then due
     """).session()
     assert session.query("due").status == "false"
+
+
+def test_an_aggregate_in_a_recursive_rule_says_all_that_it_needs():
+    session = askwhy.parse("""
+        ask size: integer  ask age(person): integer  fact due(2), person(ann)
+        rule: if due(2) and sum(?n * size for person(?p) and age(?p) > 1) < ?n then due(?n)
+    """).session()
+    assert {each.name for each in session.query("due(0)").missing} == {"age", "size"}

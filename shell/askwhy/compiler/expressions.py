@@ -44,6 +44,9 @@ _ROUNDINGS = {"floor": "({0} // {1})", "ceiling": "(-(-{0} // {1}))", "round": "
 
 
 class ExpressionWriter(Cursor):
+    counting = False
+    """Whether every combination of facts must come up, as in an aggregate."""
+
     def verdict_of(self, condition: Condition) -> str:
         raise NotImplementedError
 
@@ -65,6 +68,9 @@ class ExpressionWriter(Cursor):
     def feeds_recursion(self, node: Node, *, binding: bool = False) -> bool:
         """Whether it makes new data for a recursion: a recursive call's argument, or a `binding` that may be one."""
         if not self.code.cycle or not self.behind_unknown or not variables(node):
+            return False
+        if self.counting and not any(self.catalogue[name].kind == "value" for name in self.code.cycle):
+            # Only values can recur through an aggregate.
             return False
         if self.code.rechecks and self.verdict == "True":
             # Given its row, an `or` that bound it is a test. Its sides did not guard each other when the row came.

@@ -28,9 +28,6 @@ from askwhy.values import Fraction
 
 
 class VerdictWriter(ExpressionWriter):
-    counting = False
-    """Whether every combination of facts must come up, as in an aggregate."""
-
     def search(self, condition: And | Or, unsure: bool) -> str:
         """Code for the verdict on conditions that need loops, or a function of their own."""
         raise NotImplementedError
