@@ -123,8 +123,11 @@ def test_what_an_abstraction_says_of_a_date_is_true(days):
         assert date(*(algebra.value_in(model, part) for part in parts)) == day + timedelta(days)
 
 
-@pytest.mark.parametrize("over", ["wage(?who, ?a) or pension(?who, ?a)", "wage(_, ?a) or pension(_, ?a)"])
-def test_a_proof_counts_equal_amounts_from_both_sides_of_an_or(over):
+@pytest.mark.parametrize(
+    "over",
+    ["wage(?who, ?a) or pension(?who, ?a)", "wage(_, ?a) or pension(_, ?a)", "wage(?p, ?a) and ?p in [ann, ann]"],
+)
+def test_a_proof_counts_every_match_of_a_sum(over):
     kb = askwhy.parse(f"""
         ask limit: integer from 0 to 1000  goal share
         fact wage(ann, 300), pension(ann, 300)

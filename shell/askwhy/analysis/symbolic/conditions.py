@@ -100,7 +100,7 @@ class SymbolicEvaluator(ABC):
         matches: list[Match] = [] if path is False else [(path, bindings)]
         pending = list(conditions)
         for part, after in binder.in_order(pending, bound, scope):
-            step = self._each_side if part in generating else self._step
+            step = self._each_way if part in generating or (counting and type(part) is s.Member) else self._step
             found = (each for guard, known in matches for each in step(part, known, guard, scope, after))
             matches = [each for each in found if each[0] is not False]
             if len(matches) > MAX_MATCHES:
@@ -177,6 +177,11 @@ class SymbolicEvaluator(ABC):
         return matches
 
     def _member(self, part: s.Member, known: Bindings, path: Guard) -> list[Match]:
+        matches = self._positions(part, known, path)
+        only_tests = type(part.item) is not s.Wildcard and all(bindings is known for _, bindings in matches)
+        return [(any_of([guard for guard, _ in matches]), known)] if only_tests else matches
+
+    def _positions(self, part: s.Member, known: Bindings, path: Guard) -> list[Match]:
         if type(part.items) is s.ListOf and part.items.tail is None:
             items = [(True, self.value(item, known, path)) for item in part.items.items]
         else:
@@ -186,9 +191,7 @@ class SymbolicEvaluator(ABC):
             # An item that several of the possible lists have is one match, but its repeats in one list are not.
             places = ((guard, pair) for guard, whole in lists for pair in _with_repeat_numbers(whole))
             items = [(guard, item) for guard, (item, _) in grouped(places)]
-        matches = [each for guard, item in items for each in self._match(part.item, item, known, all_of(path, guard))]
-        only_tests = type(part.item) is not s.Wildcard and all(bindings is known for _, bindings in matches)
-        return [(any_of([guard for guard, _ in matches]), known)] if only_tests else matches
+        return [each for guard, item in items for each in self._match(part.item, item, known, all_of(path, guard))]
 
     def _alternatives(self, part: s.Or, known: Bindings, path: Guard, after: Names) -> list[Match]:
         fresh = sorted(after - known.keys())
@@ -201,7 +204,10 @@ class SymbolicEvaluator(ABC):
         rows = self.distinct([(guard, tuple(bindings[name] for name in fresh)) for guard, bindings in found])
         return [(guard, {**known, **dict(zip(fresh, row, strict=True))}) for guard, row in rows]
 
-    def _each_side(self, part: s.Condition, known: Bindings, path: Guard, _scope: Names, after: Names) -> list[Match]:
+    def _each_way(self, part: s.Condition, known: Bindings, path: Guard, _scope: Names, after: Names) -> list[Match]:
+        """A match for each position in a list, or for each side of an `or`, even if they bind the same values."""
+        if isinstance(part, s.Member):
+            return self._positions(part, known, path)
         assert isinstance(part, s.Or)
         sides = (self.solve(s.conjuncts(side), known, path, after, counting=True) for side in part.parts)
         return [(guard, {name: bindings[name] for name in after}) for side in sides for guard, bindings in side]
