@@ -54,6 +54,13 @@ def names(node, level=False):
     return {name for child in s.children(node) for name in names(child, level)}
 
 
+def bindable(part):
+    """An `or` binds only the variables that all its sides have."""
+    if isinstance(part, s.Or):
+        return set.intersection(*(names(side, True) for side in part.parts))
+    return names(part, True)
+
+
 class Reader:
     """Evaluates conditions, given `rows(name, pattern)` and `value(name, args)` from a subclass."""
 
@@ -132,7 +139,7 @@ class Reader:
             return [(bound, TRUE)]
         for place, part in enumerate(parts):
             rest = [*parts[:place], *parts[place + 1 :]]
-            if (names(part) - names(part, True) - bound.keys()) & {name for each in rest for name in names(each, True)}:
+            if (names(part) - bindable(part) - bound.keys()) & {name for each in rest for name in bindable(each)}:
                 continue
             try:
                 return [
