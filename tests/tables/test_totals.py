@@ -48,6 +48,8 @@ def test_a_total_is_passed_over(lines, right):
     [
         ("id,name,amount/1,glass,300/2,dent,900/3,total,24000", 25200),
         ("name,amount/A,5/B,6/C,11", 22),
+        ("name,amount/A,0/B,0/C,6/D,6", 12),
+        ("name,amount/A,5/B,6/All staff,31/C,20", 62),
         ("name,amount/A,5/B,6/,4", 15),
         ("name,amount/Alien,5/Heat,6/Total Recall,7", 18),
         ("name,country,amount/Shell,UK,5/BP,UK,6/Total,France,7", 18),
@@ -61,6 +63,7 @@ def test_a_row_of_data_is_kept(lines, right):
     ("lines", "line"),
     [
         ("name,amount/A,5/B,6/,11", 4),
+        ("name,amount/A,5/B,6.5/C,20/All staff,31.5", 5),
         ("name,amount/A,5/B,6/Total,12", 4),
         ("name,amount/A,5/B,6/Total,11/Average,5.5", 5),
         ("name,amount/Shell,5/Total,5/BP,3", 3),

@@ -28,6 +28,8 @@ _TOTAL = rf"(?:{_WORD})\W*"
 _QUALIFIED = rf"(?:(?:sub|grand|sous|overall)[- ]?(?:{_WORD})|zwischensumme|total g[eé]n[eé]ral)\W*"
 _LABEL = re.compile(rf"\b(?:{_QUALIFIED}|{_WORD}|{_AVERAGE})\b", re.IGNORECASE)
 _FILLERS = ("", "-", "–", "—")
+_FEWEST_TERMS = 3
+"""With any label, a sum of so many amounts is seldom chance."""
 
 
 class Candidate(NamedTuple):
@@ -132,7 +134,7 @@ class Totals:
         self._style = style
         self._found: list[tuple[int, Candidate]] = []
         """Each candidate, after the number of rows of data above it."""
-        self._rows = 0
+        self._rows = self._last_line = 0
 
     def removed_from(self, columns: Columns) -> Columns:
         """The next block, without its totals."""
@@ -142,10 +144,14 @@ class Totals:
             if is_total(candidate, self._positions):
                 dropped.add(index)
         self._rows += len(columns.lines) - len(dropped)
-        return columns.without(dropped) if dropped else columns
+        kept = columns.without(dropped) if dropped else columns
+        self._last_line = kept.lines[-1] if kept.lines else self._last_line
+        return kept
 
     def check(self, rows: Sequence[Row]) -> None:
         """Raise `InputError` for a total that does not add up, or a row of data that does."""
+        if rows and _ends_with_its_sum(rows):
+            raise self._unsure(Candidate(self._last_line, (), [], "data"), "could be data, or the sum of other rows")
         if not self._found:
             return
         cuts = sorted({0, len(rows), *(offset + step for offset, _ in self._found for step in (0, 1))})
@@ -179,6 +185,17 @@ class Totals:
             hint = "If it is a total, remove it. If it is data, move it to another place in the table."
         message = f"{self._origin.place(candidate.line)}: this row {cause}"
         return self._origin.error("ambiguous-total", message, hint, candidate.line)
+
+
+def _ends_with_its_sum(rows: Sequence[Row]) -> bool:
+    """Whether the last row has one label, of any wording, and numbers that are each the exact sum of those above."""
+    last, above = rows[-1], len(rows) - 1
+    fields = [field for field, part in enumerate(last) if type(part) in (int, Fraction)]
+    if not fields or sum(type(part) is str and part != "" for part in last) != 1:
+        return False
+    if any([*_running_sums(rows, field, [0, above])][-1] != last[field] for field in fields):
+        return False
+    return any(last[field] and sum(bool(row[field]) for row in rows[:above]) >= _FEWEST_TERMS for field in fields)
 
 
 def _runs(offset: int, candidate: Candidate, totals: Sequence[int], size: int) -> Iterator[tuple[int, int]]:
